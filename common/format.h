@@ -1,0 +1,38 @@
+/* format.h - the grammar of printf formats, for the type checker, code generator and formatter. */
+#ifndef BPFTAP_FORMAT_H
+#define BPFTAP_FORMAT_H
+#include <stdbool.h>
+#include <stddef.h>
+
+enum format_flag {
+	FORMAT_ZERO = 1,
+	FORMAT_PLUS = 2,
+	FORMAT_SPACE = 4,
+	FORMAT_LEFT = 8,
+	FORMAT_ALTERNATE = 16,
+};
+
+/* For width and precision.  A `*` takes an argument, the width's first. */
+enum {
+	FORMAT_ABSENT = -1,
+	FORMAT_FROM_ARGUMENT = -2,
+	FORMAT_WIDEST = 65535
+};
+
+struct format_piece {
+	char conversion;  /* one of "diuoxXpcsbmM", or 0 for literal text */
+	const char *text; /* the piece's own characters; "%%" is the literal "%" */
+	size_t length;
+	unsigned flags;
+	int width, precision; /* at most FORMAT_WIDEST */
+};
+
+enum format_step {
+	FORMAT_END,
+	FORMAT_PIECE,
+	FORMAT_INVALID
+};
+
+/* Reads the piece at *CURSOR and moves past it. */
+enum format_step format_next(const char **cursor, struct format_piece *piece);
+#endif

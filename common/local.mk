@@ -1,0 +1,20 @@
+libcommon_a_SOURCES += \
+	common/arena.c common/arena.h \
+	common/buffer.c common/buffer.h \
+	common/diagnostics.c common/diagnostics.h \
+	common/format.c common/format.h \
+	common/host_calls.h \
+	common/memory.c common/memory.h \
+	common/module.h \
+	common/table.c common/table.h \
+	common/vector.c common/vector.h \
+	$(protocol_headers)
+
+protocol_headers = \
+	common/protocol.h \
+	common/routines.h \
+	common/routines/stacks.h \
+	common/routines/system.h \
+	common/routines/text.h
+
+bpf_headers += $(protocol_headers)

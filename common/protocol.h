@@ -1,0 +1,89 @@
+/* protocol.h - what running handlers and the runtime say to each other: the control block, and
+ * the messages.  Compiled for the host and for BPF.  Stored modules depend on every layout and
+ * number here, so lists only grow at their end. */
+#ifndef BPFTAP_PROTOCOL_H
+#define BPFTAP_PROTOCOL_H
+#include <stdint.h>
+
+/* Facts about this run, set by the runtime; scripts read them with __builtin_run_value("name").
+ * Process ids are those of the initial pid namespace, which is what kernel handlers see. */
+#define RUN_VALUES(X)                                                                             \
+	X(TARGET, "target")             /* the -c or -x process, or 0 */                          \
+	X(OWN_PID, "own_pid")           /* stap itself */                                         \
+	X(EPOCH_OFFSET, "epoch_offset") /* CLOCK_REALTIME minus CLOCK_BOOTTIME, in nanoseconds */ \
+	X(ZONE_OFFSET, "zone_offset")   /* seconds east of UTC */                                 \
+	X(ZONE_NAME, "zone_name")       /* up to 7 characters, the first in the low byte */       \
+	X(PAGE_SIZE, "page_size")                                                                 \
+	X(ONLINE_CPUS, "online_cpus")                                                             \
+	X(POSSIBLE_CPUS, "possible_cpus")                                                         \
+	X(TICK_RATE, "tick_rate")             /* the kernel's HZ */                               \
+	X(START_TIME, "start_time")           /* CLOCK_MONOTONIC when the run began */            \
+	X(SCRATCH_SLOTS, "scratch_slots")     /* entries in the scratch map */                    \
+	X(BACKTRACE_DEPTH, "backtrace_depth") /* MAXBACKTRACE */
+
+#define AS_RUN_VALUE(tag, name) RUN_VALUE_##tag,
+enum run_value {
+	RUN_VALUES(AS_RUN_VALUE) RUN_VALUE_COUNT
+};
+
+/* Everything that goes wrong is counted here, atomically, and reported at exit. */
+enum counter {
+	COUNTER_ERRORS,
+	COUNTER_SKIPPED_LOCK,    /* the lock could not be had */
+	COUNTER_SKIPPED_SCRATCH, /* no scratch slot was free */
+	COUNTER_SKIPPED_SPLIT,   /* the urgent ring had no room for the rest of a split handler */
+	COUNTER_LOST_MESSAGES,
+	COUNTER_CUT_STRINGS,
+	COUNTER_CUT_STACKS,
+	COUNTER_LOST_STACKS,
+	COUNTER_COUNT
+};
+
+/* The one value of MAP_CONTROL.  What every handler reads is kept off the written cache lines. */
+struct control {
+	uint64_t running;          /* kernel handlers return at once while it is 0 */
+	uint64_t generation;       /* see module_global.generation_bit */
+	uint64_t exit_requested;   /* exit() sets it, and clears `running` */
+	uint64_t reference_prefix; /* see REFERENCE_SIZE */
+	uint64_t reserved[4];
+	int64_t values[32];
+	uint64_t counters[16];
+	uint64_t insertions; /* the last stamp given to an array element; the first is 1 */
+};
+
+/* A lock is a word: 0 when free, LOCK_HELD_BY_HANDLER, or the thread id of the runtime shifted left
+ * by one. */
+enum {
+	LOCK_HELD_BY_HANDLER = 1
+};
+
+/* A stack or symbol name travels inside a string as a reference of 16 bytes, none of them NUL:
+ *
+ *   bytes 0-6   0xff and six random bytes above 0x7f: control.reference_prefix, drawn for each run
+ *               and never printed, so that a traced process cannot spell a reference
+ *   byte 7      0x80 | enum reference_kind
+ *   bytes 8-15  0x80 | seven bits each of a 56-bit payload, lowest first */
+enum {
+	REFERENCE_SIZE = 16,
+	REFERENCE_PAYLOAD_BITS = 56
+};
+
+/* Starts every message.  One run of a handler gives all its messages the same time, so that merging
+ * by time keeps them together.  The fields of the format follow (struct module_field). */
+struct message_header {
+	uint64_t time; /* CLOCK_MONOTONIC */
+	uint64_t format;
+};
+
+/* What the interpreter answers the context helpers from.  It follows the header in a message with
+ * ACTION_RESUME; for other handlers the runtime describes its own thread. */
+enum {
+	EVENT_CONTEXT_WORDS = 24
+};
+struct event {
+	uint64_t context[EVENT_CONTEXT_WORDS]; /* first, so r1 points to it as in the kernel */
+	uint64_t registers[EVENT_CONTEXT_WORDS];
+	uint64_t pid_tgid, uid_gid, cpu, task;
+	char command_name[16];
+};
+#endif

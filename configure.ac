@@ -1,0 +1,39 @@
+AC_PREREQ([2.69])
+AC_INIT([bpftap], [0.1])
+AC_CONFIG_SRCDIR([common/module.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects dejagnu tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_SYS_LARGEFILE
+
+dnl BPFTAP_LIBRARY(VARIABLE, HEADER, LIBRARY, FUNCTION, DEBIAN-PACKAGE)
+AC_DEFUN([BPFTAP_LIBRARY], [
+	AC_CHECK_HEADER([$2], [AC_CHECK_LIB([$3], [$4], [$1=-l$3])])
+	AS_IF([test -z "$$1"], [AC_MSG_ERROR([lib$3 is missing or too old: install the package $5])])
+	AC_SUBST([$1])
+])
+BPFTAP_LIBRARY([BPF_LIBS], [bpf/bpf.h], [bpf], [bpf_map_create], [libbpf-dev])
+BPFTAP_LIBRARY([ELF_LIBS], [gelf.h], [elf], [elf_begin], [libelf-dev])
+BPFTAP_LIBRARY([DW_LIBS], [elfutils/libdw.h], [dw], [dwarf_begin], [libdw-dev])
+BPFTAP_LIBRARY([IBERTY_LIBS], [libiberty/demangle.h], [iberty], [rust_demangle], [libiberty-dev])
+BPFTAP_LIBRARY([LZMA_LIBS], [lzma.h], [lzma], [lzma_stream_decoder], [liblzma-dev])
+
+AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [CMOCKA_LIBS=-lcmocka],
+	[AC_MSG_WARN([make check needs the package libcmocka-dev])])
+AC_SUBST([CMOCKA_LIBS])
+
+AC_ARG_VAR([CLANG], [the compiler for the in-kernel library])
+AC_CHECK_PROGS([CLANG], [clang clang-19 clang-16 clang-15 clang-14])
+AS_IF([test -z "$CLANG"], [AC_MSG_ERROR([clang is missing: install the package clang])])
+
+dnl With -target bpf, Clang does not look in the multiarch folder, where asm/types.h is.
+multiarch=`$CC -print-multiarch 2>/dev/null`
+AC_SUBST([BPF_CPPFLAGS], ["-idirafter /usr/include/$multiarch"])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,37 @@
+/* references.h - turns the stack and symbol references inside strings back into text.
+ * It follows what processes map, gives the in-kernel unwinder its tables, and names addresses. */
+#ifndef BPFTAP_REFERENCES_H
+#define BPFTAP_REFERENCES_H
+#include "common/buffer.h"
+#include "common/module.h"
+#include "common/protocol.h"
+
+struct references_host {
+	void *data;
+	struct control *control;
+	/* The descriptor of the module's map of that name, or -1 if it was not created. */
+	int (*map_descriptor)(void *data, const char *name);
+	void (*warn)(void *data, const char *text);
+	int target_pid;      /* in our own pid namespace, or 0 */
+	bool target_is_held; /* a -c command that has not been released yet */
+	bool every_process;  /* some kernel handler is not confined to the target */
+};
+
+/* Called once the maps exist, before any handler runs. */
+struct references *references_open(const struct module *module, const struct references_host *host);
+void references_close(struct references *references);
+
+/* Appends TEXT with its references expanded. */
+void references_expand(struct references *references, const char *text, size_t length,
+		       struct buffer *out);
+
+/* Writes a reference to TEXT; equal texts get the same one. */
+void references_intern(struct references *references, const char *text, size_t length,
+		       char reference[REFERENCE_SIZE]);
+
+/* Rewrites a zero-padded key field so that those which read alike become equal. */
+void references_make_canonical(struct references *references, char *field, size_t size);
+
+/* Says whose addresses the interpreter is about to name: 0 when no split handler is running. */
+void references_set_process(struct references *references, uint32_t pid, uint64_t time);
+#endif

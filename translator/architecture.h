@@ -1,0 +1,28 @@
+/* architecture.h - what the translator knows about the CPU.  One file defines it for each. */
+#ifndef BPFTAP_ARCHITECTURE_H
+#define BPFTAP_ARCHITECTURE_H
+
+/* Registers are numbered as the words of struct pt_regs. */
+struct architecture {
+	const char *name; /* as the `arch` condition sees it */
+	unsigned elf_machine;
+	unsigned register_count;
+	const char *const *register_names;
+
+	unsigned program_counter, stack_pointer, frame_pointer, result, second_result;
+	unsigned syscall_number;
+	unsigned call_argument_count;
+	const unsigned *call_arguments;
+	unsigned syscall_arguments[6];
+
+	/* At a function's first instruction, the distance from the stack pointer to the first
+	 * stacked argument; which is also how far the pointer has moved once the function has
+	 * returned. */
+	unsigned return_address_size;
+
+	unsigned dwarf_register_count;
+	const unsigned *dwarf_registers; /* by DWARF number */
+};
+
+extern const struct architecture architecture;
+#endif

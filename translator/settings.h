@@ -1,0 +1,50 @@
+/* settings.h - what the command line asks of a translation. */
+#ifndef BPFTAP_SETTINGS_H
+#define BPFTAP_SETTINGS_H
+#include "common/vector.h"
+
+#include <stdbool.h>
+
+/* The -D limits: X(field, name, default, least, most).  A default of 0 is worked out later. */
+#define LIMITS(X)                                                            \
+	X(string_size, "MAXSTRINGLEN", 64, 2, 4096)                          \
+	X(map_entries, "MAXMAPENTRIES", 2048, 1, 1 << 30)                    \
+	X(actions, "MAXACTION", 1000, 1, INT64_MAX / 16)                     \
+	X(interruptible_actions, "MAXACTION_INTERRUPTIBLE", 0, 1, INT64_MAX) \
+	X(nesting, "MAXNESTING", 0, 1, 100000)                               \
+	X(backtrace, "MAXBACKTRACE", 127, 1, 512)                            \
+	X(errors, "MAXERRORS", 0, 0, INT64_MAX)                              \
+	X(skipped, "MAXSKIPPED", 100, 0, INT64_MAX)
+
+#define AS_LIMIT_FIELD(field, name, initial, least, most) int64_t field;
+struct limits {
+	LIMITS(AS_LIMIT_FIELD)
+};
+
+struct settings {
+	struct limits limits;
+	struct string_list arguments;      /* $1 and on */
+	struct string_list tapset_folders; /* in search order, the built-in one first */
+	struct string_list assignments;    /* -G name=value, which the runtime carries out */
+	const char *module_name;
+
+	const char *command; /* the program that -c runs, as typed; or NULL */
+	int target_pid;      /* -x, or 0 */
+
+	const char *kernel_release; /* of the kernel to translate for */
+	bool for_other_kernel;      /* it is not the running one, so nothing may be probed for */
+	const char *sysroot;        /* "" by default */
+	const char *compatible;     /* the language level: systemtap_v */
+
+	unsigned verbosity; /* of the current pass */
+	bool guru;
+	bool unoptimized; /* -u: unused code is checked too, before it is removed */
+	bool listing;     /* -l or -L */
+	bool skip_bad_variables;
+	bool suppress_handler_errors;
+	bool suppress_time_limits;
+	bool hide_unread_globals;
+	bool search_prologues;
+	bool timing; /* -t */
+};
+#endif

@@ -1,0 +1,24 @@
+/* library.h - the tapset files, indexed by what they define and parsed only when asked for. */
+#ifndef BPFTAP_LIBRARY_H
+#define BPFTAP_LIBRARY_H
+#include "translator/translation.h"
+
+enum definition_kind {
+	DEFINITION_FUNCTION,
+	DEFINITION_GLOBAL,
+	DEFINITION_ALIAS
+};
+
+struct file_list {
+	VECTOR_FIELDS(struct script_file *);
+};
+
+/* Returns the files that define NAME, in search order, each parsed once.  One that does not parse
+ * is left out, with a warning.  Private definitions are not found.  An alias goes by its first
+ * component, and for an alias NAME may hold wildcards. */
+struct file_list library_find(struct translation *translation, enum definition_kind kind,
+			      const char *name);
+
+/* Every name of that kind, for suggestions and listings. */
+struct string_list library_names(struct translation *translation, enum definition_kind kind);
+#endif
