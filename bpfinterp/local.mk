@@ -1,0 +1,1 @@
+include runtime/bpf/local.mk
