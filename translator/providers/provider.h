@@ -163,6 +163,20 @@ struct site *resolution_add_site(struct resolution *resolution, const struct pro
 const struct point_component *point_component_named(const struct probe_point *point,
 						    const char *name);
 
+/* The argument of the component called NAME, or FALLBACK if there is no such argument. */
+int64_t point_number(const struct probe_point *point, const char *name, int64_t fallback);
+const char *point_text(const struct probe_point *point, const char *name, const char *fallback);
+
+/* The components as a script spells them. */
+const char *point_spelling(struct arena *arena, const struct probe_point *point);
+
+/* Both set `why`; refusing also marks the point as malformed. */
+void resolution_explain(struct resolution *resolution, const char *format, ...) PRINTF_LIKE(2, 3);
+void resolution_refuse(struct resolution *resolution, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The copy has properties of its own, and is in no resolution. */
+struct site *site_copy(struct arena *arena, const struct site *site);
+
 /* Setting a property again replaces it. */
 void site_set_text(struct arena *arena, struct site *site, const char *name, const char *text);
 void site_set_number(struct arena *arena, struct site *site, const char *name, int64_t number);

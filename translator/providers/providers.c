@@ -1,0 +1,8 @@
+#include "translator/providers/kernel/providers.h"
+
+const struct provider *const providers[] = {
+	&life_cycle_provider,
+	&interval_timer_provider,
+	&profile_timer_provider,
+	NULL,
+};
