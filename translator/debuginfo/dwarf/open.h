@@ -1,0 +1,17 @@
+/* open.h - the modules that DWARF describes.  On failure, each returns NULL and sets *WHY. */
+#ifndef BPFTAP_DWARF_OPEN_H
+#define BPFTAP_DWARF_OPEN_H
+#include "translator/debuginfo/type.h"
+
+/* A program or shared library, found as for process("PATH"). */
+struct debug_module *dwarf_open_user_file(struct translation *translation, const char *path,
+					  const char **why);
+
+/* WHERE is like "<sys/socket.h><sys/un.h>". */
+struct debug_module *dwarf_open_user_headers(struct translation *translation, const char *where,
+					     const char **why);
+
+/* MODULE is "kernel" or the name of a kernel module. */
+struct debug_module *dwarf_open_kernel(struct translation *translation, const char *module,
+				       const char **why);
+#endif
