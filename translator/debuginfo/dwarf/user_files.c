@@ -1,0 +1,258 @@
+/* Finding programs by path, by pattern and by process. */
+#include "translator/debuginfo/dwarf/user_files.h"
+
+#include "translator/architecture.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+	MOST_INTERPRETERS = 4, /* as the kernel allows */
+	LONGEST_SCRIPT_LINE = 256,
+};
+
+static struct elf_file *if_native(struct elf_file *file, const char **why)
+{
+	if (!file)
+		return NULL;
+	const char *fault = NULL;
+	if (file->header.e_machine != architecture.elf_machine ||
+	    file->header.e_ident[EI_CLASS] != ELFCLASS64)
+		fault = arena_printf(file->arena, "is for another architecture than %s",
+				     architecture.name);
+	else if (file->header.e_type != ET_EXEC && file->header.e_type != ET_DYN)
+		fault = "is neither a program nor a shared library";
+	else if (!file->segments.count)
+		fault = "is damaged: it has nothing to load";
+	if (!fault)
+		return file;
+	*why = arena_printf(file->arena, "'%s' %s", file->name, fault);
+	return NULL;
+}
+
+static void **cache_entry(struct translation *translation, const char *kind, const char *root,
+			  const char *name)
+{
+	struct arena *arena = translation->arena;
+	return table_insert_name(arena, &translation->caches,
+				 arena_printf(arena, "%s %s%s", kind, root, name));
+}
+
+struct elf_file *user_file_open(struct translation *translation, const char *root, const char *path,
+				const char **why)
+{
+	struct arena *arena = translation->arena;
+	const char *name = path_in_root(arena, root, path);
+	void **entry = cache_entry(translation, "user file", root, name ? name : path);
+	if (!*entry)
+		*entry = elf_file_open(arena, root, path, why);
+	return if_native(*entry, why);
+}
+
+void user_file_assume(struct translation *translation, const struct elf_file *file)
+{
+	void **entry = cache_entry(translation, "assumed file", "", file->path);
+	if (*entry)
+		return;
+	*entry = translation;
+	VECTOR_PUSH(translation->arena, translation->module->assumptions,
+		    (struct module_assumption){ ASSUME_FILE, file->path, elf_file_identity(file) });
+}
+
+static bool is_regular_file(struct arena *arena, const char *root, const char *path)
+{
+	struct stat status;
+	const char *name = path_in_root(arena, root, path);
+	return name && stat(arena_printf(arena, "%s%s", root, name), &status) == 0 &&
+	       S_ISREG(status.st_mode);
+}
+
+/* Returns the path that NAME stands for under ROOT, or NULL if nothing is there. */
+static const char *locate(struct arena *arena, const char *root, const char *name)
+{
+	if (strchr(name, '/'))
+		return path_in_root(arena, root, name) || errno == EACCES ? name : NULL;
+	const char *folders = getenv("PATH");
+	folders = arena_printf(arena, "%s:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin:.",
+			       folders ? folders : "/usr/bin");
+	for (const char *end; *folders; folders = *end ? end + 1 : end) {
+		end = strchrnul(folders, ':');
+		const char *path =
+			arena_printf(arena, "%.*s/%s", (int)(end - folders), folders, name);
+		if (end > folders && is_regular_file(arena, root, path))
+			return path;
+	}
+	return NULL;
+}
+
+/* Returns the program that a script's first line names, or NULL for any other file. */
+static const char *interpreter_of(struct arena *arena, const char *root, const char *path)
+{
+	char line[LONGEST_SCRIPT_LINE + 1] = "", *rest;
+	if (!is_regular_file(arena, root, path))
+		return NULL;
+	int descriptor = open(arena_printf(arena, "%s%s", root, path_in_root(arena, root, path)),
+			      O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+	if (descriptor < 0)
+		return NULL;
+	ssize_t length = read(descriptor, line, LONGEST_SCRIPT_LINE);
+	close(descriptor);
+	if (length < 2 || strncmp(line, "#!", 2) != 0)
+		return NULL;
+	line[strcspn(line, "\r\n")] = '\0';
+	const char *word = strtok_r(line + 2, " \t", &rest);
+	if (word && strcmp(last_path_component(word), "env") == 0)
+		do
+			word = strtok_r(NULL, " \t", &rest);
+		while (word && (*word == '-' || strchr(word, '=')));
+	return word ? locate(arena, root, arena_string(arena, word)) : NULL;
+}
+
+static struct elf_file *open_program(struct translation *translation, const char *root,
+				     const char *path, const char **why)
+{
+	for (unsigned depth = 0; path && depth <= MOST_INTERPRETERS; depth++) {
+		struct elf_file *file = user_file_open(translation, root, path, why);
+		if (file)
+			return file;
+		path = interpreter_of(translation->arena, root, path);
+	}
+	return NULL;
+}
+
+static const char *first_root(struct translation *translation, int pid)
+{
+	const char *root = pid ? root_of_process(translation->arena, pid) : "";
+	return *root ? root : translation->settings->sysroot;
+}
+
+static struct elf_file *find_under(struct translation *translation, const char *root,
+				   const char *name, const char **why)
+{
+	const char *path = locate(translation->arena, root, name);
+	if (path)
+		return open_program(translation, root, path, why);
+	return strchr(name, '/') ? NULL : user_library_named(translation, root, name);
+}
+
+struct elf_file *user_file_find(struct translation *translation, int pid, const char *path,
+				const char **why)
+{
+	const char *root = first_root(translation, pid), *sysroot = translation->settings->sysroot;
+	struct elf_file *file = *cache_entry(translation, "found file", root, path);
+	if (file)
+		return file;
+
+	const char *fault = NULL;
+	file = find_under(translation, root, path, &fault);
+	if (!file && !fault && strcmp(root, sysroot) != 0)
+		file = find_under(translation, sysroot, path, &fault);
+	if (!file)
+		*why = fault ? fault
+			     : arena_printf(translation->arena, "cannot find executable '%s'",
+					    path);
+	*cache_entry(translation, "found file", root, path) = file;
+	return file;
+}
+
+static void add_matches(struct translation *translation, const char *root, const char *pattern,
+			struct file_list *files)
+{
+	struct arena *arena = translation->arena;
+	struct table seen = { 0 };
+	glob_t found = { 0 };
+	glob(arena_printf(arena, "%s%s%s", root, *root && *pattern != '/' ? "/" : "", pattern), 0,
+	     NULL, &found);
+	for (size_t index = 0; index < found.gl_pathc; index++) {
+		const char *ignored, *path = found.gl_pathv[index] + strlen(root);
+		struct elf_file *file = user_file_open(translation, root, path, &ignored);
+		if (!file || table_find_pointer(&seen, file))
+			continue;
+		*table_insert_pointer(arena, &seen, file) = file;
+		VECTOR_PUSH(arena, *files, file);
+	}
+	globfree(&found);
+}
+
+struct file_list user_files_matching(struct translation *translation, int pid, const char *pattern,
+				     const char **why)
+{
+	struct file_list files = { 0 };
+	struct elf_file *file = user_file_find(translation, pid, pattern, why);
+	if (file)
+		VECTOR_PUSH(translation->arena, files, file);
+	if (file || !has_wildcard(pattern))
+		return files;
+	add_matches(translation, first_root(translation, pid), pattern, &files);
+	if (!files.count)
+		*why = arena_printf(translation->arena, "no program or library matches '%s'",
+				    pattern);
+	return files;
+}
+
+static bool is_open_on(const struct elf_file *file, const char *path)
+{
+	struct stat opened, named;
+	return fstat(file->descriptor, &opened) == 0 && stat(path, &named) == 0 &&
+	       opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+}
+
+static struct elf_file *open_executable(struct translation *translation, int pid, const char **why)
+{
+	struct arena *arena = translation->arena;
+	const char *link = arena_printf(arena, "/proc/%d/exe", pid);
+	char name[PATH_MAX] = "";
+	if (readlink(link, name, sizeof(name) - 1) < 0) {
+		bool exists = access(arena_printf(arena, "/proc/%d", pid), F_OK) == 0;
+		*why = exists ? arena_printf(arena, "cannot find the program of process %d: %s",
+					     pid, strerror(errno))
+			      : arena_printf(arena, "there is no process %d", pid);
+		return NULL;
+	}
+	/* The link of a process that has only changed its root gives the path from ours. */
+	const char *roots[] = { root_of_process(arena, pid), "" };
+	for (size_t index = 0; index < ARRAY_LENGTH(roots); index++) {
+		struct elf_file *file = user_file_open(translation, roots[index], name, why);
+		if (file && is_open_on(file, link))
+			return file;
+	}
+
+	int descriptor = open(link, O_RDONLY | O_CLOEXEC);
+	if (descriptor < 0) {
+		*why = arena_printf(arena, "cannot open '%s': %s", link, strerror(errno));
+		return NULL;
+	}
+	char *mark = strstr(name, " (deleted)");
+	if (mark)
+		*mark = '\0';
+	struct elf_file *file = elf_file_adopt(arena, descriptor, roots[0], name, why);
+	if (file)
+		file->path = link;
+	return if_native(file, why);
+}
+
+struct elf_file *user_file_of_process(struct translation *translation, int pid, const char **why)
+{
+	const char *name = arena_printf(translation->arena, "%d", pid);
+	struct elf_file *file = *cache_entry(translation, "process", "", name);
+	if (!file)
+		file = open_executable(translation, pid, why);
+	*cache_entry(translation, "process", "", name) = file;
+	return file;
+}
+
+struct elf_file *user_file_of_target(struct translation *translation, const char **why)
+{
+	const struct settings *settings = translation->settings;
+	if (settings->target_pid)
+		return user_file_of_process(translation, settings->target_pid, why);
+	if (settings->command)
+		return user_file_find(translation, 0, settings->command, why);
+	*why = "unspecified process probe is invalid without a -c COMMAND or -x PID";
+	return NULL;
+}
