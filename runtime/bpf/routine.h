@@ -73,7 +73,7 @@ struct routine_work {
 	uint64_t cut;     /* something did not fit; 0 between calls, as in a new map */
 	uint64_t literal; /* a word for the appending helpers to copy from */
 	/* For the routines of text.h that others call, which leave `temporary` alone: append,
-	 * compare, length, format_number and format_text. */
+	 * compare, length, search, format_number and format_text. */
 	uint64_t leaf[31];
 	struct routine_kept kept;
 	uint64_t temporary[ROUTINE_TEMPORARY_SIZE / 8]; /* see TEMPORARY */
@@ -101,6 +101,12 @@ _Static_assert(sizeof(struct routine_text) == ROUTINE_TEXT_SIZE, "generated code
 		(type *)(void *)(work)->temporary;                                            \
 	})
 
+#define LEAF(work, type)                                                                    \
+	({                                                                                  \
+		_Static_assert(sizeof(type) <= sizeof((work)->leaf), "too large for work"); \
+		(type *)(void *)(work)->leaf;                                               \
+	})
+
 #define ROUTINE(name)                                                                          \
 	__attribute__((noinline)) int64_t routine_##name(                                      \
 		MAYBE_UNUSED struct routine_work *work, MAYBE_UNUSED struct routine_text *out, \
@@ -119,6 +125,15 @@ INLINE uint64_t opaque(uint64_t value)
 	__asm__ volatile("" : "+r"(value));
 #endif
 	return value;
+}
+
+/* Has the compiler read the work area afresh.  The verifier knows nothing of its contents, so paths
+ * that differ only in what they stored there become one. */
+INLINE void forget_values(void)
+{
+#ifdef __bpf__
+	__asm__ volatile("" ::: "memory");
+#endif
 }
 
 INLINE uint64_t masked(uint64_t value, uint64_t power_of_two)
