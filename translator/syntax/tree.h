@@ -99,6 +99,9 @@ enum expression_kind {
 	/* Only later passes make these. */
 	EXPRESSION_INTRINSIC,  /* intrinsic, [arguments...] */
 	EXPRESSION_SITE_VALUE, /* placed: [one literal for each row of the program's site table] */
+
+	/* Elaboration's own: an error that is reported only if the code around it is in use. */
+	EXPRESSION_UNRESOLVED, /* text: the message, where: a hint or NULL, number: flags */
 };
 
 /* Elaboration gives every print a format, delimiters and newline included, unless its one operand
