@@ -17,7 +17,7 @@ noinst_LIBRARIES = libtranslator.a libruntime.a libcommon.a
 libcommon_a_SOURCES =
 libtranslator_a_SOURCES =
 libruntime_a_SOURCES =
-system_libraries = $(BPF_LIBS) $(DW_LIBS) $(ELF_LIBS) $(IBERTY_LIBS) $(LZMA_LIBS)
+system_libraries = $(BPF_LIBS) $(DW_LIBS) $(ELF_LIBS) $(IBERTY_LIBS) $(LZMA_LIBS) $(Z_LIBS)
 
 # The in-kernel library: runtime/bpf/NAME.c is listed here as runtime/bpf/NAME.bpf.
 bpf_objects =

@@ -21,6 +21,7 @@ BPFTAP_LIBRARY([BPF_LIBS], [bpf/bpf.h], [bpf], [bpf_map_create], [libbpf-dev])
 BPFTAP_LIBRARY([ELF_LIBS], [gelf.h], [elf], [elf_begin], [libelf-dev])
 BPFTAP_LIBRARY([DW_LIBS], [elfutils/libdw.h], [dw], [dwarf_begin], [libdw-dev])
 BPFTAP_LIBRARY([IBERTY_LIBS], [libiberty/demangle.h], [iberty], [rust_demangle], [libiberty-dev])
+BPFTAP_LIBRARY([Z_LIBS], [zlib.h], [z], [gzopen], [zlib1g-dev])
 BPFTAP_LIBRARY([LZMA_LIBS], [lzma.h], [lzma], [lzma_stream_decoder], [liblzma-dev])
 
 AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [CMOCKA_LIBS=-lcmocka],

@@ -4,6 +4,7 @@ libcommon_a_SOURCES += \
 	common/diagnostics.c common/diagnostics.h \
 	common/format.c common/format.h \
 	common/host_calls.h \
+	common/kernel_files.c common/kernel_files.h \
 	common/memory.c common/memory.h \
 	common/module.h \
 	common/table.c common/table.h \

@@ -28,6 +28,7 @@ enum {
 	/* The event.  Registers are numbered as the words of struct pt_regs, arguments from 1;    \
 	 * asking for what the probe does not have raises an error. */                             \
 	X(CONTEXT_WORD, context_word, "l:L", 0, TASK_FACT)                                         \
+	X(CONTEXT_ADDRESS, context_address, "l:", 0, TASK_FACT)                                    \
 	X(HAS_REGISTERS, has_registers, "l:", 0, ROUTINE_PURE)                                     \
 	X(REGISTER, register, "l:l", 0, TASK_FACT | ROUTINE_RAISES)                                \
 	X(USER_REGISTER, user_register, "l:l", 0, TASK_FACT | ROUTINE_RAISES)                      \

@@ -14,7 +14,8 @@ struct probe_context {
 	enum {
 		REGISTERS_NONE,
 		REGISTERS_IN_CONTEXT,
-		REGISTERS_BEHIND_FIRST_WORD
+		REGISTERS_BEHIND_FIRST_WORD,
+		REGISTERS_OF_TASK /* those that the current task entered the kernel with */
 	} registers;
 	enum {
 		ARGUMENTS_NONE,
@@ -67,6 +68,8 @@ struct site {
 
 	/* Takes over if the handler reads the current task, which the interpreter cannot see. */
 	struct site *in_kernel;
+	/* Takes over if the handler asks for the registers or the kernel's stack. */
+	struct site *with_registers;
 
 	VECTOR(struct site_property) properties;
 	void *details; /* the provider's own */
@@ -150,6 +153,9 @@ struct provider {
 	/* Returns a number that is the same at a call's entry and return, and differs between the
 	 * unfinished calls of one thread.  Without it, those cannot nest. */
 	struct expression *(*call_identity)(struct site_query query);
+
+	/* Runs once, last in elaboration.  It may add handlers and globals, fully typed. */
+	void (*finish)(struct translation *translation);
 };
 
 /* Ends with NULL. */

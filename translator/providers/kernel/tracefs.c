@@ -1,0 +1,193 @@
+#include "translator/providers/kernel/tracefs.h"
+
+#include "common/kernel_files.h"
+
+#include <fcntl.h>
+#include <linux/mount.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+struct tracefs {
+	int folder; /* or -1 */
+	struct table systems, traceable, forbidden;
+	bool has_read_systems, has_read_functions;
+};
+
+/* A mount that is attached nowhere: no other process sees it, and it goes with its descriptor. */
+static int mount_privately(void)
+{
+	int context = (int)syscall(SYS_fsopen, "tracefs", FSOPEN_CLOEXEC);
+	if (context < 0)
+		return -1;
+	int folder = -1;
+	if (syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) == 0)
+		folder = (int)syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY);
+	close(context);
+	return folder;
+}
+
+static int open_folder(void)
+{
+	if (access("/sys/kernel/tracing/available_events", R_OK) != 0)
+		return mount_privately();
+	return open("/sys/kernel/tracing", O_PATH | O_DIRECTORY | O_CLOEXEC);
+}
+
+static void close_tracefs(void *object)
+{
+	close(((struct tracefs *)object)->folder);
+}
+
+static struct tracefs *open_tracefs(struct translation *translation)
+{
+	void **place = table_insert_name(translation->arena, &translation->caches, "tracefs");
+	if (*place)
+		return *place;
+	struct tracefs *tracefs = *place = ARENA_NEW(translation->arena, struct tracefs);
+	tracefs->folder = translation->settings->for_other_kernel ? -1 : open_folder();
+	if (tracefs->folder >= 0)
+		arena_defer(translation->arena, close_tracefs, tracefs);
+	return tracefs;
+}
+
+char *tracefs_read(struct translation *translation, const char *path)
+{
+	int folder = open_tracefs(translation)->folder;
+	return folder < 0 ? NULL : read_whole_file(translation->arena, folder, path, NULL);
+}
+
+/* Most tracepoints start with their system's name.  These are the starts of those that do not. */
+static const struct {
+	const char *start, *system;
+} irregular_systems[] = {
+	{ "balance_dirty_pages", "writeback" },
+	{ "consume_skb", "skb" },
+	{ "contention_", "lock" },
+	{ "cpu_frequency", "power" },
+	{ "cpu_idle", "power" },
+	{ "exit_mmap", "mmap" },
+	{ "hrtimer_", "timer" },
+	{ "inet_sock_set_state", "sock" },
+	{ "io_uring_", "io_uring" },
+	{ "itimer_", "timer" },
+	{ "kfree_skb", "skb" },
+	{ "kfree", "kmem" },
+	{ "kmalloc", "kmem" },
+	{ "local_timer_", "irq_vectors" },
+	{ "mark_victim", "oom" },
+	{ "mm_compaction_", "compaction" },
+	{ "mm_filemap_", "filemap" },
+	{ "mm_lru_", "pagemap" },
+	{ "mm_migrate_", "migrate" },
+	{ "mm_page_", "kmem" },
+	{ "mm_shrink_slab_", "vmscan" },
+	{ "mm_vmscan_", "vmscan" },
+	{ "mmap_lock_", "mmap_lock" },
+	{ "napi_gro_", "net" },
+	{ "netif_", "net" },
+	{ "page_fault_", "exceptions" },
+	{ "rss_stat", "kmem" },
+	{ "softirq_", "irq" },
+	{ "sys_", "raw_syscalls" },
+	{ "tasklet_", "irq" },
+	{ "tick_stop", "timer" },
+	{ "vm_unmapped_area", "mmap" },
+};
+
+static const char *guess_system(struct arena *arena, const char *name)
+{
+	for (size_t index = 0; index < ARRAY_LENGTH(irregular_systems); index++) {
+		const char *start = irregular_systems[index].start;
+		if (strncmp(name, start, strlen(start)) == 0)
+			return irregular_systems[index].system;
+	}
+	return arena_copy(arena, name, strcspn(name, "_"));
+}
+
+const char *tracepoint_system(struct translation *translation, const char *name, bool *is_certain)
+{
+	struct tracefs *tracefs = open_tracefs(translation);
+	char *text =
+		tracefs->has_read_systems ? NULL : tracefs_read(translation, "available_events");
+	tracefs->has_read_systems = true;
+	for (char *line; (line = strsep(&text, "\n"));) {
+		char *system = strsep(&line, ":");
+		if (line)
+			*table_insert_name(translation->arena, &tracefs->systems, line) = system;
+	}
+	const char *system = table_find_name(&tracefs->systems, name);
+	*is_certain = system;
+	return system ? system : guess_system(translation->arena, name);
+}
+
+static unsigned number_after(const char *line, const char *label)
+{
+	const char *found = strstr(line, label);
+	return found ? (unsigned)strtoul(found + strlen(label), NULL, 10) : 0;
+}
+
+/* LINE is like "\tfield:char comm[16];\toffset:8;\tsize:16;\tsigned:0;". */
+static bool parse_field(struct arena *arena, char *line, const char *wanted,
+			struct tracefs_field *field)
+{
+	char *declaration = strstr(line, "field:");
+	char *end = strchr(line, ';');
+	if (!declaration || !end || end < declaration)
+		return false;
+	declaration += strlen("field:");
+	*end = '\0';
+	char *name = strrchr(declaration, ' ');
+	if (!name)
+		return false;
+	*name++ = '\0';
+	size_t length = strcspn(name, "[");
+	if (length != strlen(wanted) || strncmp(name, wanted, length) != 0)
+		return false;
+	field->type = arena_printf(arena, "%s%s", declaration, name + length);
+	field->offset = number_after(end + 1, "offset:");
+	field->size = number_after(end + 1, "size:");
+	field->is_signed = number_after(end + 1, "signed:");
+	return true;
+}
+
+bool tracefs_find_field(struct translation *translation, const char *system, const char *event,
+			const char *name, struct tracefs_field *field)
+{
+	/* A BPF program finds something else where the common fields would be. */
+	if (strncmp(name, "common_", strlen("common_")) == 0)
+		return false;
+	char *text = tracefs_read(translation, arena_printf(translation->arena,
+							    "events/%s/%s/format", system, event));
+	field->event_id = text ? number_after(text, "\nID: ") : 0;
+	for (char *line; (line = strsep(&text, "\n"));)
+		if (parse_field(translation->arena, line, name, field))
+			return true;
+	return false;
+}
+
+/* Each line ends with a name, after any tab, and perhaps with " [module]". */
+static void add_names(struct arena *arena, struct table *names, char *text)
+{
+	for (char *line; (line = strsep(&text, "\n"));) {
+		char *name = strchr(line, '\t') ? strchr(line, '\t') + 1 : line;
+		if (*name)
+			*table_insert(arena, names, name, strcspn(name, " ")) = names;
+	}
+}
+
+bool tracefs_allows_function(struct translation *translation, const char *symbol)
+{
+	struct arena *arena = translation->arena;
+	struct tracefs *tracefs = open_tracefs(translation);
+	if (!tracefs->has_read_functions && tracefs->folder >= 0) {
+		add_names(arena, &tracefs->traceable,
+			  tracefs_read(translation, "available_filter_functions"));
+		add_names(arena, &tracefs->forbidden,
+			  read_whole_file(arena, AT_FDCWD, "/sys/kernel/debug/kprobes/blacklist",
+					  NULL));
+	}
+	tracefs->has_read_functions = true;
+	return (!tracefs->traceable.count || table_find_name(&tracefs->traceable, symbol)) &&
+	       !table_find_name(&tracefs->forbidden, symbol);
+}
