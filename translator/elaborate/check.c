@@ -1,0 +1,476 @@
+/* check.c - the rules that need types or the call graph.  Also writes types and formats into the
+ * tree. */
+#include "common/buffer.h"
+#include "translator/elaborate/elaborator.h"
+#include "translator/regex.h"
+#include "translator/syntax/assembly.h"
+
+enum {
+	MOST_BUCKETS = 128
+};
+
+struct checking {
+	struct elaborator *elaborator;
+	struct unit *unit;
+	bool follows_errors; /* a missing type may then be a consequence */
+};
+
+/* What the surroundings of an expression let it be, besides a number or a string. */
+enum allowance {
+	ALLOW_NOTHING = 1,
+	ALLOW_STATISTIC = 2,
+	ALLOW_HISTOGRAM = 4,
+	ALLOW_WILDCARDS = 8, /* among its keys */
+	ALLOW_UNTYPED = 16,
+};
+
+static void point_to_origin(const struct checking *checking, const struct location *location)
+{
+	struct elaborator *elaborator = checking->elaborator;
+	if (!is_in_script(location) && checking->unit->origin)
+		diagnose_hint(elaborator->diagnostics, "the script uses this through %s",
+			      location_describe(elaborator->arena, checking->unit->origin));
+}
+
+static void complain(const struct checking *checking, const struct location *location,
+		     const char *message)
+{
+	diagnose_error(checking->elaborator->diagnostics, location, "%s", message);
+	point_to_origin(checking, location);
+}
+
+static bool report_node(struct expression *expression, void *data)
+{
+	const struct checking *checking = data;
+	struct elaborator *elaborator = checking->elaborator;
+	if (expression->kind != EXPRESSION_UNRESOLVED)
+		return true;
+	if (expression->number == UNRESOLVED_VARIABLE && elaborator->settings->skip_bad_variables) {
+		struct builder builder = builder_at(elaborator, expression->location);
+		*expression = expression->type == TYPE_STRING ? *build_string(builder, "")
+							      : *build_number(builder, 0);
+		return false;
+	}
+	diagnose_error(elaborator->diagnostics, expression->location, "%s", expression->text);
+	if (expression->where)
+		diagnose_hint(elaborator->diagnostics, "%s", expression->where);
+	point_to_origin(checking, expression->location);
+	return false;
+}
+
+static void read_embedded(const struct checking *checking, struct function *function)
+{
+	struct elaborator *elaborator = checking->elaborator;
+	if (is_assembly(function)) {
+		function->assembly = parse_assembly(elaborator->translation, function);
+		return;
+	}
+	diagnose_error(elaborator->diagnostics, function->location,
+		       "function '%s' is written in embedded C, which cannot run on BPF",
+		       function->name);
+	diagnose_hint(elaborator->diagnostics,
+		      "write it in the script language: @cast reads structures, @const constants");
+	point_to_origin(checking, function->location);
+}
+
+void report_unresolved(struct elaborator *elaborator)
+{
+	VECTOR_EACH (unit, elaborator->units) {
+		struct checking checking = { .elaborator = elaborator, .unit = *unit };
+		if ((*unit)->body)
+			visit_statement((*unit)->body,
+					&(struct visitor){ report_node, NULL, &checking });
+		else
+			read_embedded(&checking, (*unit)->function);
+	}
+}
+
+static void check_expression(struct checking *checking, struct expression *expression,
+			     unsigned allowed);
+
+static void check_operands(struct checking *checking, struct expression *expression,
+			   unsigned allowed)
+{
+	VECTOR_EACH (each, expression->operands)
+		check_expression(checking, *each, allowed);
+}
+
+static void report_untyped(const struct checking *checking, const struct expression *expression)
+{
+	if (!checking->follows_errors)
+		complain(checking, expression->location, "unresolved type");
+}
+
+static void check_variable(struct checking *checking, struct expression *use, unsigned allowed)
+{
+	const struct variable *variable = use->variable;
+	for (size_t index = 0; index < use->operands.count; index++)
+		if (operand(use, index)->kind == EXPRESSION_WILDCARD && (allowed & ALLOW_WILDCARDS))
+			operand(use, index)->type =
+				index < MAXIMUM_KEYS ? variable->key_types[index] : TYPE_LONG;
+		else
+			check_expression(checking, operand(use, index), 0);
+	use->type = variable->type;
+	if (variable->facts->is_untyped && !(allowed & ALLOW_UNTYPED) &&
+	    is_in_script(use->location))
+		report_untyped(checking, use);
+}
+
+static bool is_same_shape(const struct histogram_shape *a, const struct histogram_shape *b)
+{
+	return a->kind == b->kind && a->low == b->low && a->high == b->high && a->step == b->step;
+}
+
+static void check_histogram(struct checking *checking, struct expression *histogram)
+{
+	check_operands(checking, histogram, ALLOW_STATISTIC);
+	const struct histogram_shape *shape = histogram->shape;
+	if (!names_variable(operand(histogram, 0)))
+		return;
+	struct variable *variable = operand(histogram, 0)->variable;
+	if (shape->kind == HISTOGRAM_LINEAR && (shape->step <= 0 || shape->high < shape->low))
+		complain(checking, histogram->location,
+			 "a linear histogram needs a positive step, and its low end first");
+	else if (shape->kind == HISTOGRAM_LINEAR &&
+		 ((uint64_t)shape->high - (uint64_t)shape->low) / (uint64_t)shape->step >
+			 MOST_BUCKETS - 3)
+		complain(checking, histogram->location,
+			 "a linear histogram has at most 128 buckets; take a larger step");
+	else if (variable->histogram && !is_same_shape(variable->histogram, shape))
+		complain(checking, histogram->location,
+			 arena_printf(checking->elaborator->arena,
+				      "multiple histogram types declared on '%s'", variable->name));
+	else
+		variable->histogram = shape;
+}
+
+static void check_extract(struct checking *checking, struct expression *extract)
+{
+	check_operands(checking, extract, ALLOW_STATISTIC);
+	if (extract->extractor != EXTRACT_VARIANCE || extract->number < 0 ||
+	    !names_variable(operand(extract, 0)))
+		return;
+	struct variable *variable = operand(extract, 0)->variable;
+	if (variable->facts->variance && variable->facts->variance->number != extract->number)
+		complain(checking, extract->location,
+			 arena_printf(checking->elaborator->arena,
+				      "conflicting bit shifts declared on '%s'", variable->name));
+	variable->facts->variance = extract;
+}
+
+static void append_literally(struct buffer *format, const char *text)
+{
+	for (; *text; text++)
+		buffer_repeat(format, *text, *text == '%' ? 2 : 1);
+}
+
+static void check_print(struct checking *checking, struct expression *print)
+{
+	bool may_be_histogram = !print->text && print->operands.count == 1;
+	check_operands(checking, print, may_be_histogram ? ALLOW_HISTOGRAM : 0);
+	if (print->text || (may_be_histogram && operand(print, 0)->kind == EXPRESSION_HISTOGRAM))
+		return;
+	struct buffer format = { 0 };
+	VECTOR_EACH (each, print->operands) {
+		if (format.length && print->print.delimiter)
+			append_literally(&format, print->print.delimiter);
+		buffer_append_text(&format, (*each)->type == TYPE_STRING ? "%s" : "%d");
+	}
+	if (print->print.newline)
+		buffer_append_text(&format, "\n");
+	print->text = buffer_finish(&format, checking->elaborator->arena);
+	print->print = (struct print_style){ .to_string = print->print.to_string };
+}
+
+static void refuse_without_guru(const struct checking *checking, const struct expression *call)
+{
+	if (!checking->elaborator->settings->guru && is_in_script(call->location))
+		complain(checking, call->location,
+			 "function may not be used unless -g is specified");
+}
+
+static void check_intrinsic(struct checking *checking, struct expression *call)
+{
+	check_operands(checking, call, 0);
+	for (size_t index = 0; index < call->operands.count; index++)
+		if (intrinsic_needs_literal(call->intrinsic, index) &&
+		    !is_literal(operand(call, index)) && !checking->follows_errors)
+			complain(checking, operand(call, index)->location,
+				 "this argument must be a constant");
+	if (call->intrinsic->flags & ROUTINE_GURU)
+		refuse_without_guru(checking, call);
+}
+
+static void check_match(struct checking *checking, struct expression *match)
+{
+	check_operands(checking, match, 0);
+	struct regex_program program;
+	const char *problem = regex_compile(checking->elaborator->arena, match->text, &program);
+	if (problem)
+		complain(checking, match->location,
+			 arena_printf(checking->elaborator->arena, "regex compilation error: %s",
+				      problem));
+}
+
+static enum value_type check_update(struct checking *checking, struct expression *update)
+{
+	bool accumulates = update->operation == OPERATOR_ACCUMULATE;
+	check_expression(checking, operand(update, 0), accumulates ? ALLOW_STATISTIC : 0);
+	if (update->kind == EXPRESSION_ASSIGN)
+		check_expression(checking, operand(update, 1), 0);
+	return accumulates ? TYPE_LONG : operand(update, 0)->type;
+}
+
+static enum value_type check_call(struct checking *checking, struct expression *call)
+{
+	check_operands(checking, call, 0);
+	if (call->function->facts->unit->needs_guru && !is_in_script(call->function->location))
+		refuse_without_guru(checking, call);
+	return call->function->type;
+}
+
+/* Checks what is inside EXPRESSION, and returns its type. */
+static enum value_type check_parts(struct checking *checking, struct expression *expression,
+				   unsigned allowed)
+{
+	switch (expression->kind) {
+	case EXPRESSION_STRING:
+		return TYPE_STRING;
+	case EXPRESSION_VARIABLE:
+	case EXPRESSION_ELEMENT:
+		check_variable(checking, expression, allowed);
+		return expression->type;
+	case EXPRESSION_IN:
+		check_variable(checking, expression, ALLOW_WILDCARDS | ALLOW_UNTYPED);
+		return TYPE_LONG;
+	case EXPRESSION_WILDCARD:
+		complain(checking, expression->location,
+			 "a wildcard is allowed only with `in`, delete and foreach");
+		return TYPE_LONG;
+	case EXPRESSION_CONDITIONAL:
+		check_operands(checking, expression, 0);
+		return operand(expression, 1)->type;
+	case EXPRESSION_ASSIGN:
+	case EXPRESSION_PRE_INCREMENT:
+	case EXPRESSION_POST_INCREMENT:
+		return check_update(checking, expression);
+	case EXPRESSION_MATCH:
+		check_match(checking, expression);
+		return TYPE_LONG;
+	case EXPRESSION_CALL:
+		return check_call(checking, expression);
+	case EXPRESSION_INTRINSIC:
+		check_intrinsic(checking, expression);
+		return intrinsic_result(expression->intrinsic);
+	case EXPRESSION_PRINT:
+		check_print(checking, expression);
+		if (expression->print.to_string)
+			return TYPE_STRING;
+		return allowed & ALLOW_NOTHING ? TYPE_VOID : TYPE_LONG;
+	case EXPRESSION_EXTRACT:
+		check_extract(checking, expression);
+		return TYPE_LONG;
+	case EXPRESSION_HISTOGRAM:
+		check_histogram(checking, expression);
+		return TYPE_VOID;
+	case EXPRESSION_BUCKET:
+		check_expression(checking, operand(expression, 0), ALLOW_HISTOGRAM);
+		check_expression(checking, operand(expression, 1), 0);
+		return TYPE_LONG;
+	default:
+		check_operands(checking, expression, 0);
+		return expression->operation == OPERATOR_CONCATENATE ? TYPE_STRING : TYPE_LONG;
+	}
+}
+
+static void check_expression(struct checking *checking, struct expression *expression,
+			     unsigned allowed)
+{
+	if (!expression)
+		return;
+	expression->type = check_parts(checking, expression, allowed);
+	if (expression->kind == EXPRESSION_HISTOGRAM) {
+		if (!(allowed & ALLOW_HISTOGRAM))
+			complain(checking, expression->location,
+				 "a histogram can only be printed by itself, indexed or iterated");
+	} else if (expression->type == TYPE_VOID && !(allowed & ALLOW_NOTHING)) {
+		if (!checking->follows_errors)
+			complain(checking, expression->location,
+				 "unresolved type: the function returns no value");
+		expression->type = TYPE_LONG;
+	} else if (expression->type == TYPE_STATISTIC && !(allowed & ALLOW_STATISTIC)) {
+		if (!checking->follows_errors)
+			complain(
+				checking, expression->location,
+				"invalid use of an aggregate: only <<<, delete and the extractors, "
+				"such as @count, apply to it");
+		expression->type = TYPE_LONG;
+	}
+}
+
+/* A search for what changes an array while a loop goes through it. */
+struct change_search {
+	struct checking *checking;
+	const struct statement *loop;
+	const struct expression *call; /* the one in the loop's body that led here, or NULL */
+	struct unit_list unvisited;
+};
+
+static void test_change(const struct change_search *search, const struct expression *place)
+{
+	const struct variable *array = search->loop->expression->variable;
+	if (place->variable == array)
+		complain(search->checking, search->call ? search->call->location : place->location,
+			 arena_printf(search->checking->elaborator->arena,
+				      search->call ? "function call modifies var '%s' during "
+						     "'foreach' iteration"
+						   : "variable '%s' modified during 'foreach' "
+						     "iteration",
+				      array->name));
+}
+
+static bool search_statement(struct statement *statement, void *data)
+{
+	const struct change_search *search = data;
+	/* Scripts written for SystemTap count on a function's being free to empty the array. */
+	if (statement->kind == STATEMENT_DELETE &&
+	    (!search->call || statement->expression->kind == EXPRESSION_ELEMENT))
+		test_change(search, statement->expression);
+	return true;
+}
+
+static bool search_expression(struct expression *expression, void *data)
+{
+	struct change_search *search = data;
+	if (is_update(expression))
+		test_change(search, operand(expression, 0));
+	if (expression->kind != EXPRESSION_CALL)
+		return true;
+	for (const struct function *function = expression->function; function;
+	     function = function->next_overload) {
+		struct unit *unit = function->facts->unit;
+		if (unit->changes_arrays && unit->visitor != search->loop)
+			VECTOR_PUSH(search->checking->elaborator->arena, search->unvisited, unit);
+		unit->visitor = search->loop;
+	}
+	if (search->call)
+		return true;
+	search->call = expression;
+	while (search->unvisited.count)
+		visit_statement(search->unvisited.items[--search->unvisited.count]->body,
+				&(struct visitor){ search_expression, search_statement, search });
+	search->call = NULL;
+	return true;
+}
+
+static void check_foreach(struct checking *checking, struct statement *statement)
+{
+	const struct foreach_loop *loop = statement->loop;
+	struct expression *array = statement->expression;
+	check_expression(checking, array,
+			 ALLOW_HISTOGRAM | ALLOW_STATISTIC | ALLOW_WILDCARDS | ALLOW_UNTYPED);
+	VECTOR_EACH (key, loop->keys)
+		check_expression(checking, *key, 0);
+	check_expression(checking, loop->value, 0);
+	check_expression(checking, statement->step, 0);
+	if (!names_variable(array))
+		return;
+	if (loop->sort_direction && loop->sort_extractor != EXTRACT_COUNT &&
+	    array->type != TYPE_STATISTIC)
+		complain(checking, array->location,
+			 "only an array of aggregates can be sorted by an extractor");
+	struct change_search search = { .checking = checking, .loop = statement };
+	visit_statement(statement->body,
+			&(struct visitor){ search_expression, search_statement, &search });
+}
+
+/* In a function without a result, `return f()` only calls f. */
+static void check_return(struct checking *checking, struct statement *statement)
+{
+	const struct function *function = checking->unit->function;
+	struct expression *value = statement->expression;
+	if (!value || (function && function->type != TYPE_VOID)) {
+		check_expression(checking, value, 0);
+		return;
+	}
+	struct builder builder = builder_at(checking->elaborator, statement->location);
+	*statement = *build_block(builder, build_statement(builder, STATEMENT_EXPRESSION, value),
+				  build_statement(builder, STATEMENT_RETURN, NULL), NULL);
+}
+
+static bool check_statement(struct statement *statement, void *data)
+{
+	struct checking *checking = data;
+	switch (statement->kind) {
+	case STATEMENT_EXPRESSION:
+		check_expression(checking, statement->expression, ALLOW_NOTHING);
+		break;
+	case STATEMENT_FOREACH:
+		check_foreach(checking, statement);
+		break;
+	case STATEMENT_RETURN:
+		check_return(checking, statement);
+		break;
+	case STATEMENT_DELETE:
+		check_expression(checking, statement->expression,
+				 ALLOW_STATISTIC | ALLOW_WILDCARDS | ALLOW_UNTYPED);
+		break;
+	default:
+		check_expression(checking, statement->initial, ALLOW_NOTHING);
+		check_expression(checking, statement->expression, 0);
+		check_expression(checking, statement->step, ALLOW_NOTHING);
+	}
+	return true;
+}
+
+static bool survey_expression(struct expression *expression, void *data)
+{
+	struct unit *unit = data;
+	if (expression->kind == EXPRESSION_INTRINSIC)
+		unit->needs_guru |= (expression->intrinsic->flags & ROUTINE_GURU) != 0;
+	if (is_update(expression))
+		unit->changes_arrays |= operand(expression, 0)->kind == EXPRESSION_ELEMENT;
+	return true;
+}
+
+static bool survey_statement(struct statement *statement, void *unit)
+{
+	((struct unit *)unit)->changes_arrays |= statement->kind == STATEMENT_DELETE;
+	return true;
+}
+
+/* Finds which functions need -g or change arrays, themselves or through their callees. */
+static void survey_functions(struct elaborator *elaborator)
+{
+	struct unit_list changed = { 0 };
+	VECTOR_EACH (function, elaborator->translation->functions) {
+		struct unit *unit = (*function)->facts->unit;
+		const struct assembly *assembly = (*function)->assembly;
+		unit->needs_guru = assembly && (assembly->flags & ROUTINE_GURU);
+		visit_statement(unit->body,
+				&(struct visitor){ survey_expression, survey_statement, unit });
+		VECTOR_PUSH(elaborator->arena, changed, unit);
+	}
+	while (changed.count) {
+		const struct unit *callee = changed.items[--changed.count];
+		VECTOR_EACH (each, callee->callers) {
+			struct unit *caller = *each;
+			if (callee->needs_guru > caller->needs_guru ||
+			    callee->changes_arrays > caller->changes_arrays)
+				VECTOR_PUSH(elaborator->arena, changed, caller);
+			caller->needs_guru |= callee->needs_guru;
+			caller->changes_arrays |= callee->changes_arrays;
+		}
+	}
+}
+
+void check_units(struct elaborator *elaborator)
+{
+	survey_functions(elaborator);
+	bool follows_errors = elaborator->diagnostics->errors > 0;
+	VECTOR_EACH (unit, elaborator->units) {
+		struct checking checking = { elaborator, *unit, follows_errors };
+		visit_statement((*unit)->body,
+				&(struct visitor){ NULL, check_statement, &checking });
+	}
+}

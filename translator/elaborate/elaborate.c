@@ -1,0 +1,161 @@
+/* elaborate.c - pass 2, step by step. */
+#include "translator/elaborate/elaborator.h"
+#include "translator/syntax/print.h"
+
+void elaborator_start(struct elaborator *elaborator, struct translation *translation)
+{
+	*elaborator = (struct elaborator){ .translation = translation,
+					   .arena = translation->arena,
+					   .diagnostics = translation->diagnostics,
+					   .settings = translation->settings };
+	declare_scripts(elaborator);
+}
+
+static void add_handlers_of_new_files(struct elaborator *elaborator)
+{
+	while (elaborator->files_resolved < elaborator->files.count) {
+		const struct scope *scope = elaborator->files.items[elaborator->files_resolved++];
+		VECTOR_EACH (probe, scope->file->probes) {
+			struct match_list matches = match_probe(elaborator, *probe, false);
+			VECTOR_EACH (match, matches)
+				if (!elaborator->is_too_large)
+					add_handler(elaborator, *probe, match);
+		}
+	}
+}
+
+/* Returns false if the script is past a limit. */
+static bool gather_code(struct elaborator *elaborator)
+{
+	while (elaborator->files_resolved < elaborator->files.count) {
+		add_handlers_of_new_files(elaborator);
+		if (elaborator->is_too_large)
+			return false;
+		expand_units(elaborator);
+		mark_live_code(elaborator);
+	}
+	return !elaborator->is_too_large;
+}
+
+static bool is_set_by_option(const struct settings *settings, const char *name)
+{
+	size_t length = strlen(name);
+	VECTOR_EACH (assignment, settings->assignments)
+		if (strncmp(*assignment, name, length) == 0 && (*assignment)[length] == '=')
+			return true;
+	return false;
+}
+
+/* -G may name a global that no live code uses. */
+static void list_option_globals(struct elaborator *elaborator)
+{
+	struct translation *translation = elaborator->translation;
+	VECTOR_EACH (script, translation->scripts)
+		VECTOR_EACH (global, (*script)->globals)
+			if (!(*global)->facts->is_listed &&
+			    is_set_by_option(elaborator->settings, (*global)->name)) {
+				(*global)->type = TYPE_STRING;
+				VECTOR_PUSH(elaborator->arena, translation->globals, *global);
+			}
+}
+
+static void list_handlers(struct elaborator *elaborator)
+{
+	struct translation *translation = elaborator->translation;
+	VECTOR_EACH (unit, elaborator->handlers) {
+		const struct unit *entry = (*unit)->entry;
+		if (entry && entry->is_live)
+			VECTOR_PUSH(elaborator->arena, translation->handlers, entry->handler);
+		if ((*unit)->is_live)
+			VECTOR_PUSH(elaborator->arena, translation->handlers, (*unit)->handler);
+	}
+}
+
+void elaborate(struct translation *translation)
+{
+	struct elaborator elaborator;
+	elaborator_start(&elaborator, translation);
+	if (!gather_code(&elaborator))
+		return;
+	warn_of_unused_code(&elaborator);
+	remove_dead_code(&elaborator);
+	list_option_globals(&elaborator);
+	report_unresolved(&elaborator);
+	infer_types(&elaborator);
+	check_units(&elaborator);
+	if (translation->diagnostics->errors)
+		return;
+	store_entry_values(&elaborator);
+	if (!translation->settings->hide_unread_globals)
+		display_unread_globals(&elaborator);
+	list_handlers(&elaborator);
+	if (!translation->handlers.count)
+		diagnose_error(translation->diagnostics, NULL, "no probes found");
+}
+
+static void print_declaration(struct buffer *out, const struct variable *variable)
+{
+	buffer_printf(out, "%s:%s", variable->name, value_type_name(variable->type));
+	for (unsigned index = 0; index < variable->key_count; index++)
+		buffer_printf(out, "%s%s", index ? ", " : " [",
+			      value_type_name(variable->key_types[index]));
+	if (variable->key_count)
+		buffer_append_text(out, "]");
+	if (variable->initial) {
+		buffer_append_text(out, " = ");
+		print_expression(out, variable->initial);
+	}
+}
+
+static void print_code(struct buffer *out, const struct variable_list *locals,
+		       const struct statement *body)
+{
+	if (locals->count)
+		buffer_append_text(out, "  # locals\n");
+	VECTOR_EACH (local, *locals) {
+		buffer_append_text(out, "  ");
+		print_declaration(out, *local);
+		buffer_append_text(out, "\n");
+	}
+	if (!body)
+		return;
+	print_statement(out, body, 0);
+	if (out->bytes[out->length - 1] != '\n')
+		buffer_append_text(out, "\n");
+}
+
+static void print_elaborated_function(struct buffer *out, const struct function *function)
+{
+	buffer_printf(out, "%s:%s (", function->name, value_type_name(function->type));
+	VECTOR_EACH (parameter, function->parameters) {
+		if (parameter != function->parameters.items)
+			buffer_append_text(out, ", ");
+		print_declaration(out, *parameter);
+	}
+	buffer_append_text(out, ")\n");
+	print_code(out, &function->locals, function->body);
+}
+
+void print_elaborated(const struct translation *translation, FILE *stream)
+{
+	struct buffer out = { 0 };
+	if (translation->globals.count)
+		buffer_append_text(&out, "# globals\n");
+	VECTOR_EACH (global, translation->globals) {
+		print_declaration(&out, *global);
+		buffer_append_text(&out, "\n");
+	}
+	if (translation->functions.count)
+		buffer_append_text(&out, "# functions\n");
+	VECTOR_EACH (function, translation->functions)
+		print_elaborated_function(&out, *function);
+	buffer_append_text(&out, "# probes\n");
+	VECTOR_EACH (handler, translation->handlers) {
+		const struct site *site = (*handler)->site;
+		const struct site_property *written = site_property_named(site, "written");
+		buffer_printf(&out, "%s /* <- %s */\n", site->point, written->text);
+		print_code(&out, &(*handler)->locals, (*handler)->body);
+	}
+	fwrite(out.bytes, 1, out.length, stream);
+	buffer_release(&out);
+}

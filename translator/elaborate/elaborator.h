@@ -1,0 +1,271 @@
+/* elaborator.h - what the steps of elaboration share.
+ *
+ *   points     probe points become sites, through aliases and wildcards
+ *   handlers   each site gets its own copy of the prologues, body and epilogues
+ *   expand     names are bound, constants folded, target expressions lowered
+ *   prune      what has no effect is removed
+ *   infer      types
+ *   check      the remaining rules; types and formats are written into the tree
+ *
+ * The first three repeat while they pull in library files.  Expansion reports next to nothing: what
+ * it cannot resolve becomes an EXPRESSION_UNRESOLVED, which is an error if it survives pruning. */
+#ifndef BPFTAP_ELABORATOR_H
+#define BPFTAP_ELABORATOR_H
+#include "translator/providers/provider.h"
+
+/* The flags of an EXPRESSION_UNRESOLVED. */
+enum {
+	UNRESOLVED_ACTS = 1,     /* it would have had an effect, so it is never dead */
+	UNRESOLVED_VARIABLE = 2, /* --skip-badvars makes it 0 or "" */
+};
+
+/* A class of things that must have one type: a union-find node. */
+struct type_slot {
+	struct type_slot *same;
+	enum value_type type;
+	const struct location *origin; /* where the type was first inferred */
+};
+
+/* What a number points to in the traced program, as far as its sources agree. */
+struct pointee {
+	struct debug_type *type; /* NULL while unknown */
+	enum address_space space;
+	bool conflicts;
+	/* A variable or result may be given other types further on, so one that it has learnt in a
+	 * round of expansion counts only from the next. */
+	bool is_stored;
+	unsigned round;
+	VECTOR(struct pointee *) followers;
+};
+
+struct unit_list {
+	VECTOR_FIELDS(struct unit *);
+};
+
+struct function_list {
+	VECTOR_FIELDS(struct function *);
+};
+
+/* A script file, as the names in it see the others. */
+struct scope {
+	const struct script_file *file;
+	bool is_built_in;
+	bool is_included; /* its own probes are part of the script */
+	bool has_aliases_entered;
+	struct table globals;   /* its own, by name */
+	struct table functions; /* its own, by name: struct function_list */
+	struct table calls;     /* the meaning of each name and arity called from it */
+};
+
+struct variable_facts {
+	struct scope *scope; /* of a global that a file declares */
+	struct pointee pointee;
+	/* As the script is written, before any code is removed.  `x++;` only writes. */
+	bool is_read, is_written;
+
+	bool is_needed;
+	struct unit_list writers; /* of a global that is not needed yet */
+	bool is_listed;           /* in `globals` or its unit's `locals` */
+
+	struct type_slot value, *keys;
+	const struct location *first_use; /* that showed how many keys it has */
+	bool is_untyped;                  /* nothing showed its type, so it is taken for a number */
+	const struct expression *variance;
+
+	struct saved_value *saved; /* it stands for an @entry */
+};
+
+struct function_facts {
+	struct unit *unit;
+	struct scope *scope;
+	struct pointee pointee;
+	struct type_slot result;
+};
+
+/* A handler or a function, with a body of its own. */
+struct unit {
+	struct handler *handler;
+	struct function *function;
+	struct statement *body; /* NULL if embedded */
+	/* The place in the user's script that first led here, if any. */
+	const struct location *origin;
+	struct table names; /* its parameters and locals */
+	struct variable_list locals;
+
+	/* The handler whose site it sees: itself, or the caller of a function that mentions target
+	 * variables, which is copied for each handler.  NULL for other functions. */
+	struct unit *host;
+	const struct probe *probe;
+	struct statement *guard; /* the provider's, or NULL */
+	struct unit *entry;      /* the handler that evaluates its @entry expressions */
+	VECTOR(struct saved_value *) saved;
+
+	struct unit_list callers;
+	bool has_effects, needs_guru, changes_arrays;
+	bool is_live, is_queued;
+	const void *visitor; /* the last search of the call graph that came by */
+};
+
+/* One step on the way from a probe down to a site. */
+struct alias_use {
+	const struct probe *alias;       /* NULL for the probe itself */
+	const struct probe_point *point; /* the one of its points that was followed */
+	const struct alias_use *outer;
+};
+
+struct point_match {
+	struct site *site;
+	const char *written; /* the name under which the script reached it */
+	const struct alias_use *innermost;
+};
+
+struct match_list {
+	VECTOR_FIELDS(struct point_match);
+};
+
+struct elaborator {
+	struct translation *translation;
+	struct arena *arena;
+	struct diagnostics *diagnostics;
+	const struct settings *settings;
+
+	struct table scopes;           /* by source */
+	VECTOR(struct scope *) files;  /* those included, the user's first */
+	struct table script_globals;   /* the user's, unless private */
+	struct table library_globals;  /* answers so far */
+	struct table overloads;        /* by their definitions */
+	struct table instances;        /* by overloads and host */
+	struct table pointees;         /* of the expressions that `->` is waiting on */
+	struct point_node *point_tree; /* of patterns and alias names */
+	struct table alias_heads;      /* first components that the library has been asked for */
+
+	struct unit_list units, handlers;
+	struct unit_list unexpanded, unmarked;
+	size_t files_resolved, units_scanned;
+	unsigned round;
+	bool has_learnt; /* a pointee, in this round */
+
+	size_t expansion_steps, site_count, node_count; /* held against the limits */
+	bool is_too_large;
+	unsigned suggestions;
+};
+
+static inline struct builder builder_at(const struct elaborator *elaborator,
+					const struct location *location)
+{
+	return (struct builder){ elaborator->arena, location };
+}
+
+static inline struct expression *operand(const struct expression *expression, size_t index)
+{
+	return expression->operands.items[index];
+}
+
+static inline bool is_literal(const struct expression *expression)
+{
+	return expression->kind == EXPRESSION_NUMBER || expression->kind == EXPRESSION_STRING;
+}
+
+static inline bool names_variable(const struct expression *expression)
+{
+	return expression->kind == EXPRESSION_VARIABLE || expression->kind == EXPRESSION_ELEMENT ||
+	       expression->kind == EXPRESSION_IN;
+}
+
+static inline bool is_comparison(enum operation operation)
+{
+	return operation >= OPERATOR_EQUAL && operation <= OPERATOR_GREATER_EQUAL;
+}
+
+/* Whether it changes its first operand. */
+static inline bool is_update(const struct expression *expression)
+{
+	return expression->kind == EXPRESSION_ASSIGN ||
+	       expression->kind == EXPRESSION_PRE_INCREMENT ||
+	       expression->kind == EXPRESSION_POST_INCREMENT;
+}
+
+/* A search for similar names goes through all names, so only the first few mistakes get one. */
+static inline bool may_suggest(struct elaborator *elaborator)
+{
+	return elaborator->suggestions++ < 200;
+}
+
+/* elaborate.c */
+void elaborator_start(struct elaborator *elaborator, struct translation *translation);
+
+/* names.c */
+bool is_in_script(const struct location *location);
+struct scope *scope_of_file(struct elaborator *elaborator, const struct script_file *file);
+struct scope *scope_at(struct elaborator *elaborator, const struct location *location);
+void include_file(struct elaborator *elaborator, struct scope *scope);
+void declare_scripts(struct elaborator *elaborator);
+struct unit *unit_create(struct elaborator *elaborator, struct statement *body,
+			 const struct location *origin);
+struct variable *variable_create(struct builder builder, const char *name);
+struct variable *add_local(struct elaborator *elaborator, struct unit *unit, const char *name,
+			   const struct location *location);
+/* What USE names in UNIT: a parameter, a local or a global.  NULL if it is none of them yet. */
+struct variable *find_variable(struct elaborator *elaborator, struct unit *unit,
+			       const struct expression *use, bool as_array);
+/* Whether BODY assigns to a variable called NAME. */
+bool assigns_name(struct statement *body, const char *name);
+struct string_list global_names(struct elaborator *elaborator);
+
+/* functions.c.  Makes CALL a bound call, an intrinsic, or unresolved. */
+void bind_call(struct elaborator *elaborator, struct unit *caller, struct expression *call);
+/* Returns a copy of DEFINITION with a unit of its own. */
+struct function *instantiate_function(struct elaborator *elaborator,
+				      const struct function *definition, struct unit *host,
+				      const struct location *origin);
+
+/* arguments.c: the file that defines argc and argv. */
+struct script_file *build_arguments_file(struct elaborator *elaborator);
+
+/* points.c.  With QUIETLY, a point that matches nothing is no error. */
+struct match_list match_probe(struct elaborator *elaborator, const struct probe *probe,
+			      bool quietly);
+
+/* handlers.c */
+struct unit *add_handler(struct elaborator *elaborator, const struct probe *probe,
+			 const struct point_match *match);
+/* A handler that starts with the site's guard, and is not in `handlers`. */
+struct unit *handler_create(struct elaborator *elaborator, struct site *site,
+			    const struct location *location);
+struct site_query query_at(const struct elaborator *elaborator, struct site *site,
+			   const struct location *location);
+/* An empty `probe NAME(ORDER) {}`. */
+struct probe *build_sequenced_probe(struct builder builder, const char *name, int64_t order);
+/* Counts BODY against the limit on the script's size; false, after an error, once it is past it. */
+bool charge_size(struct elaborator *elaborator, struct statement *body);
+
+/* expand.c: empties `unexpanded`. */
+void expand_units(struct elaborator *elaborator);
+void make_unresolved(struct elaborator *elaborator, struct expression *expression, unsigned flags,
+		     const char *format, ...) PRINTF_LIKE(4, 5);
+/* The first in EXPRESSION, or NULL. */
+struct expression *find_unresolved(struct expression *expression);
+
+/* prune.c.  Marking may include more files; it can be run again once they are expanded. */
+void mark_live_code(struct elaborator *elaborator);
+void keep_unit(struct elaborator *elaborator, struct unit *unit);
+void keep_variable(struct elaborator *elaborator, struct variable *variable);
+/* Leaves only live units in `units`, and fills in the translation's globals and functions. */
+void remove_dead_code(struct elaborator *elaborator);
+
+/* infer.c */
+void infer_types(struct elaborator *elaborator);
+
+/* check.c */
+void report_unresolved(struct elaborator *elaborator);
+void check_units(struct elaborator *elaborator);
+
+/* entry.c: gives the @entry values that are in use their storage.  Needs types. */
+void store_entry_values(struct elaborator *elaborator);
+
+/* display.c: adds a handler that prints the globals that nothing reads.  Needs types. */
+void display_unread_globals(struct elaborator *elaborator);
+
+/* warnings.c: between marking and removal. */
+void warn_of_unused_code(struct elaborator *elaborator);
+#endif
