@@ -91,6 +91,9 @@ void elaborate(struct translation *translation)
 	list_handlers(&elaborator);
 	if (!translation->handlers.count)
 		diagnose_error(translation->diagnostics, NULL, "no probes found");
+	for (const struct provider *const *provider = providers; *provider; provider++)
+		if ((*provider)->finish)
+			(*provider)->finish(translation);
 }
 
 static void print_declaration(struct buffer *out, const struct variable *variable)

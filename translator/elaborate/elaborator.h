@@ -234,6 +234,8 @@ struct unit *handler_create(struct elaborator *elaborator, struct site *site,
 			    const struct location *location);
 struct site_query query_at(const struct elaborator *elaborator, struct site *site,
 			   const struct location *location);
+/* Sets the properties that elaboration adds. */
+void name_site(const struct elaborator *elaborator, struct site *site, const char *written);
 /* An empty `probe NAME(ORDER) {}`. */
 struct probe *build_sequenced_probe(struct builder builder, const char *name, int64_t order);
 /* Counts BODY against the limit on the script's size; false, after an error, once it is past it. */

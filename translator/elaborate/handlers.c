@@ -122,11 +122,14 @@ static void append_epilogues(struct elaborator *elaborator, struct unit *unit,
 	append_copy(elaborator, unit, use->alias->epilogue);
 }
 
-static void name_site(struct arena *arena, struct site *site, const char *written)
+void name_site(const struct elaborator *elaborator, struct site *site, const char *written)
 {
+	struct arena *arena = elaborator->arena;
+	const char *script = elaborator->translation->module->name;
 	for (; site; site = site->in_kernel) {
 		site_set_text(arena, site, "point", site->point);
 		site_set_text(arena, site, "written", written);
+		site_set_text(arena, site, "script", script ? script : "");
 	}
 }
 
@@ -137,7 +140,7 @@ struct unit *add_handler(struct elaborator *elaborator, const struct probe *prob
 	while (outermost->outer)
 		outermost = outermost->outer;
 	struct builder builder = builder_at(elaborator, outermost->point->location);
-	name_site(elaborator->arena, match->site, match->written);
+	name_site(elaborator, match->site, match->written);
 	struct unit *unit = handler_create(elaborator, match->site, builder.location);
 	unit->probe = probe;
 	VECTOR_PUSH(elaborator->arena, elaborator->handlers, unit);
