@@ -27,6 +27,7 @@ include common/local.mk
 include translator/local.mk
 include translator/syntax/local.mk
 include translator/elaborate/local.mk
+include translator/regex/local.mk
 include translator/providers/kernel/local.mk
 include translator/providers/process/local.mk
 include translator/driver/local.mk
