@@ -76,7 +76,9 @@ enum routine_family {
  *
  *   int64_t words_NAME(struct routine_words *words, int64_t value);
  *
- * words_lock:        waits a bounded time to take the lock in word 0; returns 1 if it did.
+ * words_lock:        waits a bounded time to take the lock in word 0; returns 1 if it did.  It
+ *                    stores the thread id << 1 | LOCK_HELD_BY_HANDLER, and gives up at once on a
+ *                    lock that the interrupted thread holds.
  * words_raise:       raises word 0 to the unsigned VALUE, atomically.
  * words_claim_slot:  ignores its arguments; claims a free entry of MAP_SCRATCH by changing its
  * first word from 0 to 1, and returns its index, or -1. */

@@ -17,6 +17,7 @@ struct spelling {
 	uint64_t zeros;
 	uint64_t body_length; /* it ends at body[LONGEST_BODY] */
 	uint64_t after;
+	uint64_t magnitude, base, letters; /* what an integer's digits are made from */
 	char prefix[2];
 	char filler;
 	char body[LONGEST_BODY + 2];
@@ -48,8 +49,9 @@ INLINE uint64_t excess(int64_t wanted, uint64_t present)
 	return (uint64_t)(difference & ~(int64_t)opaque((uint64_t)(difference >> 63)));
 }
 
-INLINE void spell_digits(struct spelling *spelling, uint64_t value, uint64_t base, uint64_t letters)
+INLINE void spell_digits(struct spelling *spelling)
 {
+	uint64_t value = spelling->magnitude, base = spelling->base, letters = spelling->letters;
 	uint64_t length = 0;
 	do {
 		uint64_t rest = value / base;
@@ -70,25 +72,27 @@ INLINE void spell_prefix(struct spelling *spelling, char first, char second)
 INLINE void spell_integer(struct spelling *spelling, uint64_t value, char conversion,
 			  unsigned flags)
 {
-	bool is_signed = conversion == 'd' || conversion == 'i';
-	if (is_signed && (int64_t)value < 0) {
-		spell_prefix(spelling, '-', 0);
-		value = -value;
-	} else if (is_signed && (flags & (FORMAT_PLUS | FORMAT_SPACE))) {
-		spell_prefix(spelling, flags & FORMAT_PLUS ? '+' : ' ', 0);
-	}
-
-	if (is_signed || conversion == 'u') {
-		spell_digits(spelling, value, 10, 'a');
+	spelling->magnitude = value;
+	spelling->base = 10;
+	spelling->letters = conversion == 'X' ? 'A' : 'a';
+	if (conversion == 'd' || conversion == 'i') {
+		if ((int64_t)value < 0) {
+			spell_prefix(spelling, '-', 0);
+			spelling->magnitude = -value;
+		} else if (flags & (FORMAT_PLUS | FORMAT_SPACE)) {
+			spell_prefix(spelling, flags & FORMAT_PLUS ? '+' : ' ', 0);
+		}
 	} else if (conversion == 'o') {
+		spelling->base = 8;
 		if (flags & FORMAT_ALTERNATE)
 			spell_prefix(spelling, '0', 0);
-		spell_digits(spelling, value, 8, 'a');
-	} else {
+	} else if (conversion != 'u') {
+		spelling->base = 16;
 		if (conversion == 'p' || (flags & FORMAT_ALTERNATE))
 			spell_prefix(spelling, '0', conversion == 'X' ? 'X' : 'x');
-		spell_digits(spelling, value, 16, conversion == 'X' ? 'A' : 'a');
 	}
+	forget_values();
+	spell_digits(spelling);
 }
 
 INLINE void spell_character(struct spelling *spelling, uint8_t byte, bool escaped)

@@ -11,7 +11,7 @@ struct escaping {
 	uint64_t written;  /* characters so far, whether or not they fitted in the result */
 	uint64_t most;     /* how many it may be */
 	uint64_t length;   /* of `escape` */
-	uint64_t code_point;
+	uint64_t code_point, too_long;
 	char escape[LONGEST_ESCAPE];
 };
 
@@ -45,21 +45,10 @@ INLINE void spell_code_point(struct escaping *escaping)
 			digit_character(digits >> (28 - 4 * index) & 0xf, 'A');
 }
 
-/* Spells the next character in `escape`, and moves past it.  False at the end of the text. */
-INLINE bool spell_next(struct escaping *escaping, const struct routine_text *text)
+INLINE void spell_byte(struct escaping *escaping, uint8_t byte)
 {
-	const uint8_t *bytes = (const uint8_t *)TEXT_AT(text, escaping->position);
-	uint8_t byte = bytes[0];
-	if (!byte)
-		return false;
-	uint64_t sequence = decode_utf8(bytes, &escaping->code_point);
 	char letter = byte == '"' || byte == '\\' ? (char)byte : escape_letter(byte);
-	escaping->position += sequence ? sequence : 1;
-	escaping->escape[0] = '\\';
-	forget_values();
-	if (sequence) {
-		spell_code_point(escaping);
-	} else if (letter) {
+	if (letter) {
 		escaping->escape[1] = letter;
 		escaping->length = 2;
 	} else if (byte < ' ' || byte > '~') {
@@ -68,6 +57,24 @@ INLINE bool spell_next(struct escaping *escaping, const struct routine_text *tex
 	} else {
 		escaping->escape[0] = (char)byte;
 		escaping->length = 1;
+	}
+}
+
+/* Spells the next character in `escape`, and moves past it.  False at the end of the text. */
+INLINE bool spell_next(struct escaping *escaping, const struct routine_text *text)
+{
+	const uint8_t *bytes = (const uint8_t *)TEXT_AT(text, escaping->position);
+	if (!bytes[0])
+		return false;
+	escaping->escape[0] = '\\';
+	escaping->length = decode_utf8(bytes, &escaping->code_point);
+	forget_values();
+	if (escaping->length) {
+		escaping->position += escaping->length;
+		spell_code_point(escaping);
+	} else {
+		escaping->position++;
+		spell_byte(escaping, bytes[0]);
 	}
 	forget_values();
 	return true;
@@ -105,24 +112,24 @@ ROUTINE(escape)
 	struct routine_frame frame = { .work = work, .out = out, .first = first };
 	struct escaping *escaping = TEMPORARY(work, struct escaping);
 	int64_t most = work->call.arguments[0];
-	escaping->position = escaping->written = 0;
 	escaping->most = most > 0 ? (uint64_t)most : INT64_MAX;
-	if (!work->call.arguments[1]) {
-		routine_loop(TEXT_LIMIT, append_next, &frame);
-		return finish_text(work, out);
-	}
-
-	escaping->most = excess((int64_t)escaping->most, 2);
-	if (most > 0)
-		routine_loop(TEXT_LIMIT, measure_next, &frame);
-	bool too_long = escaping->written > escaping->most;
-	if (too_long)
-		escaping->most = excess((int64_t)escaping->most, ELLIPSIS_LENGTH);
 	escaping->position = escaping->written = 0;
-	append_byte(work, out, '"');
+	forget_values();
+	if (work->call.arguments[1]) {
+		escaping->most = excess((int64_t)escaping->most, 2);
+		if (work->call.arguments[0] > 0)
+			routine_loop(TEXT_LIMIT, measure_next, &frame);
+		escaping->too_long = escaping->written > escaping->most;
+		escaping->most =
+			excess((int64_t)escaping->most, escaping->too_long * ELLIPSIS_LENGTH);
+		escaping->position = escaping->written = 0;
+		append_byte(work, out, '"');
+	}
 	routine_loop(TEXT_LIMIT, append_next, &frame);
-	append_byte(work, out, '"');
-	if (too_long)
-		APPEND_LITERAL(work, out, "...");
+	if (work->call.arguments[1]) {
+		append_byte(work, out, '"');
+		if (escaping->too_long)
+			APPEND_LITERAL(work, out, "...");
+	}
 	return finish_text(work, out);
 }

@@ -107,14 +107,25 @@ _Static_assert(sizeof(struct routine_text) == ROUTINE_TEXT_SIZE, "generated code
 		(type *)(void *)(work)->leaf;                                               \
 	})
 
-#define ROUTINE(name)                                                                          \
-	__attribute__((noinline)) int64_t routine_##name(                                      \
-		MAYBE_UNUSED struct routine_work *work, MAYBE_UNUSED struct routine_text *out, \
-		MAYBE_UNUSED const struct routine_text *first,                                 \
-		MAYBE_UNUSED const struct routine_text *second,                                \
-		MAYBE_UNUSED const struct routine_text *third)
+#define ROUTINE_PARAMETERS                                                             \
+	MAYBE_UNUSED struct routine_work *work, MAYBE_UNUSED struct routine_text *out, \
+		MAYBE_UNUSED const struct routine_text *first,                         \
+		MAYBE_UNUSED const struct routine_text *second,                        \
+		MAYBE_UNUSED const struct routine_text *third
 
-#define AS_ROUTINE_PROTOTYPE(name, signature, longest, flags) ROUTINE(name);
+/* The verifier checks all five arguments of a call.  Unless the routine seems to use them all,
+ * Clang leaves junk in the others when it calls from the same file. */
+#define ROUTINE(name)                                                                            \
+	INLINE int64_t body_of_##name(ROUTINE_PARAMETERS);                                       \
+	__attribute__((noinline)) int64_t routine_##name(ROUTINE_PARAMETERS)                     \
+	{                                                                                        \
+		__asm__ volatile("" ::"r"(work), "r"(out), "r"(first), "r"(second), "r"(third)); \
+		return body_of_##name(work, out, first, second, third);                          \
+	}                                                                                        \
+	INLINE int64_t body_of_##name(ROUTINE_PARAMETERS)
+
+#define AS_ROUTINE_PROTOTYPE(name, signature, longest, flags) \
+	int64_t routine_##name(ROUTINE_PARAMETERS);
 #define AS_ROUTINE_PROTOTYPES(tag, list) list(AS_ROUTINE_PROTOTYPE)
 ROUTINE_FAMILIES(AS_ROUTINE_PROTOTYPES)
 

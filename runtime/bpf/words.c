@@ -9,10 +9,10 @@
 
 extern char map_scratch[];
 
-/* A look costs about 2 ns, so a wait is at most some 10 ms of CPU time, as in SystemTap.  That is
+/* A look costs about 5 ns, so a wait is at most some 10 ms of CPU time, as in SystemTap.  That is
  * longer than a time slice: a holder that was preempted gets to finish first. */
 enum {
-	LOCK_LOOKS = 1 << 22
+	LOCK_LOOKS = 1 << 21
 };
 
 struct contest {
