@@ -15,6 +15,11 @@ struct architecture {
 	const unsigned *call_arguments;
 	unsigned syscall_arguments[6];
 
+	/* During a 32-bit system call, the 4 bytes at this offset in the task have this bit set.
+	 * Only the low halves of its argument registers count. */
+	unsigned compat_status_offset, compat_status_bit;
+	unsigned compat_syscall_arguments[6];
+
 	/* At a function's first instruction, the distance from the stack pointer to the first
 	 * stacked argument; which is also how far the pointer has moved once the function has
 	 * returned. */
