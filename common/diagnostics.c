@@ -28,6 +28,8 @@ static char printable(char character)
 const char *location_describe(struct arena *arena, const struct location *location)
 {
 	struct buffer out = { 0 };
+	if (!location->line)
+		return arena_printf(arena, "%s EOF", location->source->name);
 	const char *spelling = location->text ? location->text : "";
 	buffer_printf(&out, "%s '", location->kind ? location->kind : "token");
 	size_t shown = 0;
@@ -53,6 +55,8 @@ static void append_source(const struct diagnostics *diagnostics, struct buffer *
 {
 	const char *line = location->source->text;
 	const char *end = line + location->source->length;
+	if (!location->line)
+		return;
 	for (uint32_t number = 1; number < location->line; number++) {
 		line = memchr(line, '\n', (size_t)(end - line));
 		if (!line++)

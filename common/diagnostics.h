@@ -19,7 +19,7 @@ struct source {
 /* A token, as messages name it: "identifier 'x' at FILE:LINE:COLUMN". */
 struct location {
 	const struct source *source;
-	uint32_t line, column;            /* from 1 */
+	uint32_t line, column;            /* from 1; line 0 is the end of the source */
 	const char *kind;                 /* "identifier", "operator", "keyword", "string", ... */
 	const char *text;                 /* the token's spelling */
 	const struct location *expansion; /* the macro use that produced the token, or NULL */

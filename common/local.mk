@@ -7,6 +7,7 @@ libcommon_a_SOURCES += \
 	common/kernel_files.c common/kernel_files.h \
 	common/memory.c common/memory.h \
 	common/module.h \
+	common/progress.c common/progress.h \
 	common/table.c common/table.h \
 	common/vector.c common/vector.h \
 	$(protocol_headers)

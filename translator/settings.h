@@ -21,17 +21,32 @@ struct limits {
 	LIMITS(AS_LIMIT_FIELD)
 };
 
+enum folder_role {
+	FOLDER_BUILT_IN, /* searched to any depth */
+	FOLDER_SYSTEM,   /* may hold SystemTap's own library, so built-in names hide its names */
+	FOLDER_GIVEN,    /* -I */
+	FOLDER_ROLE_COUNT
+};
+
 struct settings {
+	struct string_list tapset_folders[FOLDER_ROLE_COUNT]; /* in search order */
+	const char *tapset_index; /* the stored index of the built-in folders, or NULL */
+	const char *script_path;  /* NULL unless the script is a file */
+
 	struct limits limits;
 	struct string_list arguments;      /* $1 and on */
-	struct string_list tapset_folders; /* in search order, the built-in one first */
 	struct string_list assignments;    /* -G name=value, which the runtime carries out */
 	const char *module_name;
 
 	const char *command; /* the program that -c runs, as typed; or NULL */
 	int target_pid;      /* -x, or 0 */
+	int namespace_pid;   /* --target-namespaces, or 0 */
+
+	int remote_id;          /* this host's place among the --remote options, or -1 */
+	const char *remote_uri; /* that option, or "" */
 
 	const char *kernel_release; /* of the kernel to translate for */
+	const char *kernel_tree;    /* its build tree, from -r /DIR; or NULL */
 	bool for_other_kernel;      /* it is not the running one, so nothing may be probed for */
 	const char *sysroot;        /* "" by default */
 	const char *compatible;     /* the language level: systemtap_v */

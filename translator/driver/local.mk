@@ -1,0 +1,36 @@
+bin_PROGRAMS += stap
+stap_SOURCES = \
+	translator/driver/dumps.c translator/driver/dumps.h \
+	translator/driver/folders.c translator/driver/folders.h \
+	translator/driver/main.c \
+	translator/driver/option_table.c translator/driver/option_table.h \
+	translator/driver/options.c translator/driver/options.h \
+	translator/driver/passes.c translator/driver/passes.h \
+	translator/driver/target_kernel.c translator/driver/target_kernel.h
+stap_LDADD = libtranslator.a libruntime.a libcommon.a $(system_libraries)
+EXTRA_stap_DEPENDENCIES = source-tapsets
+
+# A header rather than a -D, so that a change of prefix is noticed.
+BUILT_SOURCES += translator/driver/locations.h
+translator/driver/locations.h: Makefile
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && echo '#define DATA_FOLDER "$(pkgdatadir)"' >$@
+
+# This link tells stap that it has not been installed.
+source-tapsets:
+	$(AM_V_GEN)ln -sfn $(srcdir)/tapsets $@
+
+# An index only saves time: stap reads any file that has changed since.  So a stap that cannot run
+# where it is built goes without.
+all-local: tapset-index
+tapset-index: stap$(EXEEXT) $(DATA)
+	$(AM_V_at)SYSTEMTAP_DIR=. SYSTEMTAP_TAPSET= ./stap --write-tapset-index tapsets.index || :
+
+install-data-hook: stap$(EXEEXT)
+	SYSTEMTAP_DIR=. SYSTEMTAP_TAPSET='$(DESTDIR)$(pkgdatadir)/tapsets' \
+		./stap --write-tapset-index '$(DESTDIR)$(pkgdatadir)/tapsets/.index' || :
+
+uninstall-hook:
+	rm -f '$(DESTDIR)$(pkgdatadir)/tapsets/.index'
+
+.PHONY: tapset-index
+CLEANFILES += translator/driver/locations.h source-tapsets tapsets.index

@@ -6,7 +6,9 @@
 enum definition_kind {
 	DEFINITION_FUNCTION,
 	DEFINITION_GLOBAL,
-	DEFINITION_ALIAS
+	DEFINITION_ALIAS,
+	DEFINITION_MACRO, /* named with its `@` */
+	DEFINITION_KIND_COUNT
 };
 
 struct file_list {
@@ -21,4 +23,17 @@ struct file_list library_find(struct translation *translation, enum definition_k
 
 /* Every name of that kind, for suggestions and listings. */
 struct string_list library_names(struct translation *translation, enum definition_kind kind);
+
+/* Returns NULL unless a .stpm file defines NAME. */
+const struct macro *library_find_macro(struct translation *translation, const char *name);
+
+/* Every .stp file that parses, in search order. */
+struct file_list library_files(struct translation *translation);
+
+/* False for an installation that has lost its tapsets. */
+bool library_has_built_in_files(struct translation *translation);
+
+/* Stores what the built-in folder's files define, so that later runs need not read them all.
+ * Returns NULL, or what went wrong. */
+const char *library_write_index(struct translation *translation, const char *path);
 #endif

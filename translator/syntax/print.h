@@ -5,6 +5,7 @@
 #include "common/buffer.h"
 #include "translator/syntax/tree.h"
 
+/* Only a whole file ends with a newline.  A statement's first line is not indented. */
 void print_string_literal(struct buffer *out, const char *text);
 void print_expression(struct buffer *out, const struct expression *expression);
 void print_statement(struct buffer *out, const struct statement *statement, unsigned depth);
@@ -13,4 +14,8 @@ void print_function(struct buffer *out, const struct function *function);
 
 /* Only the components, without `?`, `!` or the condition. */
 void print_probe_point(struct buffer *out, const struct probe_point *point);
+
+/* With those. */
+void print_point_list(struct buffer *out, const struct point_list *points, const char *separator);
+void print_script_file(struct buffer *out, const struct script_file *file);
 #endif

@@ -1,0 +1,287 @@
+#include "translator/driver/passes.h"
+
+#include "common/module_file.h"
+#include "translator/driver/dumps.h"
+#include "translator/driver/folders.h"
+#include "translator/syntax/library.h"
+#include "translator/syntax/parse.h"
+#include "translator/syntax/source.h"
+
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+	TRANSLATION_STACK = 100 << 20 /* Linux keeps 128 MB free below the stack */
+};
+
+struct times {
+	long user, system, real; /* in milliseconds */
+};
+
+struct driver {
+	struct options *options;
+	const struct source *script;
+	struct diagnostics diagnostics;
+	struct translation translation;
+	struct rlimit original_stack;
+};
+
+static struct times current_times(void)
+{
+	struct rusage usage;
+	struct timespec now;
+	getrusage(RUSAGE_SELF, &usage);
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (struct times){
+		usage.ru_utime.tv_sec * 1000 + usage.ru_utime.tv_usec / 1000,
+		usage.ru_stime.tv_sec * 1000 + usage.ru_stime.tv_usec / 1000,
+		now.tv_sec * 1000 + now.tv_nsec / 1000000,
+	};
+}
+
+static const char *counted(struct arena *arena, size_t count, const char *noun)
+{
+	return arena_printf(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+const struct source *load_main_script(const struct options *options)
+{
+	struct arena *arena = options->arena;
+	const char *name = options->script_name;
+	const char *text = options->subject;
+	const struct source *source;
+	const char *why;
+	if (options->task != TASK_SCRIPT)
+		text = arena_printf(arena, "probe %s {}", text);
+	if (text)
+		source = source_from_text(arena, "<input>", text, strlen(text), &why);
+	else if (strcmp(name, "-") == 0)
+		source = source_from_descriptor(arena, "<input>", STDIN_FILENO, &why);
+	else
+		source = source_from_path(arena, name, &why);
+	if (!source)
+		complain("cannot read the script '%s': %s", name ? name : "<input>", why);
+	return source;
+}
+
+static bool is_failing(const struct diagnostics *diagnostics)
+{
+	return diagnostics->errors || (diagnostics->warnings_are_errors && diagnostics->warnings);
+}
+
+static void check_folders(struct driver *driver)
+{
+	const struct string_list *folders = driver->options->settings.tapset_folders;
+	VECTOR_EACH (folder, folders[FOLDER_GIVEN])
+		if (!is_folder(*folder))
+			diagnose_warning(&driver->diagnostics, NULL,
+					 "-I %s: there is no such folder", *folder);
+}
+
+static bool is_empty(const struct script_file *file)
+{
+	return !file->probes.count && !file->aliases.count && !file->functions.count &&
+	       !file->globals.count && !file->embedded;
+}
+
+/* Each pass returns what -v says of it, or NULL if it failed. */
+
+static const char *parse_pass(struct driver *driver)
+{
+	struct translation *translation = &driver->translation;
+	const struct string_list *extras = &driver->options->extra_scripts;
+	check_folders(driver);
+	parse_script(translation, driver->script);
+	for (size_t index = 0; index < extras->count; index++) {
+		const char *name = arena_printf(translation->arena, "<input%zu>", index + 2);
+		const char *why;
+		const struct source *extra = source_from_text(translation->arena, name,
+							      extras->items[index],
+							      strlen(extras->items[index]), &why);
+		if (!extra) {
+			complain("cannot read the script '%s': %s", name, why);
+			return NULL;
+		}
+		parse_script(translation, extra);
+	}
+	if (driver->diagnostics.errors)
+		fprintf(stderr, "\n%s.\n",
+			counted(translation->arena, driver->diagnostics.errors, "parse error"));
+	if (is_failing(&driver->diagnostics))
+		return NULL;
+	if (!extras->count && is_empty(translation->scripts.items[0])) {
+		fprintf(stderr, "Input file '%s' is empty.\n", driver->script->name);
+		return NULL;
+	}
+	if (driver->options->last_pass == 1)
+		print_parsed(translation, stdout);
+	return "parsed user script";
+}
+
+static const char *elaborate_pass(struct driver *driver)
+{
+	struct translation *translation = &driver->translation;
+	struct arena *arena = translation->arena;
+	elaborate(translation);
+	if (!driver->diagnostics.errors)
+		warn_of_unused_arguments(translation);
+	if (is_failing(&driver->diagnostics))
+		return NULL;
+	if (driver->options->last_pass == 2)
+		print_elaborated(translation, stdout);
+	return arena_printf(arena, "analyzed script: %s, %s, %s",
+			    counted(arena, translation->handlers.count, "probe"),
+			    counted(arena, translation->functions.count, "function"),
+			    counted(arena, translation->globals.count, "global"));
+}
+
+static const char *translate_pass(struct driver *driver)
+{
+	struct translation *translation = &driver->translation;
+	place(translation);
+	if (!driver->diagnostics.errors)
+		generate(translation, driver->options->last_pass == 3 ? stdout : NULL);
+	if (is_failing(&driver->diagnostics))
+		return NULL;
+	return arena_printf(
+		translation->arena, "translated to %s",
+		counted(translation->arena, translation->module->programs.count, "BPF program"));
+}
+
+static const char *module_pass(struct driver *driver)
+{
+	struct arena *arena = driver->translation.arena;
+	const struct module *module = driver->translation.module;
+	if (driver->options->last_pass != 4)
+		return arena_printf(arena, "compiled BPF into module \"%s\"", module->name);
+	const char *path = arena_printf(arena, "%s.bo", module->name);
+	const char *problem = module_write(arena, module, path);
+	if (problem) {
+		complain("%s", problem);
+		return NULL;
+	}
+	puts(path);
+	return arena_printf(arena, "compiled BPF into \"%s\"", path);
+}
+
+static const char *run_pass(struct driver *driver)
+{
+	setrlimit(RLIMIT_STACK, &driver->original_stack); /* the -c command inherits it */
+	if (driver->options->run.verbosity)
+		fputs("Pass 5: starting run.\n", stderr);
+	return run_module(driver->translation.module, &driver->options->run) ? NULL
+									     : "run completed";
+}
+
+static void explain_missing_tapsets(struct driver *driver)
+{
+	if (library_has_built_in_files(&driver->translation))
+		return;
+	const struct string_list *folders = &driver->options->settings.tapset_folders[FOLDER_BUILT_IN];
+	fprintf(stderr,
+		"bpftap's tapsets are missing: there are none in %s.  Install them there, or set "
+		"SYSTEMTAP_TAPSET to their folder.\n",
+		folders->items[0]);
+}
+
+static bool perform_pass(struct driver *driver, unsigned number)
+{
+	static const struct {
+		const char *(*perform)(struct driver *driver);
+		const char *noun;
+	} passes[PASS_COUNT] = {
+		{ parse_pass, "parse" },       { elaborate_pass, "analysis" },
+		{ translate_pass, "translation" }, { module_pass, "compilation" },
+		{ run_pass, "run" },
+	};
+	unsigned verbosity = driver->options->verbosity[number - 1];
+	driver->options->settings.verbosity = verbosity;
+	struct times start = current_times();
+	const char *summary = passes[number - 1].perform(driver);
+	if (verbosity && (summary || number == PASS_COUNT)) {
+		struct times end = current_times();
+		fprintf(stderr, "Pass %u: %s in %ldusr/%ldsys/%ldreal ms.\n", number,
+			summary ? summary : "run completed", end.user - start.user,
+			end.system - start.system, end.real - start.real);
+	}
+	if (summary)
+		return true;
+	if (number == 2 || (number == 1 && driver->translation.library))
+		explain_missing_tapsets(driver);
+	fprintf(stderr, "Pass %u: %s failed.  [man error::pass%u]\n", number, passes[number - 1].noun,
+		number);
+	return false;
+}
+
+static bool list_points(struct driver *driver)
+{
+	if (!perform_pass(driver, 1))
+		return false;
+	driver->options->settings.verbosity = driver->options->verbosity[1];
+	if (list_probe_points(&driver->translation, driver->options->task == TASK_LIST_VARIABLES,
+			      stdout))
+		return true;
+	explain_missing_tapsets(driver);
+	return false;
+}
+
+static bool perform_task(struct driver *driver)
+{
+	struct translation *translation = &driver->translation;
+	const struct options *options = driver->options;
+	const char *problem;
+	switch (options->task) {
+	case TASK_LIST:
+	case TASK_LIST_VARIABLES:
+		return list_points(driver);
+	case TASK_DUMP_PROBE_TYPES:
+		dump_probe_types(translation, stdout);
+		return true;
+	case TASK_DUMP_ALIASES:
+		dump_probe_aliases(translation, stdout);
+		return true;
+	case TASK_DUMP_FUNCTIONS:
+		dump_functions(translation, stdout);
+		return true;
+	case TASK_WRITE_INDEX:
+		problem = library_write_index(translation, options->subject);
+		return !problem || complain("cannot write %s: %s", options->subject, problem);
+	default:
+		for (unsigned pass = 1; pass <= options->last_pass; pass++)
+			if (!perform_pass(driver, pass))
+				return false;
+		return true;
+	}
+}
+
+/* The passes recurse as deeply as the parser's limits let a script nest. */
+static void enlarge_stack(struct rlimit *original)
+{
+	getrlimit(RLIMIT_STACK, original);
+	struct rlimit larger = *original;
+	larger.rlim_cur = larger.rlim_max < TRANSLATION_STACK ? larger.rlim_max : TRANSLATION_STACK;
+	if (larger.rlim_cur > original->rlim_cur)
+		setrlimit(RLIMIT_STACK, &larger);
+}
+
+int run_passes(struct options *options, const struct source *script)
+{
+	struct driver driver = {
+		.options = options,
+		.script = script,
+		.diagnostics = { .arena = options->arena,
+				 .stream = stderr,
+				 .colour = options->run.colour,
+				 .hide_warnings = options->run.hide_warnings,
+				 .warnings_are_errors = options->warnings_are_errors },
+		.translation = { .arena = options->arena,
+				 .diagnostics = &driver.diagnostics,
+				 .settings = &options->settings,
+				 .module = ARENA_NEW(options->arena, struct module) },
+	};
+	driver.translation.module->name = options->settings.module_name;
+	options->settings.verbosity = options->verbosity[0];
+	enlarge_stack(&driver.original_stack);
+	return perform_task(&driver) ? 0 : 1;
+}

@@ -1,0 +1,46 @@
+/* catalogue.h - the library's files and the names in them, as far as they are known without
+ * parsing.  A file may be listed under a name that it turns out not to define, never the reverse. */
+#ifndef BPFTAP_CATALOGUE_H
+#define BPFTAP_CATALOGUE_H
+#include "common/buffer.h"
+#include "translator/syntax/library.h"
+
+#include <sys/stat.h>
+
+struct tapset_file {
+	const char *path;
+	const char *relative_name; /* within its folder */
+	const char *process_path;  /* under PATH/, or NULL */
+	bool holds_macros;
+	off_t size;
+	struct timespec modified;
+
+	/* A word for each definition, with a blank before and after it: the digit of its kind, then
+	 * its name.  NULL until known. */
+	const char *summary;
+
+	bool was_read;
+	struct script_file *parsed; /* NULL if it has errors, or holds macros */
+	struct table macros;
+};
+
+struct tapset_list {
+	VECTOR_FIELDS(struct tapset_file *);
+};
+
+/* The summary of a file whose macros may define anything: only parsing it tells. */
+#define UNKNOWN_SUMMARY " ? "
+
+/* Returns the files in the folders of that role, in search order.  SEEN, shared between calls,
+ * keeps one file from being listed twice. */
+struct tapset_list find_tapset_files(struct translation *translation, enum folder_role role,
+				     struct table *seen);
+
+void summary_add(struct buffer *summary, enum definition_kind kind, const char *name, size_t length);
+const char *summarize_text(struct arena *arena, const char *text, bool holds_macros);
+
+/* A stored index gives a summary only to a file whose size and time are still the same.  A missing
+ * or damaged one gives none.  Writing returns NULL, or what went wrong. */
+void index_read(struct arena *arena, const char *path, struct tapset_list files);
+const char *index_write(struct arena *arena, const char *path, struct tapset_list files);
+#endif

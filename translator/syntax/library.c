@@ -1,0 +1,274 @@
+#include "translator/syntax/library.h"
+
+#include "translator/syntax/catalogue.h"
+#include "translator/syntax/parse.h"
+#include "translator/syntax/source.h"
+#include "translator/syntax/tokens.h"
+
+#include <fnmatch.h>
+
+/* The folders of one role, looked into when a name is first wanted from them. */
+struct shelf {
+	bool is_open, is_summarized;
+	struct tapset_list files;
+	struct table answers[DEFINITION_KIND_COUNT]; /* name to struct tapset_list */
+};
+
+struct library {
+	struct shelf shelves[FOLDER_ROLE_COUNT];
+	struct table seen;
+};
+
+static const char *summarize_file(struct translation *translation, const struct tapset_file *file)
+{
+	struct arena *scratch = arena_create();
+	const char *why;
+	const struct source *source = source_from_path(scratch, file->path, &why);
+	const char *summary = "";
+	if (source)
+		summary = summarize_text(translation->arena, source->text, file->holds_macros);
+	else
+		diagnose_warning(translation->diagnostics, NULL, "cannot read tapset \"%s\": %s",
+				 file->path, why);
+	arena_destroy(scratch);
+	return summary;
+}
+
+static struct shelf *open_shelf(struct translation *translation, enum folder_role role)
+{
+	if (!translation->library)
+		translation->library = ARENA_NEW(translation->arena, struct library);
+	struct shelf *shelf = &translation->library->shelves[role];
+	if (shelf->is_open)
+		return shelf;
+	if (role != FOLDER_BUILT_IN)
+		open_shelf(translation, role - 1); /* an earlier folder has first claim to a file */
+	shelf->is_open = true;
+	shelf->files = find_tapset_files(translation, role, &translation->library->seen);
+	return shelf;
+}
+
+static struct tapset_list summarized_files(struct translation *translation, enum folder_role role)
+{
+	struct shelf *shelf = open_shelf(translation, role);
+	if (shelf->is_summarized)
+		return shelf->files;
+	shelf->is_summarized = true;
+	if (role == FOLDER_BUILT_IN && translation->settings->tapset_index)
+		index_read(translation->arena, translation->settings->tapset_index, shelf->files);
+	VECTOR_EACH (file, shelf->files)
+		if (!(*file)->summary)
+			(*file)->summary = summarize_file(translation, *file);
+	return shelf->files;
+}
+
+/* Its errors are shown only if the script wants something from it: then it is the likely cause of
+ * what fails next. */
+static void read_file(struct translation *translation, struct tapset_file *file, bool is_wanted)
+{
+	if (file->was_read)
+		return;
+	file->was_read = true;
+	struct diagnostics *shared = translation->diagnostics;
+	struct diagnostics own = {
+		.arena = translation->arena,
+		.stream = is_wanted && !shared->hide_warnings ? shared->stream : NULL,
+		.colour = shared->colour,
+	};
+	const char *why;
+	struct source *source = source_from_path(translation->arena, file->path, &why);
+	if (!source) {
+		diagnose_warning(shared, NULL, "cannot read tapset \"%s\": %s", file->path, why);
+		return;
+	}
+	source->is_library = true;
+	if (file->holds_macros) {
+		struct reading reading = reading_start(translation, &own, source);
+		read_macro_file(&reading, &file->macros);
+	} else {
+		file->parsed = parse_file(translation, &own, source);
+		file->parsed->process_path = file->process_path;
+	}
+	if (!own.errors)
+		return;
+	file->parsed = NULL;
+	file->macros = (struct table){ 0 };
+	if (is_wanted || translation->settings->verbosity)
+		diagnose_warning(shared, NULL, "tapset \"%s\" has errors, and will be skipped",
+				 file->path);
+}
+
+static void add_name(struct buffer *summary, enum definition_kind kind, const char *name)
+{
+	summary_add(summary, kind, name, strlen(name));
+}
+
+static const char *summarize_parsed(struct arena *arena, const struct script_file *file)
+{
+	struct buffer summary = { 0 };
+	if (!file)
+		return "";
+	VECTOR_EACH (function, file->functions)
+		if (!(*function)->is_private)
+			add_name(&summary, DEFINITION_FUNCTION, (*function)->name);
+	VECTOR_EACH (global, file->globals)
+		if (!(*global)->is_private)
+			add_name(&summary, DEFINITION_GLOBAL, (*global)->name);
+	VECTOR_EACH (alias, file->aliases)
+		VECTOR_EACH (name, (*alias)->names)
+			add_name(&summary, DEFINITION_ALIAS, (*name)->components.items[0].name);
+	return buffer_finish(&summary, arena);
+}
+
+/* Parsing a file makes its summary exact. */
+static void settle(struct translation *translation, struct tapset_file *file, bool is_wanted)
+{
+	if (file->was_read)
+		return;
+	read_file(translation, file, is_wanted);
+	if (!file->holds_macros)
+		file->summary = summarize_parsed(translation->arena, file->parsed);
+}
+
+static const char *summary_for(struct translation *translation, struct tapset_file *file,
+			       enum definition_kind kind)
+{
+	if (kind != DEFINITION_MACRO && strcmp(file->summary, UNKNOWN_SUMMARY) == 0)
+		settle(translation, file, false);
+	return file->summary;
+}
+
+static void collect_names(struct arena *arena, const char *summary, enum definition_kind kind,
+			  struct string_list *names)
+{
+	const char start[] = { ' ', (char)('0' + kind), '\0' };
+	for (const char *word = summary; (word = strstr(word, start));) {
+		word += 2;
+		const char *name = arena_copy(arena, word, strcspn(word, " "));
+		VECTOR_PUSH(arena, *names,
+			    kind == DEFINITION_MACRO ? arena_printf(arena, "@%s", name) : name);
+	}
+}
+
+/* WORD is the name as a summary would hold it. */
+static bool mentions(struct arena *arena, const char *summary, enum definition_kind kind,
+		     const char *name, const char *word)
+{
+	if (kind != DEFINITION_ALIAS || !strchr(name, '*'))
+		return strstr(summary, word);
+
+	/* `a**b` may match a first component of just `a...`. */
+	const char *across = strstr(name, "**");
+	const char *pattern = across ? arena_copy(arena, name, (size_t)(across + 1 - name)) : name;
+	struct string_list names = { 0 };
+	collect_names(arena, summary, kind, &names);
+	VECTOR_EACH (each, names)
+		if (fnmatch(pattern, *each, 0) == 0)
+			return true;
+	return false;
+}
+
+static const struct tapset_list *search_shelf(struct translation *translation,
+					      enum folder_role role, enum definition_kind kind,
+					      const char *name)
+{
+	struct arena *arena = translation->arena;
+	struct table *answers = &open_shelf(translation, role)->answers[kind];
+	struct tapset_list *found = table_find_name(answers, name);
+	if (found)
+		return found;
+	found = ARENA_NEW(arena, struct tapset_list);
+	const char *word = arena_printf(arena, " %d%s ", kind, name + (kind == DEFINITION_MACRO));
+	struct tapset_list files = summarized_files(translation, role);
+	VECTOR_EACH (each, files) {
+		struct tapset_file *file = *each;
+		if (!mentions(arena, summary_for(translation, file, kind), kind, name, word))
+			continue;
+		settle(translation, file, true);
+		if (kind == DEFINITION_MACRO ? table_find_name(&file->macros, name) != NULL
+					     : mentions(arena, file->summary, kind, name, word))
+			VECTOR_PUSH(arena, *found, file);
+	}
+	*table_insert_name(arena, answers, name) = found;
+	return found;
+}
+
+static struct tapset_list search_library(struct translation *translation, enum definition_kind kind,
+					 const char *name)
+{
+	struct tapset_list all = { 0 };
+	for (enum folder_role role = 0; role < FOLDER_ROLE_COUNT; role++) {
+		if (role == FOLDER_SYSTEM && all.count && !strchr(name, '*'))
+			continue;
+		const struct tapset_list *found = search_shelf(translation, role, kind, name);
+		VECTOR_EACH (file, *found)
+			VECTOR_PUSH(translation->arena, all, *file);
+	}
+	return all;
+}
+
+struct file_list library_find(struct translation *translation, enum definition_kind kind,
+			      const char *name)
+{
+	struct tapset_list found = search_library(translation, kind, name);
+	struct file_list files = { 0 };
+	VECTOR_EACH (file, found)
+		if ((*file)->parsed)
+			VECTOR_PUSH(translation->arena, files, (*file)->parsed);
+	return files;
+}
+
+/* The last one wins, so that a user's macro may share its name with a built-in one. */
+const struct macro *library_find_macro(struct translation *translation, const char *name)
+{
+	struct tapset_list found = search_library(translation, DEFINITION_MACRO, name);
+	return found.count ? table_find_name(&VECTOR_LAST(found)->macros, name) : NULL;
+}
+
+struct string_list library_names(struct translation *translation, enum definition_kind kind)
+{
+	struct arena *arena = translation->arena;
+	struct string_list all = { 0 };
+	for (enum folder_role role = 0; role < FOLDER_ROLE_COUNT; role++) {
+		struct tapset_list files = summarized_files(translation, role);
+		VECTOR_EACH (file, files)
+			collect_names(arena, summary_for(translation, *file, kind), kind, &all);
+	}
+	struct string_list distinct = { 0 };
+	struct table seen = { 0 };
+	VECTOR_EACH (name, all) {
+		void **place = table_insert_name(arena, &seen, *name);
+		if (!*place)
+			VECTOR_PUSH(arena, distinct, *name);
+		*place = arena;
+	}
+	return distinct;
+}
+
+struct file_list library_files(struct translation *translation)
+{
+	struct file_list parsed = { 0 };
+	for (enum folder_role role = 0; role < FOLDER_ROLE_COUNT; role++) {
+		struct tapset_list files = summarized_files(translation, role);
+		VECTOR_EACH (file, files) {
+			settle(translation, *file, role != FOLDER_SYSTEM);
+			if ((*file)->parsed)
+				VECTOR_PUSH(translation->arena, parsed, (*file)->parsed);
+		}
+	}
+	return parsed;
+}
+
+const char *library_write_index(struct translation *translation, const char *path)
+{
+	struct table seen = { 0 };
+	struct tapset_list files = find_tapset_files(translation, FOLDER_BUILT_IN, &seen);
+	VECTOR_EACH (file, files)
+		(*file)->summary = summarize_file(translation, *file);
+	return index_write(translation->arena, path, files);
+}
+
+bool library_has_built_in_files(struct translation *translation)
+{
+	return open_shelf(translation, FOLDER_BUILT_IN)->files.count;
+}

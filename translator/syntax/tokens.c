@@ -1,0 +1,196 @@
+#include "translator/syntax/tokens.h"
+
+#include "translator/syntax/bounds.h"
+#include "translator/syntax/parse.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+struct lexer {
+	struct reading *reading;
+	struct token_list tokens;
+	struct location place;
+	const char *counted; /* `place` is the position of this character */
+};
+
+struct reading reading_start(struct translation *translation, struct diagnostics *diagnostics,
+			     const struct source *source)
+{
+	return (struct reading){
+		.translation = translation,
+		.arena = translation->arena,
+		.diagnostics = diagnostics,
+		.source = source,
+		.end = { .location = { .source = source, .text = "" } },
+	};
+}
+
+void reading_error(struct reading *reading, const struct token *token, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	const char *message = token->kind == TOKEN_JUNK
+				      ? token->value
+				      : arena_vprintf(reading->arena, format, arguments);
+	va_end(arguments);
+	diagnose_parse_error(reading->diagnostics, &token->location, "%s", message);
+}
+
+bool token_number(const struct token *token, int64_t *number)
+{
+	const char *text = token->location.text;
+	char *end;
+	errno = 0;
+	*number = (int64_t)strtoull(text, &end, 0);
+	/* Newer C libraries would also take binary. */
+	return token->kind == TOKEN_NUMBER && !errno && !*end && (text[1] | 0x20) != 'b';
+}
+
+static bool is_keyword(const char *word)
+{
+	static const char *const keywords[] = {
+		"probe",   "global", "private", "function", "if",     "else",  "for",
+		"foreach", "in",     "limit",   "return",   "delete", "while", "break",
+		"continue", "next",  "string",  "long",     "try",    "catch",
+	};
+	for (size_t index = 0; index < ARRAY_LENGTH(keywords); index++)
+		if (word[0] == keywords[index][0] && strcmp(word, keywords[index]) == 0)
+			return true;
+	return false;
+}
+
+static struct token *add_token(struct lexer *lexer, enum token_kind kind, const char *spelling,
+			       const char *value)
+{
+	static const char *const kind_names[] = {
+		[TOKEN_IDENTIFIER] = "identifier", [TOKEN_KEYWORD] = "keyword",
+		[TOKEN_NUMBER] = "number",         [TOKEN_STRING] = "string",
+		[TOKEN_OPERATOR] = "operator",     [TOKEN_AT_WORD] = "operator",
+		[TOKEN_EMBEDDED] = "embedded-code", [TOKEN_JUNK] = "junk",
+	};
+	struct reading *reading = lexer->reading;
+	struct token *token = ARENA_NEW(reading->arena, struct token);
+	token->location = lexer->place;
+	token->location.kind = kind_names[kind];
+	token->location.text = spelling;
+	token->kind = kind;
+	token->value = value;
+	VECTOR_PUSH(reading->arena, lexer->tokens, token);
+	if (lexer->tokens.count > MOST_TOKENS) {
+		reading_error(reading, token, "script is too large: the limit is %d tokens",
+			      MOST_TOKENS);
+		reading->abandoned = true;
+	}
+	return token;
+}
+
+static struct token *add_lexeme(struct lexer *lexer, struct lexeme lexeme)
+{
+	struct arena *arena = lexer->reading->arena;
+	if (lexeme.kind == TOKEN_STRING)
+		return add_token(lexer, TOKEN_STRING,
+				 arena_copy(arena, lexeme.start + 1, lexeme.length - 2),
+				 decode_escapes(arena, lexeme.start + 1, lexeme.length - 2));
+	if (lexeme.kind == TOKEN_EMBEDDED)
+		return add_token(lexer, TOKEN_EMBEDDED, "%{",
+				 arena_copy(arena, lexeme.start + 2, lexeme.length - 4));
+	const char *spelling = arena_copy(arena, lexeme.start, lexeme.length);
+	if (lexeme.kind == TOKEN_ARGUMENT)
+		return add_token(lexer, TOKEN_JUNK, spelling,
+				 "invalid nested substitution of command line arguments");
+	if (lexeme.kind == TOKEN_IDENTIFIER && is_keyword(spelling))
+		lexeme.kind = TOKEN_KEYWORD;
+	return add_token(lexer, lexeme.kind, spelling, lexeme.problem);
+}
+
+/* The tokens are all placed at the $N that brought them. */
+static void paste(struct lexer *lexer, const char *text, bool touches_previous)
+{
+	const char *cursor = text;
+	while (!lexer->reading->abandoned) {
+		const char *before = cursor;
+		struct lexeme lexeme = scan_lexeme(&cursor);
+		if (lexeme.kind == TOKEN_END)
+			break;
+		add_lexeme(lexer, lexeme)->touches_previous =
+			lexeme.start == before && (before != text || touches_previous);
+	}
+}
+
+/* The numbers of the arguments that some file has mentioned. */
+static bool *used_arguments(struct translation *translation)
+{
+	void **used = table_insert_name(translation->arena, &translation->caches, "used arguments");
+	if (!*used)
+		*used = arena_array(translation->arena, translation->settings->arguments.count + 1,
+				    sizeof(bool));
+	return *used;
+}
+
+void warn_of_unused_arguments(struct translation *translation)
+{
+	const bool *used = used_arguments(translation);
+	for (size_t number = 1; number <= translation->settings->arguments.count; number++)
+		if (!used[number])
+			diagnose_warning(translation->diagnostics, NULL,
+					 "unused command line option $%zu/@%zu", number, number);
+}
+
+static void add_argument(struct lexer *lexer, struct lexeme lexeme, bool touches_previous)
+{
+	struct reading *reading = lexer->reading;
+	const struct string_list *arguments = &reading->translation->settings->arguments;
+	const char *text;
+	if (lexeme.start[1] == '#') {
+		text = arena_printf(reading->arena, "%zu", arguments->count);
+	} else {
+		unsigned long number = strtoul(lexeme.start + 1, NULL, 10);
+		if (!number || number > arguments->count) {
+			add_token(lexer, TOKEN_JUNK,
+				  arena_copy(reading->arena, lexeme.start, lexeme.length),
+				  arena_printf(reading->arena,
+					       "command line argument out of range [1-%zu]",
+					       arguments->count));
+			return;
+		}
+		text = arguments->items[number - 1];
+		used_arguments(reading->translation)[number] = true;
+	}
+	if (lexeme.start[0] == '@')
+		add_token(lexer, TOKEN_STRING, text, text);
+	else
+		paste(lexer, text, touches_previous);
+}
+
+static void move_to(struct lexer *lexer, const char *position)
+{
+	for (; lexer->counted < position; lexer->counted++) {
+		lexer->place.column++;
+		if (*lexer->counted == '\n') {
+			lexer->place.line++;
+			lexer->place.column = 1;
+		}
+	}
+}
+
+struct token_list tokenize(struct reading *reading)
+{
+	const char *cursor = reading->source->text;
+	struct lexer lexer = {
+		.reading = reading,
+		.place = { .source = reading->source, .line = 1, .column = 1 },
+		.counted = cursor,
+	};
+	while (!reading->abandoned) {
+		const char *before = cursor;
+		struct lexeme lexeme = scan_lexeme(&cursor);
+		if (lexeme.kind == TOKEN_END)
+			break;
+		move_to(&lexer, lexeme.start);
+		if (lexeme.kind == TOKEN_ARGUMENT)
+			add_argument(&lexer, lexeme, lexeme.start == before);
+		else
+			add_lexeme(&lexer, lexeme)->touches_previous = lexeme.start == before;
+	}
+	return lexer.tokens;
+}
