@@ -47,5 +47,8 @@ bool choose_kernel(struct arena *arena, struct settings *settings, bool will_run
 		return complain("kernel %s is not the running one, %s; add -p4 to make a module, "
 				"and run that with stapbpf where it belongs",
 				settings->kernel_release, running.release);
+
+	/* For a run, a root is only where the programs are, as for a container. */
+	settings->for_other_kernel |= settings->sysroot[0] && !will_run;
 	return true;
 }
