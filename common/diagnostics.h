@@ -13,7 +13,8 @@ struct source {
 	const char *name; /* a path, or "<input>" */
 	const char *text; /* NUL-terminated */
 	size_t length;
-	bool is_library; /* a tapset file, not the user's script */
+	bool is_library;  /* a tapset file, not the user's script */
+	bool is_built_in; /* one of bpftap's own */
 };
 
 /* A token, as messages name it: "identifier 'x' at FILE:LINE:COLUMN". */

@@ -34,8 +34,8 @@ struct settings {
 	const char *script_path;  /* NULL unless the script is a file */
 
 	struct limits limits;
-	struct string_list arguments;      /* $1 and on */
-	struct string_list assignments;    /* -G name=value, which the runtime carries out */
+	struct string_list arguments;   /* $1 and on */
+	struct string_list assignments; /* -G name=value, which the runtime carries out */
 	const char *module_name;
 
 	const char *command; /* the program that -c runs, as typed; or NULL */

@@ -76,7 +76,8 @@ void choose_tapset_folders(struct arena *arena, struct settings *settings)
 	if (named && !named[0])
 		named = NULL;
 
-	/* Wrappers such as QEMU's name SystemTap's folder, and expect the standard library in it. */
+	/* Wrappers such as QEMU's name SystemTap's folder, and expect the standard library in it.
+	 */
 	if (named && is_system_folder(arena, named)) {
 		VECTOR_PUSH(arena, *system, named);
 		named = NULL;
@@ -87,7 +88,8 @@ void choose_tapset_folders(struct arena *arena, struct settings *settings)
 	char *rest = arena_string(arena, data && data[0] ? data : "/usr/local/share:/usr/share");
 	for (const char *entry; (entry = strsep(&rest, ":"));)
 		if (entry[0])
-			VECTOR_PUSH(arena, *system, arena_printf(arena, "%s%s", entry, system_suffix));
+			VECTOR_PUSH(arena, *system,
+				    arena_printf(arena, "%s%s", entry, system_suffix));
 }
 
 static bool names_example(const char *name, const char *path)

@@ -257,9 +257,10 @@ static bool check_runtime(struct options *options, const char *text)
 {
 	(void)options;
 	return strcmp(text, "bpf") == 0 ||
-	       complain("--runtime=%s is not supported: every script runs on BPF, user-space probes "
-			"included; leave the option out",
-			text);
+	       complain(
+		       "--runtime=%s is not supported: every script runs on BPF, user-space probes "
+		       "included; leave the option out",
+		       text);
 }
 
 static bool check_architecture(struct options *options, const char *text)

@@ -75,7 +75,8 @@ void print_usage(FILE *stream)
 	for (size_t index = 0; index < option_rule_count; index++)
 		if (option_rules[index].help)
 			print_rule(stream, &option_rules[index]);
-	fputs("\nArguments that start with '-' go after '--'.  See stap(1) for the rest.\n", stream);
+	fputs("\nArguments that start with '-' go after '--'.  See stap(1) for the rest.\n",
+	      stream);
 }
 
 static int code_of(const struct option_rule *rule)
@@ -149,10 +150,10 @@ static const char *describe_to_getopt(struct arena *arena, struct option *long_o
 		if (rule->letter)
 			buffer_printf(&letters, "%c%s", rule->letter, rule->argument ? ":" : "");
 		if (rule->name)
-			*long_options++ = (struct option){
-				rule->name, is_optional(rule) ? optional_argument : argument, NULL,
-				code_of(rule)
-			};
+			*long_options++ =
+				(struct option){ rule->name,
+						 is_optional(rule) ? optional_argument : argument,
+						 NULL, code_of(rule) };
 	}
 	return buffer_finish(&letters, arena);
 }
@@ -160,7 +161,8 @@ static const char *describe_to_getopt(struct arena *arena, struct option *long_o
 bool read_words(struct options *options, struct string_list words)
 {
 	struct arena *arena = options->arena;
-	struct option *long_options = arena_array(arena, option_rule_count + 1, sizeof(struct option));
+	struct option *long_options =
+		arena_array(arena, option_rule_count + 1, sizeof(struct option));
 	const char *letters = describe_to_getopt(arena, long_options);
 	int count = (int)words.count + 1;
 	char **vector = arena_array(arena, words.count + 2, sizeof(char *));
@@ -174,7 +176,8 @@ bool read_words(struct options *options, struct string_list words)
 			return refuse_word(arena, code, vector[optind - 1]);
 		if (code == OPERAND_CODE)
 			VECTOR_PUSH(arena, options->settings.arguments, optarg);
-		else if (!apply_rule(options, rule_of(code), rule_of(code)->argument ? optarg : NULL))
+		else if (!apply_rule(options, rule_of(code),
+				     rule_of(code)->argument ? optarg : NULL))
 			return false;
 		if (options->task == TASK_HELP || options->task == TASK_VERSION)
 			return true;

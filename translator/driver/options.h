@@ -36,7 +36,8 @@ enum when {
 struct options {
 	struct arena *arena;
 	enum task task;
-	const char *subject; /* the script's text, the point to list or the index to write; or NULL */
+	const char
+		*subject; /* the script's text, the point to list or the index to write; or NULL */
 	const char *script_name; /* the script's file, "-" for standard input; or NULL */
 	struct string_list extra_scripts;
 	bool is_example;

@@ -96,9 +96,9 @@ static const char *parse_pass(struct driver *driver)
 	for (size_t index = 0; index < extras->count; index++) {
 		const char *name = arena_printf(translation->arena, "<input%zu>", index + 2);
 		const char *why;
-		const struct source *extra = source_from_text(translation->arena, name,
-							      extras->items[index],
-							      strlen(extras->items[index]), &why);
+		const struct source *extra =
+			source_from_text(translation->arena, name, extras->items[index],
+					 strlen(extras->items[index]), &why);
 		if (!extra) {
 			complain("cannot read the script '%s': %s", name, why);
 			return NULL;
@@ -178,7 +178,8 @@ static void explain_missing_tapsets(struct driver *driver)
 {
 	if (library_has_built_in_files(&driver->translation))
 		return;
-	const struct string_list *folders = &driver->options->settings.tapset_folders[FOLDER_BUILT_IN];
+	const struct string_list *folders =
+		&driver->options->settings.tapset_folders[FOLDER_BUILT_IN];
 	fprintf(stderr,
 		"bpftap's tapsets are missing: there are none in %s.  Install them there, or set "
 		"SYSTEMTAP_TAPSET to their folder.\n",
@@ -191,8 +192,10 @@ static bool perform_pass(struct driver *driver, unsigned number)
 		const char *(*perform)(struct driver *driver);
 		const char *noun;
 	} passes[PASS_COUNT] = {
-		{ parse_pass, "parse" },       { elaborate_pass, "analysis" },
-		{ translate_pass, "translation" }, { module_pass, "compilation" },
+		{ parse_pass, "parse" },
+		{ elaborate_pass, "analysis" },
+		{ translate_pass, "translation" },
+		{ module_pass, "compilation" },
 		{ run_pass, "run" },
 	};
 	unsigned verbosity = driver->options->verbosity[number - 1];
@@ -209,8 +212,8 @@ static bool perform_pass(struct driver *driver, unsigned number)
 		return true;
 	if (number == 2 || (number == 1 && driver->translation.library))
 		explain_missing_tapsets(driver);
-	fprintf(stderr, "Pass %u: %s failed.  [man error::pass%u]\n", number, passes[number - 1].noun,
-		number);
+	fprintf(stderr, "Pass %u: %s failed.  [man error::pass%u]\n", number,
+		passes[number - 1].noun, number);
 	return false;
 }
 

@@ -14,7 +14,8 @@ static bool use_build_tree(struct arena *arena, struct settings *settings)
 	const char *why;
 	const struct source *file = source_from_path(arena, path, &why);
 	if (!file)
-		return complain("-r %s is no kernel build tree: cannot read %s: %s", tree, path, why);
+		return complain("-r %s is no kernel build tree: cannot read %s: %s", tree, path,
+				why);
 	settings->kernel_tree = tree;
 	settings->kernel_release = arena_copy(arena, file->text, strcspn(file->text, "\n"));
 	return true;

@@ -1,5 +1,6 @@
 /* arguments.c - the globals argc and argv, as a library file made for the command line at hand. */
 #include "translator/elaborate/elaborator.h"
+#include "translator/syntax/parse.h"
 
 static struct probe *build_filling_probe(struct builder builder, const struct string_list *words)
 {
@@ -24,6 +25,7 @@ struct script_file *build_arguments_file(struct elaborator *elaborator)
 	static const struct location location = { &source, 1, 1, "keyword", "global", NULL };
 	struct builder builder = builder_at(elaborator, &location);
 	const struct string_list *words = &elaborator->settings->arguments;
+	use_every_argument(elaborator->translation);
 
 	struct variable *count = variable_create(builder, "argc");
 	count->initial = build_number(builder, (int64_t)words->count);

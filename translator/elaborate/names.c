@@ -46,13 +46,6 @@ static void enter_global(struct elaborator *elaborator, struct table *table,
 	}
 }
 
-static bool is_built_in(const struct elaborator *elaborator, const struct source *source)
-{
-	const struct string_list *folders = &elaborator->settings->tapset_folders;
-	return source->is_library && folders->count &&
-	       strncmp(source->name, folders->items[0], strlen(folders->items[0])) == 0;
-}
-
 struct scope *scope_of_file(struct elaborator *elaborator, const struct script_file *file)
 {
 	struct arena *arena = elaborator->arena;
@@ -61,7 +54,7 @@ struct scope *scope_of_file(struct elaborator *elaborator, const struct script_f
 		return *entry;
 	struct scope *scope = *entry = ARENA_NEW(arena, struct scope);
 	scope->file = file;
-	scope->is_built_in = is_built_in(elaborator, file->source);
+	scope->is_built_in = file->source->is_built_in;
 	VECTOR_EACH (global, file->globals) {
 		(*global)->is_global = true;
 		(*global)->facts = facts_create(arena);

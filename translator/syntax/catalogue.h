@@ -1,5 +1,6 @@
 /* catalogue.h - the library's files and the names in them, as far as they are known without
- * parsing.  A file may be listed under a name that it turns out not to define, never the reverse. */
+ * parsing.  A file may be listed under a name that it turns out not to define, never the reverse.
+ */
 #ifndef BPFTAP_CATALOGUE_H
 #define BPFTAP_CATALOGUE_H
 #include "common/buffer.h"
@@ -11,7 +12,7 @@ struct tapset_file {
 	const char *path;
 	const char *relative_name; /* within its folder */
 	const char *process_path;  /* under PATH/, or NULL */
-	bool holds_macros;
+	bool holds_macros, is_built_in;
 	off_t size;
 	struct timespec modified;
 
@@ -36,7 +37,8 @@ struct tapset_list {
 struct tapset_list find_tapset_files(struct translation *translation, enum folder_role role,
 				     struct table *seen);
 
-void summary_add(struct buffer *summary, enum definition_kind kind, const char *name, size_t length);
+void summary_add(struct buffer *summary, enum definition_kind kind, const char *name,
+		 size_t length);
 const char *summarize_text(struct arena *arena, const char *text, bool holds_macros);
 
 /* A stored index gives a summary only to a file whose size and time are still the same.  A missing

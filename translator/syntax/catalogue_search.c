@@ -59,6 +59,7 @@ static void add_file(struct search *search, const char *name, const struct stat 
 	file->path = arena_printf(arena, "%s/%s", search->root, name);
 	file->relative_name = name;
 	file->holds_macros = has_suffix(name, ".stpm");
+	file->is_built_in = search->role == FOLDER_BUILT_IN;
 	file->size = status->st_size;
 	file->modified = status->st_mtim;
 	if (strncmp(name, "PATH/", 5) == 0 && strchr(name + 5, '/'))
@@ -69,8 +70,9 @@ static void add_file(struct search *search, const char *name, const struct stat 
 
 static bool is_for_other_target(const char *name)
 {
-	static const char *const targets[] = { "dyninst", "x86_64",  "i386", "arm",   "arm64",
-					       "powerpc", "s390", "ia64", "mips", "riscv", "loongarch" };
+	static const char *const targets[] = { "dyninst", "x86_64",  "i386",     "arm",
+					       "arm64",   "powerpc", "s390",     "ia64",
+					       "mips",    "riscv",   "loongarch" };
 	for (size_t index = 0; index < ARRAY_LENGTH(targets); index++)
 		if (strcmp(name, targets[index]) == 0)
 			return true;

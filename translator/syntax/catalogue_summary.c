@@ -19,8 +19,8 @@ void summary_add(struct buffer *summary, enum definition_kind kind, const char *
 	buffer_append_text(summary, " ");
 
 	/* Aliases come in long runs with one first component. */
-	if (start >= length + 3 &&
-	    memcmp(summary->bytes + start - length - 3, summary->bytes + start - 1, length + 3) == 0)
+	if (start >= length + 3 && memcmp(summary->bytes + start - length - 3,
+					  summary->bytes + start - 1, length + 3) == 0)
 		buffer_truncate(summary, start);
 }
 

@@ -82,6 +82,7 @@ static void read_file(struct translation *translation, struct tapset_file *file,
 		return;
 	}
 	source->is_library = true;
+	source->is_built_in = file->is_built_in;
 	if (file->holds_macros) {
 		struct reading reading = reading_start(translation, &own, source);
 		read_macro_file(&reading, &file->macros);

@@ -35,7 +35,8 @@ struct expander {
 
 static struct span span_of(struct token_list tokens)
 {
-	return (struct span){ tokens.items, tokens.count ? tokens.items + tokens.count : tokens.items };
+	return (struct span){ tokens.items,
+			      tokens.count ? tokens.items + tokens.count : tokens.items };
 }
 
 static const struct token *take(struct reading *reading, struct span *span)

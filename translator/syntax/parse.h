@@ -9,4 +9,7 @@ struct script_file *parse_file(struct translation *translation, struct diagnosti
 
 /* For after elaboration, since a tapset that it brings in may be what uses an argument. */
 void warn_of_unused_arguments(struct translation *translation);
+
+/* For a script that reads argv. */
+void use_every_argument(struct translation *translation);
 #endif

@@ -321,8 +321,9 @@ static struct expression *parse_conditional(struct parser *parser)
 	const struct token *token = parser_accept(parser, "?");
 	if (!token)
 		return condition;
-	struct expression *choice = operation_node(parser, token, EXPRESSION_CONDITIONAL,
-						   OPERATOR_NONE, condition, parse_expression(parser));
+	struct expression *choice =
+		operation_node(parser, token, EXPRESSION_CONDITIONAL, OPERATOR_NONE, condition,
+			       parse_expression(parser));
 	parser_expect(parser, ":");
 	parser_descend(parser);
 	VECTOR_PUSH(parser->arena, choice->operands, parse_conditional(parser));

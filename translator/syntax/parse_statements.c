@@ -10,7 +10,8 @@ static struct statement *new_statement(struct parser *parser, const struct token
 
 struct statement *parse_block(struct parser *parser)
 {
-	struct statement *block = new_statement(parser, parser_expect(parser, "{"), STATEMENT_BLOCK);
+	struct statement *block =
+		new_statement(parser, parser_expect(parser, "{"), STATEMENT_BLOCK);
 	while (!parser_accept(parser, "}"))
 		if (!parser_accept(parser, ";"))
 			VECTOR_PUSH(parser->arena, block->statements, parse_statement(parser));
@@ -69,7 +70,8 @@ static void accept_sort(struct parser *parser, struct foreach_loop *loop, size_t
 
 static void parse_loop_variables(struct parser *parser, struct foreach_loop *loop)
 {
-	if (token_is(parser_peek_ahead(parser, is_sort(parser_peek_ahead(parser, 1)) ? 2 : 1), "=")) {
+	if (token_is(parser_peek_ahead(parser, is_sort(parser_peek_ahead(parser, 1)) ? 2 : 1),
+		     "=")) {
 		loop->value = parse_variable(parser);
 		accept_sort(parser, loop, 0);
 		parser_expect(parser, "=");

@@ -95,7 +95,8 @@ static void print_statistic(struct buffer *out, const struct expression *express
 	const struct histogram_shape *shape =
 		expression->kind == EXPRESSION_HISTOGRAM ? expression->shape : NULL;
 	if (shape)
-		buffer_append_text(out, shape->kind == HISTOGRAM_LOG ? "@hist_log(" : "@hist_linear(");
+		buffer_append_text(out,
+				   shape->kind == HISTOGRAM_LOG ? "@hist_log(" : "@hist_linear(");
 	else
 		buffer_printf(out, "%s(", extractor_spelling(expression->extractor));
 	print_list(out, &expression->operands);
@@ -257,7 +258,8 @@ void print_expression(struct buffer *out, const struct expression *expression)
 		print_operation(out, expression);
 		break;
 	case EXPRESSION_CALL:
-		print_enclosed(out, expression->function ? expression->function->name : expression->text,
+		print_enclosed(out,
+			       expression->function ? expression->function->name : expression->text,
 			       "()", operands);
 		break;
 	case EXPRESSION_PRINT:
@@ -367,8 +369,8 @@ void print_statement(struct buffer *out, const struct statement *statement, unsi
 		print_clause(out, "", statement->expression, ";");
 		break;
 	case STATEMENT_RETURN:
-		print_clause(out, statement->expression ? "return " : "return", statement->expression,
-			     ";");
+		print_clause(out, statement->expression ? "return " : "return",
+			     statement->expression, ";");
 		break;
 	case STATEMENT_DELETE:
 		print_clause(out, "delete ", statement->expression, ";");

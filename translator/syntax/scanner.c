@@ -77,11 +77,20 @@ static struct lexeme scan_foreign(const char *start)
 	static const struct {
 		const char *bytes, *problem;
 	} known[] = {
-		{ "\xe2\x80\x9c", quote }, { "\xe2\x80\x9d", quote }, { "\xe2\x80\x9e", quote },
-		{ "\xe2\x80\x98", quote }, { "\xe2\x80\x99", quote }, { "\x93", quote },
-		{ "\x94", quote },         { "\x91", quote },         { "\x92", quote },
-		{ "\xe2\x80\x93", dash },  { "\xe2\x80\x94", dash },  { "\xe2\x88\x92", dash },
-		{ "\xc2\xa0", space },     { "\xa0", space },
+		{ "\xe2\x80\x9c", quote },
+		{ "\xe2\x80\x9d", quote },
+		{ "\xe2\x80\x9e", quote },
+		{ "\xe2\x80\x98", quote },
+		{ "\xe2\x80\x99", quote },
+		{ "\x93", quote },
+		{ "\x94", quote },
+		{ "\x91", quote },
+		{ "\x92", quote },
+		{ "\xe2\x80\x93", dash },
+		{ "\xe2\x80\x94", dash },
+		{ "\xe2\x88\x92", dash },
+		{ "\xc2\xa0", space },
+		{ "\xa0", space },
 		{ "\xef\xbb\xbf", "byte order mark in the middle of a script" },
 	};
 	for (size_t index = 0; index < ARRAY_LENGTH(known); index++) {

@@ -15,8 +15,8 @@ static bool starts_with(const char *text, size_t length, const char *prefix)
 static const char *why_not_a_script(struct arena *arena, const char *text, size_t length)
 {
 	/* Without a mark, UTF-16 shows as a NUL in every other byte. */
-	bool alternates = length >= 4 && !text[0] != !text[1] && !text[0] == !text[2] &&
-			  !text[1] == !text[3];
+	bool alternates =
+		length >= 4 && !text[0] != !text[1] && !text[0] == !text[2] && !text[1] == !text[3];
 	if (alternates || starts_with(text, length, "\xff\xfe") ||
 	    starts_with(text, length, "\xfe\xff"))
 		return "it is saved as UTF-16; convert it with: iconv -f UTF-16 -t UTF-8";
@@ -79,8 +79,8 @@ struct source *source_from_descriptor(struct arena *arena, const char *name, int
 	if (size < 0)
 		*why = strerror(errno);
 	else
-		source = source_from_text(arena, name, buffer_text(&contents), contents.length,
-					  why);
+		source =
+			source_from_text(arena, name, buffer_text(&contents), contents.length, why);
 	buffer_release(&contents);
 	return source;
 }

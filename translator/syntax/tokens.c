@@ -49,9 +49,9 @@ bool token_number(const struct token *token, int64_t *number)
 static bool is_keyword(const char *word)
 {
 	static const char *const keywords[] = {
-		"probe",   "global", "private", "function", "if",     "else",  "for",
-		"foreach", "in",     "limit",   "return",   "delete", "while", "break",
-		"continue", "next",  "string",  "long",     "try",    "catch",
+		"probe",    "global", "private", "function", "if",     "else",  "for",
+		"foreach",  "in",     "limit",   "return",   "delete", "while", "break",
+		"continue", "next",   "string",  "long",     "try",    "catch",
 	};
 	for (size_t index = 0; index < ARRAY_LENGTH(keywords); index++)
 		if (word[0] == keywords[index][0] && strcmp(word, keywords[index]) == 0)
@@ -63,9 +63,9 @@ static struct token *add_token(struct lexer *lexer, enum token_kind kind, const 
 			       const char *value)
 {
 	static const char *const kind_names[] = {
-		[TOKEN_IDENTIFIER] = "identifier", [TOKEN_KEYWORD] = "keyword",
-		[TOKEN_NUMBER] = "number",         [TOKEN_STRING] = "string",
-		[TOKEN_OPERATOR] = "operator",     [TOKEN_AT_WORD] = "operator",
+		[TOKEN_IDENTIFIER] = "identifier",  [TOKEN_KEYWORD] = "keyword",
+		[TOKEN_NUMBER] = "number",          [TOKEN_STRING] = "string",
+		[TOKEN_OPERATOR] = "operator",      [TOKEN_AT_WORD] = "operator",
 		[TOKEN_EMBEDDED] = "embedded-code", [TOKEN_JUNK] = "junk",
 	};
 	struct reading *reading = lexer->reading;
@@ -125,6 +125,11 @@ static bool *used_arguments(struct translation *translation)
 		*used = arena_array(translation->arena, translation->settings->arguments.count + 1,
 				    sizeof(bool));
 	return *used;
+}
+
+void use_every_argument(struct translation *translation)
+{
+	memset(used_arguments(translation), true, translation->settings->arguments.count + 1);
 }
 
 void warn_of_unused_arguments(struct translation *translation)
