@@ -21,7 +21,7 @@ static struct probe *build_filling_probe(struct builder builder, const struct st
 struct script_file *build_arguments_file(struct elaborator *elaborator)
 {
 	static const char text[] = "global argc, argv";
-	static const struct source source = { "<arguments>", text, sizeof(text) - 1, true };
+	static const struct source source = { "<arguments>", text, sizeof(text) - 1, true, true };
 	static const struct location location = { &source, 1, 1, "keyword", "global", NULL };
 	struct builder builder = builder_at(elaborator, &location);
 	const struct string_list *words = &elaborator->settings->arguments;
