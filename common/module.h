@@ -172,6 +172,7 @@ enum access_kind {
 	ACCESS_READ,
 	ACCESS_WRITE, /* and perhaps read */
 	ACCESS_TAKE, /* the handler ends by clearing it, so the kernel's copy is cleared up front */
+	ACCESS_ADD,  /* a scalar long that it only adds to, so the difference is written back */
 };
 
 struct module_access {

@@ -1,0 +1,27 @@
+libruntime_a_SOURCES += \
+	runtime/agent.c runtime/agent.h \
+	runtime/attachments.c runtime/attachments.h \
+	runtime/background.c runtime/background.h \
+	runtime/commands.c runtime/commands.h \
+	runtime/descendants.c runtime/descendants.h \
+	runtime/handlers.c runtime/handlers.h \
+	runtime/input.c \
+	runtime/instructions.h \
+	runtime/links.c runtime/links.h \
+	runtime/log.c runtime/log.h \
+	runtime/machine.c runtime/machine.h \
+	runtime/maps.c runtime/maps.h \
+	runtime/message_queue.c runtime/message_queue.h \
+	runtime/output.c runtime/output.h \
+	runtime/procfs.c \
+	runtime/programs.c runtime/programs.h \
+	runtime/rings.c runtime/rings.h \
+	runtime/run.c runtime/run.h \
+	runtime/run_values.c runtime/run_values.h \
+	runtime/sharing.c runtime/sharing.h \
+	runtime/signals.c runtime/signals.h \
+	runtime/summary.c runtime/summary.h \
+	runtime/target.c runtime/target.h \
+	runtime/text_probes.h \
+	runtime/timers.c runtime/timers.h \
+	runtime/transfer.c runtime/transfer.h

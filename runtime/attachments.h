@@ -1,0 +1,38 @@
+/* attachments.h - attaches a module's kernel programs, and lets go of them.
+ * Attachments on one event run in the order that the module lists them.  Nothing is pinned and
+ * nothing is written to tracefs, so the kernel undoes everything when the descriptors close. */
+#ifndef BPFTAP_ATTACHMENTS_H
+#define BPFTAP_ATTACHMENTS_H
+#include "runtime/machine.h"
+#include "runtime/programs.h"
+
+#include <signal.h>
+
+struct attachments {
+	struct programs *programs;
+	int target_pid;                         /* in our pid namespace, or 0 */
+	const volatile sig_atomic_t *cancelled; /* once set, the rest are left out */
+
+	struct number_list links;
+	struct number_list samplers; /* perf events that wait for attachments_start() */
+	struct number_list kprobe_links;
+
+	size_t attached, refused;
+	uint64_t progress_time; /* when to show progress next */
+	bool shows_progress;
+};
+
+/* False after reporting an error.  Either way, attachments_release() must follow. */
+bool attachments_create(struct attachments *attachments);
+
+/* Takes over LINK. */
+void attachments_keep(struct attachments *attachments, int link);
+
+/* Starts the clocks and counters that samples are taken from. */
+void attachments_start(struct attachments *attachments);
+
+uint64_t attachments_missed_hits(const struct attachments *attachments);
+
+/* Closing a link waits for several grace periods, so that is left to a child process. */
+void attachments_release(struct attachments *attachments);
+#endif
