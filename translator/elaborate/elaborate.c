@@ -37,7 +37,7 @@ static bool gather_code(struct elaborator *elaborator)
 	return !elaborator->is_too_large;
 }
 
-static bool is_set_by_option(const struct settings *settings, const char *name)
+bool is_set_by_option(const struct settings *settings, const char *name)
 {
 	size_t length = strlen(name);
 	VECTOR_EACH (assignment, settings->assignments)

@@ -193,6 +193,8 @@ static inline bool may_suggest(struct elaborator *elaborator)
 
 /* elaborate.c */
 void elaborator_start(struct elaborator *elaborator, struct translation *translation);
+/* Whether -G gives the global NAME a value. */
+bool is_set_by_option(const struct settings *settings, const char *name);
 
 /* names.c */
 bool is_in_script(const struct location *location);

@@ -103,8 +103,7 @@ static void expand_unused(struct walk *walk, struct expression *expression)
 		expand_expression(walk, expression);
 }
 
-/* Returns false if the code that it governs must wait too. */
-static bool expand_condition(struct walk *walk, struct expression *condition)
+bool expand_condition(struct walk *walk, struct expression *condition)
 {
 	unsigned undecided = walk->undecided;
 	expand_expression(walk, condition);
@@ -225,6 +224,12 @@ struct pointee *expand_expression(struct walk *walk, struct expression *expressi
 		return expand_call(walk, expression);
 	case EXPRESSION_DEFINED:
 		expand_defined(walk, expression);
+		return NULL;
+	case EXPRESSION_ENTRY:
+		return expand_entry(walk, expression);
+	case EXPRESSION_CONSTANT:
+	case EXPRESSION_EMBEDDED:
+		expand_constant(walk, expression);
 		return NULL;
 	case EXPRESSION_UNARY:
 	case EXPRESSION_MATCH:

@@ -20,8 +20,16 @@ struct walk {
 	bool is_testing;             /* inside @defined: nobody will read an error message */
 };
 
+/* NULL in a function that does not depend on its caller's site. */
+static inline struct site *site_of(const struct walk *walk)
+{
+	return walk->unit->host ? walk->unit->host->handler->site : NULL;
+}
+
 /* expand.c.  Returns what the value points to, or NULL if it is surely a plain value. */
 struct pointee *expand_expression(struct walk *walk, struct expression *expression);
+/* Returns false if the code that it governs must wait too. */
+bool expand_condition(struct walk *walk, struct expression *condition);
 
 /* fold.c */
 enum truth {
@@ -43,15 +51,17 @@ struct pointee *pointee_create(struct arena *arena, struct debug_type *type,
 /* From now on, whatever FROM points to, so may TO.  FROM may be NULL. */
 void pointee_flow(struct elaborator *elaborator, struct pointee *from, struct pointee *to);
 
-/* target.c: every kind that elaboration replaces, but for @defined. */
+/* target.c: the other kinds that elaboration replaces. */
 struct pointee *expand_target(struct walk *walk, struct expression *expression);
 /* An assignment or increment whose place is no script variable. */
 void expand_target_update(struct walk *walk, struct expression *update);
+/* Where @cast, @var and @enum look when they name no module.  On failure, sets *WHY. */
+struct debug_module *default_module(const struct walk *walk, const struct location *location,
+				    const char **why);
 
 /* constants.c: @const, @enum and %{ %}. */
 void expand_constant(struct walk *walk, struct expression *expression);
 
-/* entry.c: makes EXPRESSION the value that VALUE had when the function was entered. */
-struct pointee *expand_at_entry(struct walk *walk, struct expression *expression,
-				struct expression *value);
+/* entry.c: an EXPRESSION_ENTRY. */
+struct pointee *expand_entry(struct walk *walk, struct expression *entry);
 #endif

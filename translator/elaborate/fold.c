@@ -92,7 +92,7 @@ void fold_operator(const struct elaborator *elaborator, struct expression *expre
 
 void fold_site_properties(const struct walk *walk, struct expression *expression)
 {
-	const struct site *site = walk->unit->host ? walk->unit->host->handler->site : NULL;
+	const struct site *site = site_of(walk);
 	/* Which of two sites will serve is not known before placement. */
 	if (!site || site->in_kernel)
 		return;

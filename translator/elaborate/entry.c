@@ -1,0 +1,246 @@
+/* entry.c - @entry: values that a function's entry saves for its return.
+ *
+ * Until types are known each value is a hidden scalar global, which a handler at the entry site
+ * assigns.  So types, pointees and liveness reach it as they reach any variable, and a value that
+ * no live code reads takes its entry handler with it.  Then each becomes an element of one of two
+ * shared arrays, keyed by the thread, the call and a number of its own.  The return handler takes
+ * its elements out first thing.  The arrays wrap, so calls that never return cannot fill them. */
+#include "common/buffer.h"
+#include "translator/elaborate/expand.h"
+#include "translator/syntax/print.h"
+
+enum {
+	FEWEST_ENTRIES = 16384
+};
+
+struct saved_value {
+	struct variable *variable;
+	struct pointee *pointee;
+	const struct unit *reader; /* the return handler, or a function that it calls */
+	const char *spelling;      /* NULL if evaluating it again could give something else */
+	struct variable *array;
+	int64_t slot;
+};
+
+static struct unit *entry_unit_for(struct elaborator *elaborator, struct unit *host)
+{
+	if (!host || host->entry)
+		return host ? host->entry : NULL;
+	struct site *site = host->handler->site;
+	const struct location *location = host->handler->location;
+	struct site *entry =
+		site->provider->entry_site
+			? site->provider->entry_site(query_at(elaborator, site, location))
+			: NULL;
+	if (!entry)
+		return NULL;
+	entry->event.optional |= site->event.optional;
+	name_site(elaborator, entry, site_property_named(site, "written")->text);
+	host->entry = handler_create(elaborator, entry, location);
+	return host->entry;
+}
+
+static const char *spell_if_repeatable(struct arena *arena, const struct expression *value)
+{
+	const struct expression *root = value;
+	while (root->kind == EXPRESSION_MEMBER)
+		root = operand(root, 0);
+	if (root->kind != EXPRESSION_TARGET)
+		return NULL;
+	struct buffer spelling = { 0 };
+	print_expression(&spelling, value);
+	return buffer_finish(&spelling, arena);
+}
+
+static struct saved_value *find_saved(const struct unit *reader, const char *spelling)
+{
+	VECTOR_EACH (saved, reader->host->saved)
+		if (spelling && (*saved)->spelling && (*saved)->reader == reader &&
+		    strcmp((*saved)->spelling, spelling) == 0)
+			return *saved;
+	return NULL;
+}
+
+static struct saved_value *save(struct walk *walk, struct expression *value)
+{
+	struct builder builder = builder_at(walk->elaborator, value->location);
+	struct unit *host = walk->unit->host;
+	struct saved_value *saved = ARENA_NEW(builder.arena, struct saved_value);
+	saved->reader = walk->unit;
+	saved->variable = variable_create(
+		builder, arena_printf(builder.arena, "__entry%zu", host->saved.count));
+	saved->variable->is_global = true;
+	saved->variable->facts->saved = saved;
+	saved->variable->facts->is_written = true;
+	VECTOR_PUSH(builder.arena, host->saved, saved);
+	struct expression *assignment =
+		build_assignment(builder, build_variable(builder, saved->variable), value);
+	VECTOR_PUSH(builder.arena, host->entry->body->statements,
+		    build_statement(builder, STATEMENT_EXPRESSION, assignment));
+	return saved;
+}
+
+struct pointee *expand_entry(struct walk *walk, struct expression *entry)
+{
+	struct elaborator *elaborator = walk->elaborator;
+	struct expression *value = operand(entry, 0);
+	struct walk inner = { elaborator, entry_unit_for(elaborator, walk->unit->host),
+			      walk->patience, .is_testing = walk->is_testing };
+	if (!inner.unit) {
+		make_unresolved(elaborator, entry, 0, "@entry is only valid in .return probes");
+		return NULL;
+	}
+	const char *spelling = spell_if_repeatable(elaborator->arena, value);
+	struct saved_value *saved = find_saved(walk->unit, spelling);
+	if (!saved) {
+		struct pointee *pointee = expand_expression(&inner, value);
+		walk->waiting += inner.waiting;
+		walk->undecided += inner.undecided;
+		if (inner.waiting || inner.undecided)
+			return NULL;
+		if (value->kind == EXPRESSION_UNRESOLVED || is_literal(value) || walk->is_testing) {
+			*entry = *value;
+			return pointee;
+		}
+		saved = save(walk, value);
+		saved->spelling = spelling;
+		saved->pointee = pointee;
+	}
+	*entry = *build_variable(builder_at(elaborator, entry->location), saved->variable);
+	return saved->pointee;
+}
+
+struct storage {
+	struct elaborator *elaborator;
+	struct variable *numbers, *strings;
+	int64_t slots;
+	struct unit *unit; /* the one being rewritten */
+};
+
+static struct variable *array_for(struct storage *storage, const struct variable *value)
+{
+	struct elaborator *elaborator = storage->elaborator;
+	bool is_text = value->type == TYPE_STRING;
+	struct variable **array = is_text ? &storage->strings : &storage->numbers;
+	if (*array)
+		return *array;
+	*array = variable_create(builder_at(elaborator, value->location),
+				 is_text ? "__entry_strings" : "__entry_numbers");
+	int64_t entries = elaborator->settings->limits.map_entries;
+	(*array)->type = value->type;
+	(*array)->is_global = (*array)->is_private = (*array)->wraps = true;
+	(*array)->declared_size = entries > FEWEST_ENTRIES ? entries : FEWEST_ENTRIES;
+	(*array)->key_count = 3;
+	for (unsigned index = 0; index < (*array)->key_count; index++)
+		(*array)->key_types[index] = TYPE_LONG;
+	VECTOR_PUSH(elaborator->arena, elaborator->translation->globals, *array);
+	return *array;
+}
+
+/* SAVED's element, as the unit being rewritten finds it. */
+static struct expression *build_element(const struct storage *storage,
+					const struct saved_value *saved)
+{
+	struct site *site = storage->unit->host->handler->site;
+	struct site_query query = query_at(storage->elaborator, site, saved->variable->location);
+	struct builder builder = query.builder;
+	struct expression *call =
+		site->provider->call_identity ? site->provider->call_identity(query) : NULL;
+	struct expression *element = build_expression(
+		builder, EXPRESSION_ELEMENT, saved->array->type,
+		build_intrinsic(builder, "thread_id", NULL), call ? call : build_number(builder, 0),
+		build_number(builder, saved->slot), NULL);
+	element->text = saved->array->name;
+	element->variable = saved->array;
+	return element;
+}
+
+static bool replace_with_element(struct expression *expression, void *data)
+{
+	const struct storage *storage = data;
+	if (expression->kind != EXPRESSION_VARIABLE || !expression->variable->facts->saved)
+		return true;
+	*expression = *build_element(storage, expression->variable->facts->saved);
+	return false;
+}
+
+/* Makes SAVED a local of the return handler, and returns the code that moves the element there. */
+static struct statement *build_fetch(const struct storage *storage, const struct saved_value *saved)
+{
+	struct builder builder = builder_at(storage->elaborator, saved->variable->location);
+	saved->variable->is_global = false;
+	VECTOR_PUSH(builder.arena, storage->unit->handler->locals, saved->variable);
+	struct expression *assignment = build_assignment(
+		builder, build_variable(builder, saved->variable), build_element(storage, saved));
+	return build_block(
+		builder, build_statement(builder, STATEMENT_EXPRESSION, assignment),
+		build_statement(builder, STATEMENT_DELETE, build_element(storage, saved)), NULL);
+}
+
+/* A call whose entry was not seen, as it began before the script did, has no return either. */
+static struct statement *build_presence_test(const struct storage *storage,
+					     const struct saved_value *last)
+{
+	struct builder builder = builder_at(storage->elaborator, last->variable->location);
+	struct expression *test = build_element(storage, last);
+	test->kind = EXPRESSION_IN;
+	test->type = TYPE_LONG;
+	return build_if(builder, build_unary(builder, OPERATOR_NOT, test),
+			build_statement(builder, STATEMENT_NEXT, NULL), NULL);
+}
+
+static void prepend_fetches(struct storage *storage, struct unit *host)
+{
+	struct arena *arena = storage->elaborator->arena;
+	const struct saved_value *last = NULL;
+	VECTOR_EACH (saved, host->saved)
+		if ((*saved)->array)
+			last = *saved;
+	if (!last)
+		return;
+	struct statement_list old = host->body->statements;
+	struct statement_list *statements = &host->body->statements;
+	*statements = (struct statement_list){ 0 };
+	size_t guards = old.count && old.items[0] == host->guard;
+	if (guards)
+		VECTOR_PUSH(arena, *statements, host->guard);
+	VECTOR_PUSH(arena, *statements, build_presence_test(storage, last));
+	/* A function reads its element in place, and the next call from there overwrites it. */
+	VECTOR_EACH (saved, host->saved)
+		if ((*saved)->array && (*saved)->reader == host)
+			VECTOR_PUSH(arena, *statements, build_fetch(storage, *saved));
+	for (size_t index = guards; index < old.count; index++)
+		VECTOR_PUSH(arena, *statements, old.items[index]);
+}
+
+static void assign_slots(struct storage *storage)
+{
+	struct variable_list *globals = &storage->elaborator->translation->globals;
+	struct variable_list old = *globals;
+	*globals = (struct variable_list){ 0 };
+	VECTOR_EACH (global, old) {
+		struct saved_value *saved = (*global)->facts->saved;
+		if (!saved) {
+			VECTOR_PUSH(storage->elaborator->arena, *globals, *global);
+			continue;
+		}
+		saved->array = array_for(storage, *global);
+		saved->slot = ++storage->slots;
+	}
+}
+
+void store_entry_values(struct elaborator *elaborator)
+{
+	struct storage storage = { .elaborator = elaborator };
+	assign_slots(&storage);
+	if (!storage.slots)
+		return;
+	VECTOR_EACH (unit, elaborator->units) {
+		storage.unit = *unit;
+		if ((*unit)->entry)
+			prepend_fetches(&storage, *unit);
+		else
+			visit_statement((*unit)->body,
+					&(struct visitor){ replace_with_element, NULL, &storage });
+	}
+}

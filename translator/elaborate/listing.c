@@ -1,0 +1,137 @@
+/* listing.c - -l and -L. */
+#include "translator/elaborate/elaborator.h"
+
+#include <stdlib.h>
+
+struct listed {
+	struct point_match match;
+	struct unit *unit; /* NULL unless the match came through an alias */
+};
+
+struct listing {
+	VECTOR_FIELDS(struct listed);
+};
+
+static int compare_listed(const void *left, const void *right)
+{
+	return strcmp(((const struct listed *)left)->match.written,
+		      ((const struct listed *)right)->match.written);
+}
+
+static bool is_offered(const struct variable *local)
+{
+	return local->facts->is_written && strncmp(local->name, "__", 2) != 0;
+}
+
+static bool withdraw_if_unresolved(struct expression *expression, void *data)
+{
+	(void)data;
+	if (expression->kind == EXPRESSION_ASSIGN && find_unresolved(expression))
+		operand(expression, 0)->variable->facts->is_untyped = true;
+	return true;
+}
+
+/* Elaborates the aliases as if a script read all of their variables, and keeps quiet about it. */
+static void type_alias_variables(struct elaborator *elaborator)
+{
+	struct diagnostics quiet = { .arena = elaborator->arena };
+	struct diagnostics *diagnostics = elaborator->diagnostics;
+	elaborator->diagnostics = elaborator->translation->diagnostics = &quiet;
+	expand_units(elaborator);
+	VECTOR_EACH (unit, elaborator->handlers) {
+		keep_unit(elaborator, *unit);
+		VECTOR_EACH (local, (*unit)->locals)
+			keep_variable(elaborator, *local);
+	}
+	mark_live_code(elaborator);
+	remove_dead_code(elaborator);
+	infer_types(elaborator);
+	VECTOR_EACH (unit, elaborator->handlers)
+		visit_statement((*unit)->body,
+				&(struct visitor){ withdraw_if_unresolved, NULL, NULL });
+	elaborator->diagnostics = elaborator->translation->diagnostics = diagnostics;
+}
+
+/* Each as "name:type". */
+static struct string_list variables_of(struct elaborator *elaborator, const struct listed *listed)
+{
+	struct arena *arena = elaborator->arena;
+	struct string_list variables = { 0 };
+	if (listed->unit)
+		VECTOR_EACH (local, listed->unit->locals)
+			if (is_offered(*local) && (*local)->type && !(*local)->facts->is_untyped)
+				VECTOR_PUSH(arena, variables,
+					    arena_printf(arena, "%s:%s", (*local)->name,
+							 value_type_name((*local)->type)));
+	struct site *site = listed->match.site;
+	if (!site->provider->list_variables)
+		return variables;
+	struct visible_list visible = site->provider->list_variables(
+		query_at(elaborator, site, listed->match.innermost->point->location));
+	VECTOR_EACH (variable, visible)
+		VECTOR_PUSH(arena, variables,
+			    arena_printf(arena, "%s:%s", variable->name, variable->type_name));
+	return variables;
+}
+
+static void keep_common(struct string_list *common, const struct string_list *others)
+{
+	size_t kept = 0;
+	VECTOR_EACH (variable, *common)
+		VECTOR_EACH (other, *others)
+			if (strcmp(*variable, *other) == 0) {
+				common->items[kept++] = *variable;
+				break;
+			}
+	common->count = kept;
+}
+
+static void print_common_variables(struct elaborator *elaborator, const struct listed *first,
+				   size_t count, FILE *stream)
+{
+	struct string_list common = variables_of(elaborator, first);
+	for (size_t index = 1; index < count; index++) {
+		struct string_list others = variables_of(elaborator, &first[index]);
+		keep_common(&common, &others);
+	}
+	VECTOR_EACH (variable, common)
+		fprintf(stream, " %s", *variable);
+}
+
+static void add_matches(struct elaborator *elaborator, struct listing *listing,
+			const struct probe *probe, bool with_variables)
+{
+	struct match_list matches = match_probe(elaborator, probe, true);
+	VECTOR_EACH (match, matches) {
+		struct listed listed = { *match, NULL };
+		if (with_variables && match->innermost->alias)
+			listed.unit = add_handler(elaborator, probe, match);
+		VECTOR_PUSH(elaborator->arena, *listing, listed);
+	}
+}
+
+bool list_probe_points(struct translation *translation, bool with_variables, FILE *stream)
+{
+	struct elaborator elaborator;
+	elaborator_start(&elaborator, translation);
+	struct listing listing = { 0 };
+	VECTOR_EACH (script, translation->scripts)
+		VECTOR_EACH (probe, (*script)->probes)
+			add_matches(&elaborator, &listing, *probe, with_variables);
+	if (!listing.count || elaborator.is_too_large)
+		return false;
+	type_alias_variables(&elaborator);
+
+	qsort(listing.items, listing.count, sizeof(*listing.items), compare_listed);
+	for (size_t first = 0, end = 0; first < listing.count; first = end) {
+		while (end < listing.count &&
+		       compare_listed(&listing.items[first], &listing.items[end]) == 0)
+			end++;
+		fputs(listing.items[first].match.written, stream);
+		if (with_variables)
+			print_common_variables(&elaborator, &listing.items[first], end - first,
+					       stream);
+		fputc('\n', stream);
+	}
+	return true;
+}

@@ -1,0 +1,262 @@
+/* pretty.c - target data as text: `$x$`, `$x$$`, $$vars and its kin. */
+#include "common/buffer.h"
+#include "translator/elaborate/object.h"
+
+enum {
+	MOST_ARGUMENTS = 32, /* of one print; a structure that needs more ends in "..." */
+	LONGEST_FORMAT = 2048,
+	DEEPEST_NESTING = 16,
+};
+
+/* A call of sprintf in the making. */
+struct description {
+	struct access *access;
+	struct buffer format;
+	struct expression_list arguments;
+	bool is_deep;
+};
+
+static void add_text(struct description *description, const char *text)
+{
+	for (; *text; text++)
+		buffer_repeat(&description->format, *text, *text == '%' ? 2 : 1);
+}
+
+/* VALUE is NULL if it cannot be had. */
+static void add_value(struct description *description, const char *format, struct expression *value)
+{
+	buffer_append_text(&description->format, value ? format : "?");
+	if (value)
+		VECTOR_PUSH(description->access->builder.arena, description->arguments, value);
+}
+
+static struct expression *finish(struct description *description)
+{
+	struct builder builder = description->access->builder;
+	struct expression *print = build_expression(builder, EXPRESSION_PRINT, TYPE_STRING, NULL);
+	print->print.to_string = true;
+	print->text = buffer_finish(&description->format, builder.arena);
+	print->operands = description->arguments;
+	description->arguments = (struct expression_list){ 0 };
+	return print;
+}
+
+static void add_characters(struct description *description, const struct object *object)
+{
+	struct builder builder = description->access->builder;
+	struct expression *address = object_value(description->access, object);
+	struct expression *call = NULL;
+	const struct debug_type *type = object->value.type;
+	uint64_t count = type && type->kind == DEBUG_ARRAY ? type->element_count : 0;
+	if (address) {
+		call = build_expression(builder, EXPRESSION_CALL, TYPE_STRING, address,
+					count ? build_number(builder, (int64_t)count) : NULL, NULL);
+		call->text = arena_printf(builder.arena, "%s_string_%squoted",
+					  object->value.space == SPACE_USER ? "user" : "kernel",
+					  count ? "n_" : "");
+	}
+	add_value(description, "%s", call);
+}
+
+static void add_object(struct description *description, struct object object, unsigned depth);
+
+static void add_members(struct description *description, const struct object *object,
+			unsigned depth)
+{
+	const struct debug_type *type = debug_type_expand(object->value.type);
+	add_text(description, type->is_incomplete ? "{..." : "{");
+	VECTOR_EACH (member, type->members) {
+		add_text(description, member == type->members.items ? "" : ", ");
+		if (description->arguments.count >= MOST_ARGUMENTS ||
+		    description->format.length > LONGEST_FORMAT || !member->type) {
+			add_text(description, "...");
+			break;
+		}
+		add_text(description, member->name ? "." : "");
+		if (member->name)
+			add_text(description, member->name);
+		else
+			add_text(description,
+				 member->type->kind == DEBUG_UNION ? "<union>" : "<class>");
+		add_text(description, "=");
+		struct object part = object_copy(description->access->builder.arena, object);
+		object_narrow(description->access, &part, member);
+		add_object(description, part, depth + 1);
+	}
+	add_text(description, "}");
+}
+
+static void add_elements(struct description *description, struct object array, unsigned depth)
+{
+	struct access *access = description->access;
+	add_text(description, "[");
+	if (object_index(access, &array, build_number(access->builder, 0)))
+		add_object(description, array, depth + 1);
+	else
+		add_text(description, "?");
+	add_text(description, ", ...]");
+}
+
+static const char *conversion_for(const struct debug_type *type)
+{
+	if (!type || type->kind == DEBUG_POINTER || type->kind == DEBUG_FUNCTION)
+		return "%p";
+	if (type->is_character)
+		return "'%#c'";
+	return type->is_signed || type->kind == DEBUG_ENUM ? "%i" : "%u";
+}
+
+static void add_object(struct description *description, struct object object, unsigned depth)
+{
+	const struct debug_type *type = object.value.type;
+	const struct debug_type *pointee = object_pointee(&object);
+	bool is_array = type && type->kind == DEBUG_ARRAY;
+	bool is_shown = !depth || (description->is_deep && depth < DEEPEST_NESTING);
+	if (!is_shown && (is_array || object_is_aggregate(&object)))
+		add_text(description, is_array ? "[...]" : "{...}");
+	else if (pointee && pointee->is_character)
+		add_characters(description, &object);
+	else if (is_array)
+		add_elements(description, object, depth);
+	else if (object_is_aggregate(&object))
+		add_members(description, &object, depth);
+	else if (type && type->kind == DEBUG_FLOAT)
+		add_text(description, "?");
+	else
+		add_value(description, conversion_for(type),
+			  object_value(description->access, &object));
+}
+
+/* Returns a call, with ADDRESS, of
+ *   function (address) { try { return TEXT } catch { return "ERROR" } } */
+static struct expression *call_describer(struct access *access, struct variable *parameter,
+					 struct expression *text, struct expression *address)
+{
+	struct builder builder = access->builder;
+	struct function definition = { .name = "__pretty_print",
+				       .location = builder.location,
+				       .type = TYPE_STRING };
+	VECTOR_PUSH(builder.arena, definition.parameters, parameter);
+	struct statement *attempt = build_statement(builder, STATEMENT_TRY, NULL);
+	attempt->body = build_statement(builder, STATEMENT_RETURN, text);
+	attempt->alternative =
+		build_statement(builder, STATEMENT_RETURN, build_string(builder, "ERROR"));
+	definition.body = build_block(builder, attempt, NULL);
+
+	struct expression *call =
+		build_expression(builder, EXPRESSION_CALL, TYPE_STRING, address, NULL);
+	call->text = definition.name;
+	call->function = instantiate_function(access->walk->elaborator, &definition, NULL,
+					      access->walk->unit->origin);
+	return call;
+}
+
+/* A pointer at the top stands for what it points to, unless that is text or nothing to show. */
+static bool is_worth_following(const struct object *object)
+{
+	const struct debug_type *pointee = object_pointee(object);
+	return pointee && !pointee->is_character && pointee->kind != DEBUG_VOID &&
+	       pointee->kind != DEBUG_FUNCTION &&
+	       !(object->value.type && object->value.type->kind == DEBUG_ARRAY);
+}
+
+struct expression *describe_object(struct access *access, const struct object *object,
+				   int64_t depth)
+{
+	struct builder builder = access->builder;
+	struct description description = { .access = access, .is_deep = depth > 1 };
+	struct object subject = *object;
+	if (!subject.value.type && !subject.pointee) {
+		if (subject.value.expression->type == TYPE_STRING)
+			return subject.value.expression;
+		add_value(&description, "%d", subject.value.expression);
+		return finish(&description);
+	}
+	if (is_worth_following(&subject) && !object_follow(access, &subject))
+		return NULL;
+	if (subject.value.form != TARGET_IN_MEMORY) {
+		add_object(&description, subject, 0);
+		return finish(&description);
+	}
+	struct expression *address = subject.value.expression;
+	struct variable *parameter = variable_create(builder, "__address");
+	parameter->type = TYPE_LONG;
+	subject.value.expression = build_expression(builder, EXPRESSION_VARIABLE, TYPE_LONG, NULL);
+	subject.value.expression->text = parameter->name;
+	add_object(&description, subject, 0);
+	return call_describer(access, parameter, finish(&description), address);
+}
+
+static unsigned roles_in(const char *group)
+{
+	static const struct {
+		const char *name;
+		unsigned roles;
+	} groups[] = {
+		{ "$$vars", 1U << ROLE_PARAMETER | 1U << ROLE_LOCAL },
+		{ "$$parms", 1U << ROLE_PARAMETER },
+		{ "$$locals", 1U << ROLE_LOCAL },
+		{ "$$return", 1U << ROLE_RESULT },
+	};
+	for (size_t index = 0; index < ARRAY_LENGTH(groups); index++)
+		if (strcmp(group, groups[index].name) == 0)
+			return groups[index].roles;
+	return 0;
+}
+
+bool is_variable_group(const char *name)
+{
+	return roles_in(name) != 0;
+}
+
+static void add_variable(struct description *description, const char *name, int64_t depth)
+{
+	struct access *access = description->access;
+	struct object object;
+	add_text(description, name + 1);
+	add_text(description, "=");
+	if (!find_named_object(access, name, &object))
+		add_text(description, "?");
+	else if (depth || (!object.value.type && object.value.expression->type == TYPE_STRING))
+		add_value(description, "%s", describe_object(access, &object, depth));
+	else if (object_is_aggregate(&object))
+		add_text(description, "{...}");
+	else if (object.value.type && object.value.type->kind == DEBUG_ARRAY)
+		add_text(description, "[...]");
+	else
+		add_value(description, "%#x", object_value(access, &object));
+}
+
+static struct expression *extend(struct description *description, struct expression *start)
+{
+	struct expression *part = finish(description);
+	return start ? build_binary(description->access->builder, OPERATOR_CONCATENATE, start, part)
+		     : part;
+}
+
+struct expression *describe_variables(struct access *access, const char *group, int64_t depth)
+{
+	const struct site *site = site_of(access->walk);
+	if (!site || !site->provider->list_variables) {
+		access_fail(access, "unresolved target-symbol expression: this probe has no %s",
+			    group);
+		return NULL;
+	}
+	struct visible_list visible = site->provider->list_variables(query_for(access));
+	struct description description = { .access = access };
+	struct expression *text = NULL;
+	const char *separator = "";
+	VECTOR_EACH (variable, visible) {
+		if (!(roles_in(group) & 1U << variable->role))
+			continue;
+		if (description.arguments.count == MOST_ARGUMENTS)
+			text = extend(&description, text);
+		add_text(&description, separator);
+		add_variable(&description, variable->name, depth);
+		separator = " ";
+	}
+	text = extend(&description, text);
+	if (access->is_at_entry)
+		return NULL;
+	return *separator ? text : build_string(access->builder, "");
+}
