@@ -5,6 +5,7 @@
 static struct probe *build_filling_probe(struct builder builder, const struct string_list *words)
 {
 	struct probe *probe = build_sequenced_probe(builder, "begin", INT64_MIN);
+	probe->body = build_block(builder, NULL);
 	for (size_t index = 0; index < words->count; index++) {
 		struct expression *element =
 			build_expression(builder, EXPRESSION_ELEMENT, TYPE_STRING,

@@ -49,7 +49,6 @@ struct function_list {
 /* A script file, as the names in it see the others. */
 struct scope {
 	const struct script_file *file;
-	bool is_built_in;
 	bool is_included; /* its own probes are part of the script */
 	bool has_aliases_entered;
 	struct table globals;   /* its own, by name */
@@ -132,6 +131,7 @@ struct elaborator {
 	struct table scopes;           /* by source */
 	VECTOR(struct scope *) files;  /* those included, the user's first */
 	struct table script_globals;   /* the user's, unless private */
+	struct table *indexed_names;   /* what the user indexes; NULL until it is asked for */
 	struct table library_globals;  /* answers so far */
 	struct table overloads;        /* by their definitions */
 	struct table instances;        /* by overloads and host */
@@ -238,7 +238,7 @@ struct site_query query_at(const struct elaborator *elaborator, struct site *sit
 			   const struct location *location);
 /* Sets the properties that elaboration adds. */
 void name_site(const struct elaborator *elaborator, struct site *site, const char *written);
-/* An empty `probe NAME(ORDER) {}`. */
+/* `probe NAME(ORDER)`, without a body. */
 struct probe *build_sequenced_probe(struct builder builder, const char *name, int64_t order);
 /* Counts BODY against the limit on the script's size; false, after an error, once it is past it. */
 bool charge_size(struct elaborator *elaborator, struct statement *body);

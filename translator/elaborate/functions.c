@@ -40,7 +40,7 @@ static struct meaning *meaning_of(struct elaborator *elaborator, struct scope *s
 
 	add_candidates(arena, &meaning->candidates, scope, name, true);
 	/* A script cannot know what the built-in library calls, so it must not replace that. */
-	if (!scope->is_built_in)
+	if (!scope->file->source->is_built_in)
 		VECTOR_EACH (script, elaborator->translation->scripts)
 			add_candidates(arena, &meaning->candidates,
 				       scope_of_file(elaborator, *script), name, false);

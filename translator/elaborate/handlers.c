@@ -171,6 +171,6 @@ struct probe *build_sequenced_probe(struct builder builder, const char *name, in
 	struct probe *probe = ARENA_NEW(builder.arena, struct probe);
 	probe->location = builder.location;
 	VECTOR_PUSH(builder.arena, probe->points, point);
-	probe->body = build_block(builder, NULL);
+
 	return probe;
 }

@@ -54,7 +54,7 @@ struct scope *scope_of_file(struct elaborator *elaborator, const struct script_f
 		return *entry;
 	struct scope *scope = *entry = ARENA_NEW(arena, struct scope);
 	scope->file = file;
-	scope->is_built_in = file->source->is_built_in;
+
 	VECTOR_EACH (global, file->globals) {
 		(*global)->is_global = true;
 		(*global)->facts = facts_create(arena);
@@ -178,14 +178,40 @@ bool assigns_name(struct statement *body, const char *name)
 	return search.found;
 }
 
-/* A script cannot know what the library calls its locals, so its globals must not capture them.
- * An alias does share its variables with the script's probe. */
-static bool is_shielded(const struct unit *unit, const struct scope *scope, const char *name)
+static bool note_indexed(struct expression *expression, void *data)
 {
-	if (!scope->file->source->is_library ||
-	    (unit->handler && is_in_script(unit->handler->location)))
+	struct elaborator *elaborator = data;
+	if (expression->kind == EXPRESSION_ELEMENT || expression->kind == EXPRESSION_IN)
+		*table_insert_name(elaborator->arena, elaborator->indexed_names, expression->text) =
+			elaborator;
+	return true;
+}
+
+static bool is_indexed_by_script(struct elaborator *elaborator, const char *name)
+{
+	if (!elaborator->indexed_names) {
+		elaborator->indexed_names = ARENA_NEW(elaborator->arena, struct table);
+		struct visitor visitor = { note_indexed, NULL, elaborator };
+		VECTOR_EACH (script, elaborator->translation->scripts) {
+			VECTOR_EACH (probe, (*script)->probes)
+				visit_statement((*probe)->body, &visitor);
+			VECTOR_EACH (function, (*script)->functions)
+				visit_statement((*function)->body, &visitor);
+		}
+	}
+	return table_find_name(elaborator->indexed_names, name) != NULL;
+}
+
+/* A script cannot know what the library calls its locals, so its globals must not capture them.
+ * An alias does share its variables with the script's probe, unless they are arrays there. */
+static bool is_shielded(struct elaborator *elaborator, const struct unit *unit,
+			const struct source *source, const char *name)
+{
+	if (!source->is_library)
 		return false;
-	return scope->is_built_in || assigns_name(unit->body, name);
+	if (unit->handler && is_in_script(unit->handler->location))
+		return is_indexed_by_script(elaborator, name);
+	return source->is_built_in || assigns_name(unit->body, name);
 }
 
 struct variable *find_variable(struct elaborator *elaborator, struct unit *unit,
@@ -201,7 +227,7 @@ struct variable *find_variable(struct elaborator *elaborator, struct unit *unit,
 		return global ? global : local;
 
 	global = table_find_name(&elaborator->script_globals, use->text);
-	if (global && (as_array || !is_shielded(unit, scope, use->text)))
+	if (global && (as_array || !is_shielded(elaborator, unit, scope->file->source, use->text)))
 		return global;
 	global = library_global(elaborator, use->text);
 	if (global && is_in_script(use->location))

@@ -372,14 +372,21 @@ static bool descend(const struct descent *descent, const struct point_node *node
 	       expand_aliases(descent, node, trail, rest);
 }
 
-/* POINT's components and then SUFFIX.  In a file under PATH/, a bare `process` gets its path. */
+static bool is_relative_process(const struct point_component *component)
+{
+	const struct expression *path = component->argument;
+	return strcmp(component->name, "process") == 0 &&
+	       (!path || (path->kind == EXPRESSION_STRING && path->text[0] != '/'));
+}
+
+/* POINT's components and then SUFFIX.  In a file under PATH/, its folder completes `process`. */
 static struct component_list components_of(struct elaborator *elaborator,
 					   const struct probe_point *point,
 					   struct component_list suffix)
 {
 	struct component_list own = { point->components.items, point->components.count };
-	const char *path = scope_at(elaborator, point->location)->file->process_path;
-	bool needs_path = path && !own.items->argument && strcmp(own.items->name, "process") == 0;
+	const char *folder = scope_at(elaborator, point->location)->file->process_path;
+	bool needs_path = folder && is_relative_process(own.items);
 	if (!suffix.count && !needs_path)
 		return own;
 	size_t count = own.count + suffix.count;
@@ -388,7 +395,11 @@ static struct component_list components_of(struct elaborator *elaborator,
 		items[index] =
 			index < own.count ? own.items[index] : suffix.items[index - own.count];
 	if (needs_path)
-		items->argument = build_string(builder_at(elaborator, items->location), path);
+		items->argument =
+			build_string(builder_at(elaborator, items->location),
+				     items->argument ? arena_printf(elaborator->arena, "%s/%s",
+								    folder, items->argument->text)
+						     : folder);
 	return (struct component_list){ items, count };
 }
 

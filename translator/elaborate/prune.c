@@ -469,6 +469,15 @@ static struct statement *sweep(struct elaborator *elaborator, struct statement *
 	}
 }
 
+/* Such as NULL. */
+static bool is_library_constant(const struct elaborator *elaborator,
+				const struct variable *variable)
+{
+	return variable->initial && !variable->facts->is_written &&
+	       variable->location->source->is_built_in &&
+	       !is_set_by_option(elaborator->settings, variable->name);
+}
+
 static bool list_variable(struct expression *expression, void *data)
 {
 	const struct removal *removal = data;
@@ -476,6 +485,12 @@ static bool list_variable(struct expression *expression, void *data)
 		return true;
 	struct variable *variable = expression->variable;
 	struct elaborator *elaborator = removal->elaborator;
+	if (expression->kind == EXPRESSION_VARIABLE && is_library_constant(elaborator, variable)) {
+		const struct location *location = expression->location;
+		*expression = *variable->initial;
+		expression->location = location;
+		return true;
+	}
 	variable->facts->is_listed = true;
 	if (variable->is_global)
 		VECTOR_PUSH(elaborator->arena, elaborator->translation->globals, variable);
