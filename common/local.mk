@@ -7,6 +7,8 @@ libcommon_a_SOURCES += \
 	common/kernel_files.c common/kernel_files.h \
 	common/memory.c common/memory.h \
 	common/module.h \
+	common/module_check.c common/module_file.h common/module_read.c common/module_write.c \
+	common/module_schema.c common/module_schema.h \
 	common/progress.c common/progress.h \
 	common/table.c common/table.h \
 	common/vector.c common/vector.h \

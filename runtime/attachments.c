@@ -5,7 +5,6 @@
 #include <bpf/bpf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
@@ -39,29 +38,18 @@ void attachments_keep(struct attachments *attachments, int link)
 	VECTOR_PUSH(arena_of(attachments), attachments->links, link);
 }
 
-static void clear_progress(struct attachments *attachments)
-{
-	if (attachments->shows_progress)
-		fputs("\r\033[K", stderr);
-	attachments->shows_progress = false;
-}
-
 static void count_attached(struct attachments *attachments, size_t count)
 {
 	attachments->attached += count;
-	if (now() < attachments->progress_time)
-		return;
-	fprintf(stderr, "\rAttaching probes: %zu of %zu\033[K", attachments->attached,
-		attachments->programs->maps->module->attachments.count);
-	attachments->shows_progress = true;
-	attachments->progress_time = now() + 100 * MILLISECOND;
+	progress_update(&attachments->progress, attachments->attached,
+			attachments->programs->maps->module->attachments.count);
 }
 
 /* Returns whether the run can go on without SITE. */
 static bool refuse(struct attachments *attachments, const struct module_attachment *site, int error)
 {
 	struct log *log = attachments->programs->log;
-	clear_progress(attachments);
+	progress_finish(&attachments->progress);
 	if (log->has_failed)
 		return false;
 	if (attachments->programs->maps->module->programs.items[site->program].sleepable) {
@@ -367,9 +355,9 @@ bool attachments_create(struct attachments *attachments)
 {
 	struct log *log = attachments->programs->log;
 	uint64_t start = now();
-	attachments->progress_time = isatty(STDERR_FILENO) ? start + SECOND : NO_DEADLINE;
+	attachments->progress = progress_start("Attaching probes", NULL);
 	bool succeeded = attach_everything(attachments);
-	clear_progress(attachments);
+	progress_finish(&attachments->progress);
 	if (!succeeded)
 		return false;
 	if (attachments->refused > MOST_LISTED_REFUSALS && !log->verbosity)

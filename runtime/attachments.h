@@ -3,6 +3,7 @@
  * nothing is written to tracefs, so the kernel undoes everything when the descriptors close. */
 #ifndef BPFTAP_ATTACHMENTS_H
 #define BPFTAP_ATTACHMENTS_H
+#include "common/progress.h"
 #include "runtime/machine.h"
 #include "runtime/programs.h"
 
@@ -18,8 +19,7 @@ struct attachments {
 	struct number_list kprobe_links;
 
 	size_t attached, refused;
-	uint64_t progress_time; /* when to show progress next */
-	bool shows_progress;
+	struct progress progress;
 };
 
 /* False after reporting an error.  Either way, attachments_release() must follow. */

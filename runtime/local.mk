@@ -1,5 +1,7 @@
 libruntime_a_SOURCES += \
+	runtime/abilities.c \
 	runtime/agent.c runtime/agent.h \
+	runtime/assumptions.c runtime/assumptions.h \
 	runtime/attachments.c runtime/attachments.h \
 	runtime/background.c runtime/background.h \
 	runtime/commands.c runtime/commands.h \
@@ -25,3 +27,7 @@ libruntime_a_SOURCES += \
 	runtime/text_probes.h \
 	runtime/timers.c runtime/timers.h \
 	runtime/transfer.c runtime/transfer.h
+
+bin_PROGRAMS += stapbpf
+stapbpf_SOURCES = runtime/stapbpf.c
+stapbpf_LDADD = libruntime.a libcommon.a $(system_libraries)

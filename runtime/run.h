@@ -22,4 +22,7 @@ struct run_options {
 
 /* Runs MODULE, reporting on stderr.  Returns the exit status: 0, or 1 after any error. */
 int run_module(const struct module *module, const struct run_options *options);
+
+/* Prints what this kernel and this user can do, and how to get the rest. */
+void report_abilities(void);
 #endif
