@@ -59,6 +59,22 @@ static void list_option_globals(struct elaborator *elaborator)
 			}
 }
 
+/* A script whose code has no effect still runs; one without any code does not. */
+static void keep_one_handler(struct elaborator *elaborator)
+{
+	struct unit *first = NULL;
+	VECTOR_EACH (unit, elaborator->handlers) {
+		if ((*unit)->is_live)
+			return;
+		if (!first && has_code(*unit))
+			first = *unit;
+	}
+	if (!first)
+		return;
+	first->body->statements.count = 0;
+	first->is_live = true;
+}
+
 static void list_handlers(struct elaborator *elaborator)
 {
 	struct translation *translation = elaborator->translation;
@@ -78,6 +94,7 @@ void elaborate(struct translation *translation)
 	if (!gather_code(&elaborator))
 		return;
 	warn_of_unused_code(&elaborator);
+	keep_one_handler(&elaborator);
 	remove_dead_code(&elaborator);
 	list_option_globals(&elaborator);
 	report_unresolved(&elaborator);

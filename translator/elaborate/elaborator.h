@@ -236,6 +236,8 @@ struct unit *handler_create(struct elaborator *elaborator, struct site *site,
 			    const struct location *location);
 struct site_query query_at(const struct elaborator *elaborator, struct site *site,
 			   const struct location *location);
+/* Whether it has a statement besides its guard, with or without an effect. */
+bool has_code(const struct unit *handler);
 /* Sets the properties that elaboration adds. */
 void name_site(const struct elaborator *elaborator, struct site *site, const char *written);
 /* `probe NAME(ORDER)`, without a body. */

@@ -174,3 +174,16 @@ struct probe *build_sequenced_probe(struct builder builder, const char *name, in
 
 	return probe;
 }
+
+static bool is_empty(const struct statement *statement, const struct statement *guard)
+{
+	VECTOR_EACH (child, statement->statements)
+		if (*child != guard && !is_empty(*child, NULL))
+			return false;
+	return statement->kind == STATEMENT_BLOCK;
+}
+
+bool has_code(const struct unit *handler)
+{
+	return !is_empty(handler->body, handler->guard);
+}

@@ -423,6 +423,29 @@ static void settle_unit(const struct unit *unit)
 		function->type = TYPE_VOID;
 }
 
+/* Callees tend to go first, so that a mismatch shows at the call. */
+enum stage {
+	STAGE_LIBRARY,
+	STAGE_FUNCTIONS,
+	STAGE_HANDLERS,
+	STAGE_COUNT
+};
+
+static enum stage stage_of(const struct unit *unit)
+{
+	if (!unit->function)
+		return STAGE_HANDLERS;
+	return is_in_script(unit->function->location) ? STAGE_FUNCTIONS : STAGE_LIBRARY;
+}
+
+static void infer_unit(struct elaborator *elaborator, const struct unit *unit)
+{
+	struct inference inference = { elaborator, unit->function };
+	if (unit->function && unit->function->next_overload)
+		unify_overloads(&inference, unit->function);
+	visit_statement(unit->body, &(struct visitor){ NULL, infer_statement, &inference });
+}
+
 void infer_types(struct elaborator *elaborator)
 {
 	struct translation *translation = elaborator->translation;
@@ -430,18 +453,10 @@ void infer_types(struct elaborator *elaborator)
 		declare_variable(elaborator->arena, *global);
 	VECTOR_EACH (function, translation->functions)
 		declare_function(elaborator->arena, *function);
-	/* The library goes first, so that a mismatch shows in the script's own call. */
-	for (int is_script = 0; is_script < 2; is_script++)
-		VECTOR_EACH (unit, elaborator->units) {
-			struct inference inference = { elaborator, (*unit)->function };
-			if (is_script !=
-			    (!inference.function || is_in_script(inference.function->location)))
-				continue;
-			if (inference.function && inference.function->next_overload)
-				unify_overloads(&inference, inference.function);
-			visit_statement((*unit)->body,
-					&(struct visitor){ NULL, infer_statement, &inference });
-		}
+	for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
+		VECTOR_EACH (unit, elaborator->units)
+			if (stage_of(*unit) == stage)
+				infer_unit(elaborator, *unit);
 	settle_variables(&translation->globals);
 	VECTOR_EACH (unit, elaborator->units)
 		settle_unit(*unit);

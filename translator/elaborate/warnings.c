@@ -107,9 +107,13 @@ static void warn_of_idle_probes(struct elaborator *elaborator)
 		    (*unit)->handler->site->event.kind == ATTACH_NEVER)
 			continue;
 		*table_insert_pointer(elaborator->arena, &useful, probe) = &useful;
-		diagnose_warning(elaborator->diagnostics, probe->location,
-				 "Probe '%s' has been elided",
-				 probe->points.items[0]->components.items[0].name);
+		if (has_code(*unit))
+			diagnose_warning(elaborator->diagnostics, probe->location,
+					 "side-effect-free probe");
+		else
+			diagnose_warning(elaborator->diagnostics, probe->location,
+					 "Probe '%s' has been elided",
+					 probe->points.items[0]->components.items[0].name);
 	}
 }
 
