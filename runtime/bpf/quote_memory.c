@@ -1,5 +1,5 @@
 /* quote_memory.c - a buffer, which may hold any bytes, as a C string literal. */
-#include "runtime/bpf/routine.h"
+#include "runtime/bpf/conversions.h"
 
 enum {
 	ADDRESS,
@@ -27,11 +27,6 @@ INLINE void put(struct quoting *quoting, char character)
 	quoting->text[masked(quoting->length++, BUFFER_SIZE)] = character;
 }
 
-INLINE char hex_digit(unsigned value)
-{
-	return (char)(value < 10 ? '0' + value : 'a' - 10 + value);
-}
-
 INLINE void put_escaped(struct quoting *quoting, uint8_t byte)
 {
 	bool printable = byte >= ' ' && byte <= '~';
@@ -39,12 +34,12 @@ INLINE void put_escaped(struct quoting *quoting, uint8_t byte)
 		put(quoting, '\\');
 	if (printable) {
 		put(quoting, (char)byte);
-	} else if (byte >= '\a' && byte <= '\r') {
-		put(quoting, (char)(PACKED("abtnvfr") >> 8 * (byte - '\a')));
+	} else if (escape_letter(byte)) {
+		put(quoting, escape_letter(byte));
 	} else {
 		put(quoting, 'x');
-		put(quoting, hex_digit(byte >> 4));
-		put(quoting, hex_digit(byte & 15));
+		put(quoting, digit_character(byte >> 4, 'a'));
+		put(quoting, digit_character(byte & 15, 'a'));
 	}
 }
 
