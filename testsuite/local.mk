@@ -1,6 +1,6 @@
 # testsuite/run finds the tests, so none is listed here.
 DEJATOOL = bpftap
-RUNTESTDEFAULTFLAGS = --tool $$tool --srcdir $(abs_top_srcdir)/testsuite
+AM_RUNTESTFLAGS = --srcdir $(abs_top_srcdir)/testsuite
 EXTRA_DIST += dev
 
 dist-hook:
