@@ -1,5 +1,9 @@
 libtranslator_a_SOURCES += \
+	translator/syntax/assembler.h \
+	translator/syntax/assembly.c \
 	translator/syntax/assembly.h \
+	translator/syntax/assembly_fields.c \
+	translator/syntax/assembly_instructions.c \
 	translator/syntax/bounds.h \
 	translator/syntax/catalogue.h \
 	translator/syntax/catalogue_index.c \

@@ -36,14 +36,19 @@ void reading_error(struct reading *reading, const struct token *token, const cha
 	diagnose_parse_error(reading->diagnostics, &token->location, "%s", message);
 }
 
-bool token_number(const struct token *token, int64_t *number)
+bool spelling_number(const char *text, int64_t *number)
 {
-	const char *text = token->location.text;
+	if (text[0] < '0' || text[0] > '9')
+		return false;
 	char *end;
 	errno = 0;
 	*number = (int64_t)strtoull(text, &end, 0);
-	/* Newer C libraries would also take binary. */
-	return token->kind == TOKEN_NUMBER && !errno && !*end && (text[1] | 0x20) != 'b';
+	return !errno && !*end && (text[1] | 0x20) != 'b'; /* newer C libraries take binary */
+}
+
+bool token_number(const struct token *token, int64_t *number)
+{
+	return token->kind == TOKEN_NUMBER && spelling_number(token->location.text, number);
 }
 
 static bool is_keyword(const char *word)
@@ -167,13 +172,13 @@ static void add_argument(struct lexer *lexer, struct lexeme lexeme, bool touches
 		paste(lexer, text, touches_previous);
 }
 
-static void move_to(struct lexer *lexer, const char *position)
+void location_advance(struct location *location, const char *from, const char *to)
 {
-	for (; lexer->counted < position; lexer->counted++) {
-		lexer->place.column++;
-		if (*lexer->counted == '\n') {
-			lexer->place.line++;
-			lexer->place.column = 1;
+	for (; from < to; from++) {
+		location->column++;
+		if (*from == '\n') {
+			location->line++;
+			location->column = 1;
 		}
 	}
 }
@@ -191,7 +196,8 @@ struct token_list tokenize(struct reading *reading)
 		struct lexeme lexeme = scan_lexeme(&cursor);
 		if (lexeme.kind == TOKEN_END)
 			break;
-		move_to(&lexer, lexeme.start);
+		location_advance(&lexer.place, lexer.counted, lexeme.start);
+		lexer.counted = lexeme.start;
 		if (lexeme.kind == TOKEN_ARGUMENT)
 			add_argument(&lexer, lexeme, lexeme.start == before);
 		else

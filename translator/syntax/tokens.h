@@ -52,7 +52,11 @@ static inline bool token_is(const struct token *token, const char *text)
 }
 
 /* False if the spelling is no number, or needs more than 64 bits. */
+bool spelling_number(const char *text, int64_t *number);
 bool token_number(const struct token *token, int64_t *number);
+
+/* Moves LOCATION, which is that of the character at FROM, to TO. */
+void location_advance(struct location *location, const char *from, const char *to);
 
 /* Whether NAME, with its `@`, belongs to the language. */
 bool is_builtin_operator(const char *name);
