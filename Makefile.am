@@ -36,6 +36,7 @@ include runtime/local.mk
 include runtime/stacks/local.mk
 include tapsets/local.mk
 include testsuite/local.mk
+include testsuite/fuzz/local.mk
 include doc/local.mk
 include bench/local.mk
 

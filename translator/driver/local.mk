@@ -6,6 +6,8 @@ stap_SOURCES = \
 	translator/driver/option_table.c translator/driver/option_table.h \
 	translator/driver/options.c translator/driver/options.h \
 	translator/driver/passes.c translator/driver/passes.h \
+	translator/driver/remote.h translator/driver/remote_client.c \
+	translator/driver/remote_request.c translator/driver/remote_server.c \
 	translator/driver/target_kernel.c translator/driver/target_kernel.h
 stap_LDADD = libtranslator.a libruntime.a libcommon.a $(system_libraries)
 EXTRA_stap_DEPENDENCIES = source-tapsets
@@ -13,7 +15,8 @@ EXTRA_stap_DEPENDENCIES = source-tapsets
 # A header rather than a -D, so that a change of prefix is noticed.
 BUILT_SOURCES += translator/driver/locations.h
 translator/driver/locations.h: Makefile
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && echo '#define DATA_FOLDER "$(pkgdatadir)"' >$@
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && printf '#define %s "%s"\n' DATA_FOLDER '$(pkgdatadir)' \
+		PROGRAM_NAME "`echo stap | sed '$(transform)'`" >$@
 
 # This link tells stap that it has not been installed.
 source-tapsets:

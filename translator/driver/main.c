@@ -1,6 +1,7 @@
 /* stap: translates a script and runs it. */
 #include "config.h"
 #include "translator/driver/passes.h"
+#include "translator/driver/remote.h"
 
 #include <errno.h>
 
@@ -24,15 +25,18 @@ static int carry_out(struct options *options)
 		print_version();
 		return 0;
 	}
+	if (options->task == TASK_SERVE_REMOTE)
+		return serve_remote(options);
 	if (!complete_options(options))
 		return 1;
-	if (options->task == TASK_SCRIPT && !options->subject && !options->script_name)
-		return 0;
 
 	const struct source *script = NULL;
-	if (options->task <= TASK_LIST_VARIABLES && !(script = load_main_script(options)))
+	if (options->task == TASK_SCRIPT && !options->subject && !options->script_name)
+		return 0;
+	if (options->task == TASK_SCRIPT && !(script = load_main_script(options)))
 		return 1;
-	return run_passes(options, script);
+	return options->remotes.count ? run_on_remotes(options, script)
+				      : run_passes(options, script);
 }
 
 int main(int count, char **words)

@@ -267,6 +267,12 @@ static bool check_combinations(const struct options *options)
 				"stap has gone; add -o FILE to run in the background");
 	if (options->run.rotate_size && !options->run.output_path)
 		return complain("-S needs -o FILE");
+	if (options->remotes.count && (options->run.detach || options->run.rotate_size))
+		return complain(
+			"-F and -S cannot be used with --remote; use nohup(1) and split(1)");
+	if (options->remotes.count && options->last_pass == 4)
+		return complain("-p4 cannot be used with --remote; use -r and --sysroot to make a "
+				"module for another machine");
 	if (settings->suppress_time_limits && !settings->guru)
 		return complain("--suppress-time-limits needs guru mode (-g)");
 	if (options->run.hide_warnings && options->warnings_are_errors)
@@ -330,6 +336,7 @@ bool complete_options(struct options *options)
 		settings->module_name = arena_printf(options->arena, "stap_%d", (int)getpid());
 	settings->listing = options->task == TASK_LIST || options->task == TASK_LIST_VARIABLES;
 
+	options->run.timing = settings->timing;
 	options->run.command = settings->command;
 	options->run.target_pid = settings->target_pid;
 	options->run.assignments = settings->assignments;

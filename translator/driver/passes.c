@@ -219,7 +219,8 @@ static bool perform_pass(struct driver *driver, unsigned number)
 
 static bool list_points(struct driver *driver)
 {
-	if (!perform_pass(driver, 1))
+	driver->script = load_main_script(driver->options);
+	if (!driver->script || !perform_pass(driver, 1))
 		return false;
 	driver->options->settings.verbosity = driver->options->verbosity[1];
 	if (list_probe_points(&driver->translation, driver->options->task == TASK_LIST_VARIABLES,

@@ -7,6 +7,6 @@
 /* The text of the script, or of the probe to list.  Returns NULL after a message. */
 const struct source *load_main_script(const struct options *options);
 
-/* SCRIPT is NULL for a task that has none.  Returns the exit status. */
+/* SCRIPT is NULL for any task but TASK_SCRIPT.  Returns the exit status. */
 int run_passes(struct options *options, const struct source *script);
 #endif

@@ -33,7 +33,8 @@ struct tapset_list {
 #define UNKNOWN_SUMMARY " ? "
 
 /* Returns the files in the folders of that role, in search order.  SEEN, shared between calls,
- * keeps one file from being listed twice. */
+ * keeps one file from being listed twice.  Without a kernel_release, those for any machine count.
+ */
 struct tapset_list find_tapset_files(struct translation *translation, enum folder_role role,
 				     struct table *seen);
 

@@ -85,7 +85,9 @@ static bool is_searched(const struct search *search, const char *parent, const c
 	size_t length = strlen(name);
 	if (strncmp(parent, "PATH/", 5) == 0 || (!parent[0] && strcmp(name, "PATH") == 0))
 		return true;
-	if (strncmp(release, name, length) == 0 && strchr(".-", release[length]))
+	if (!release && is_for_other_target(name))
+		return true;
+	if (release && strncmp(release, name, length) == 0 && strchr(".-", release[length]))
 		return true;
 	if (strcmp(name, "bpf") == 0 || strcmp(name, "linux") == 0 ||
 	    strcmp(name, architecture.name) == 0)

@@ -1,0 +1,42 @@
+/* translation.h - a translation with the usual settings, whose messages go nowhere. */
+#ifndef BPFTAP_FUZZ_TRANSLATION_H
+#define BPFTAP_FUZZ_TRANSLATION_H
+#include "translator/translation.h"
+
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void close_stream(void *stream)
+{
+	fclose(stream);
+}
+
+static struct translation *start_translation(struct arena *arena)
+{
+#define AS_DEFAULT(field, name, initial, least, most) .field = (initial),
+	struct settings *settings = ARENA_NEW(arena, struct settings);
+	*settings = (struct settings){ .limits = { LIMITS(AS_DEFAULT) },
+				       .module_name = "fuzzed",
+				       .remote_uri = "",
+				       .kernel_release = "6.1.0-1-amd64",
+				       .for_other_kernel = true,
+				       .sysroot = "",
+				       .compatible = "5.3",
+				       .guru = true };
+	VECTOR_PUSH(arena, settings->arguments, "1");
+	VECTOR_PUSH(arena, settings->arguments, "timer.s(2)");
+
+	struct translation *translation = ARENA_NEW(arena, struct translation);
+	translation->arena = arena;
+	translation->settings = settings;
+	translation->module = ARENA_NEW(arena, struct module);
+	translation->diagnostics = ARENA_NEW(arena, struct diagnostics);
+	translation->diagnostics->arena = arena;
+	translation->diagnostics->stream = fopen("/dev/null", "w");
+	if (!translation->diagnostics->stream)
+		abort();
+	arena_defer(arena, close_stream, translation->diagnostics->stream);
+	return translation;
+}
+#endif
