@@ -275,8 +275,6 @@ static bool check_combinations(const struct options *options)
 				"module for another machine");
 	if (settings->suppress_time_limits && !settings->guru)
 		return complain("--suppress-time-limits needs guru mode (-g)");
-	if (options->run.hide_warnings && options->warnings_are_errors)
-		return complain("-w and -W exclude each other");
 	return true;
 }
 

@@ -248,6 +248,9 @@ static bool perform_task(struct driver *driver)
 	case TASK_DUMP_FUNCTIONS:
 		dump_functions(translation, stdout);
 		return true;
+	case TASK_CHECK_SYSTEM:
+		report_abilities();
+		return true;
 	case TASK_WRITE_INDEX:
 		problem = library_write_index(translation, options->subject);
 		return !problem || complain("cannot write %s: %s", options->subject, problem);
