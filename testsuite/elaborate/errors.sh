@@ -30,14 +30,14 @@ refused "intrinsic needs a constant" 'must be a constant' \
 	'probe begin { print(__builtin_read_kernel(0, pid())) }'
 refused "local array" "global array cuont, missing global declaration\? \(similar: count" \
 	'global count probe begin { cuont[1] = 2 }'
-refused "two globals of one name" 'conflicting global' 'global a, a probe begin { exit() }'
+refused "two globals of one name" 'conflicting global' 'global a probe begin { exit() }' -E 'global a'
 refused "two parameters of one name" 'duplicate parameter' \
 	'function f(a, a) { print(a) } probe begin { f(1, 2) }'
 refused "guru function" "unless -g.*'raise'" 'probe begin { raise(9) }'
 refused "embedded C in use" "'f' is written in embedded C" \
 	'function f() %{ x(); %} probe begin { f() }' -g
 refused "embedded C expression" 'embedded C cannot run' 'probe begin { print(%{ jiffies() %}) }' -g
-refused "unknown constant" "unknown constant 'E_NO_SUCH'" 'probe begin { print(@const("E_NO_SUCH")) }'
+refused "unknown constant" "unknown constant 'E_NO_SUCH'" 'probe begin { print(@const("E_NO_SUCH")) }' -g
 
 refused "mismatch names the first use" "expected string but found long.*first inferred.*:1:19" \
 	'probe begin { x = "a"; x = 1; print(x) }'
@@ -63,7 +63,7 @@ refused "aggregate as a loop's value" 'invalid use of an aggregate' \
 	'global s probe begin { s[1] <<< 1; foreach (v = k in s) print(k) }'
 refused "local aggregate" 'not global' 'probe begin { s <<< 1; print(@count(s)) }'
 refused "histogram with company" 'histogram can only' \
-	'global s probe begin { s <<< 1; print(1, @hist_log(s)) }'
+	'global s probe begin { s <<< 1; print(@hist_log(s), 1) }'
 refused "two histograms" 'multiple histogram types' \
 	'global s probe begin { s <<< 1; print(@hist_log(s)); print(@hist_linear(s, 0, 9, 1)) }'
 refused "too many buckets" '128 buckets' 'global s probe begin { s <<< 1; print(@hist_linear(s, 0, 126, 1)) }'
@@ -92,7 +92,7 @@ refused "pointer of two types" 'different types' \
 	"probe begin { if (pid()) p = $task->mm; else p = $task->parent; print(p->flags) }"
 refused "write to the target" 'write to target variable' "probe begin { $task->pid = 1 }" -g
 refused "@entry outside a return probe" 'only valid in .return' 'probe begin { print(@entry(1)) }'
-refused "odd size" '1, 2, 4 or 8' 'probe begin { print(@kderef(3, 0)) }'
+refused "odd size" '1, 2, 4 or 8' 'probe begin { print(@kderef(3, 0)) }' -g
 
 run stap -p2 -e 'probe nothing { } probe begin { one(); print($two, 3 + "three") }'
 check_equal "errors of several steps come in one run" "$(grep -c '^semantic error' <<<"$ERR")" 4
