@@ -12,6 +12,7 @@ struct handler {
 	struct site *site;
 	struct statement *body;
 	struct variable_list locals;
+	const struct probe *probe; /* the one that it comes from, or NULL */
 	struct handler_plan *plan; /* placed */
 };
 

@@ -30,8 +30,10 @@ static char *read_configuration(struct translation *translation)
 	};
 	struct buffer text = { 0 };
 	buffer_append_text(&text, "\n");
-	bool found =
-		!translation->settings->for_other_kernel && append_file(&text, "/proc/config.gz");
+	const char *tree = translation->settings->kernel_tree;
+	bool found = tree && append_file(&text, arena_printf(arena, "%s/.config", tree));
+	if (!found && !translation->settings->for_other_kernel)
+		found = append_file(&text, "/proc/config.gz");
 	for (size_t index = 0; index < ARRAY_LENGTH(places) && !found; index++)
 		found = append_file(&text, kernel_file_path(translation, places[index]));
 	return buffer_finish(&text, arena);

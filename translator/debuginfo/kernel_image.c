@@ -71,7 +71,10 @@ static const char *find_vmlinux(struct translation *translation)
 		{ "boot/vmlinuz-", "" },
 		{ "lib/modules/", "/vmlinuz" },
 	};
-	const char *path = NULL;
+	const char *tree = translation->settings->kernel_tree;
+	const char *path = tree ? arena_printf(translation->arena, "%s/vmlinux", tree) : NULL;
+	if (path && access(path, R_OK) != 0)
+		path = NULL;
 	for (size_t index = 0; index < ARRAY_LENGTH(places) && !path; index++)
 		path = kernel_file_path(
 			translation,

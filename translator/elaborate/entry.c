@@ -37,6 +37,7 @@ static struct unit *entry_unit_for(struct elaborator *elaborator, struct unit *h
 	entry->event.optional |= site->event.optional;
 	name_site(elaborator, entry, site_property_named(site, "written")->text);
 	host->entry = handler_create(elaborator, entry, location);
+	host->entry->handler->probe = host->handler->probe;
 	return host->entry;
 }
 
@@ -80,6 +81,24 @@ static struct saved_value *save(struct walk *walk, struct expression *value)
 	return saved;
 }
 
+static bool is_made_of_arguments(const struct expression *value)
+{
+	bool is_argument =
+		value->kind == EXPRESSION_INTRINSIC && value->intrinsic->kind == INTRINSIC_ARGUMENT;
+	if (!is_argument && value->kind != EXPRESSION_BINARY && value->kind != EXPRESSION_NUMBER)
+		return false;
+	VECTOR_EACH (each, value->operands)
+		if (!is_made_of_arguments(*each))
+			return false;
+	return true;
+}
+
+static bool needs_saving(const struct walk *walk, const struct expression *value)
+{
+	return value->kind != EXPRESSION_UNRESOLVED && !is_literal(value) && !walk->is_testing &&
+	       !(walk->unit->host->handler->site->keeps_arguments && is_made_of_arguments(value));
+}
+
 struct pointee *expand_entry(struct walk *walk, struct expression *entry)
 {
 	struct elaborator *elaborator = walk->elaborator;
@@ -98,7 +117,7 @@ struct pointee *expand_entry(struct walk *walk, struct expression *entry)
 		walk->undecided += inner.undecided;
 		if (inner.waiting || inner.undecided)
 			return NULL;
-		if (value->kind == EXPRESSION_UNRESOLVED || is_literal(value) || walk->is_testing) {
+		if (!needs_saving(walk, value)) {
 			*entry = *value;
 			return pointee;
 		}

@@ -126,7 +126,7 @@ void name_site(const struct elaborator *elaborator, struct site *site, const cha
 {
 	struct arena *arena = elaborator->arena;
 	const char *script = elaborator->translation->module->name;
-	for (; site; site = site->in_kernel) {
+	for (; site; site = site->in_kernel ? site->in_kernel : site->with_registers) {
 		site_set_text(arena, site, "point", site->point);
 		site_set_text(arena, site, "written", written);
 		site_set_text(arena, site, "script", script ? script : "");
@@ -142,7 +142,7 @@ struct unit *add_handler(struct elaborator *elaborator, const struct probe *prob
 	struct builder builder = builder_at(elaborator, outermost->point->location);
 	name_site(elaborator, match->site, match->written);
 	struct unit *unit = handler_create(elaborator, match->site, builder.location);
-	unit->probe = probe;
+	unit->probe = unit->handler->probe = probe;
 	VECTOR_PUSH(elaborator->arena, elaborator->handlers, unit);
 
 	for (const struct alias_use *use = match->innermost; use; use = use->outer)

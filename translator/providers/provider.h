@@ -64,6 +64,7 @@ struct site {
 	int selector;
 	unsigned context_words; /* how many a tracepoint or trampoline passes */
 	bool confined;          /* with -c or -x, only the target and its descendants count */
+	bool keeps_arguments;   /* a return site that still has the arguments of its entry */
 	bool ends_run;          /* oneshot: exit() follows the body */
 
 	/* Takes over if the handler reads the current task, which the interpreter cannot see. */

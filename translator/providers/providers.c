@@ -2,8 +2,17 @@
 #include "translator/providers/process/providers.h"
 
 const struct provider *const providers[] = {
-	&life_cycle_provider, &interval_timer_provider,   &profile_timer_provider,
-	&tracepoint_provider, &kernel_function_provider,  &kernel_address_provider,
-	&perf_provider,       &watchpoint_provider,       &procfs_provider,
-	&input_provider,      &process_function_provider, NULL,
+	&life_cycle_provider,
+	&interval_timer_provider,
+	&profile_timer_provider,
+	&tracepoint_provider,
+	&syscall_provider,
+	&kernel_function_provider,
+	&kernel_address_provider,
+	&perf_provider,
+	&watchpoint_provider,
+	&procfs_provider,
+	&input_provider,
+	&process_function_provider,
+	NULL,
 };

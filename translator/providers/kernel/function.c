@@ -102,6 +102,7 @@ static void prefer_trampoline(struct translation *translation, struct site *site
 		site->with_registers = site_copy(translation->arena, site);
 	site->context = is_return ? &fexit_context : &fentry_context;
 	site->context_words = btf_vlen(prototype) + is_return;
+	site->keeps_arguments = is_return;
 	site->event.kind = ATTACH_TRAMPOLINE;
 	site->event.offset = id;
 	site->event.size = 0;

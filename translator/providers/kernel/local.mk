@@ -20,8 +20,13 @@ libtranslator_a_SOURCES += \
 	translator/providers/kernel/procfs.c \
 	translator/providers/kernel/providers.h \
 	translator/providers/kernel/syscall.c \
+	translator/providers/kernel/syscall.h \
+	translator/providers/kernel/syscall_late.c \
+	translator/providers/kernel/syscall_table.c \
 	translator/providers/kernel/timer.c \
 	translator/providers/kernel/tracefs.c \
 	translator/providers/kernel/tracefs.h \
 	translator/providers/kernel/tracepoint.c \
 	translator/providers/providers.c
+
+include tapsets/syscalls/local.mk

@@ -1,17 +1,279 @@
-/* syscall.c - system calls, all served by the two raw tracepoints sys_enter and sys_exit. */
+/* syscall.c - kernel.syscall("NAME"), on which the aliases syscall.NAME are built.
+ * The raw tracepoints sys_enter and sys_exit serve all calls.  A handler is selected by the call's
+ * number together with the width of the program, since 32-bit programs number them otherwise. */
+#include "translator/providers/kernel/syscall.h"
+
+#include "translator/architecture.h"
+#include "translator/debuginfo/declared_type.h"
 #include "translator/providers/kernel/providers.h"
 
-const struct probe_context syscall_entry_context = {
-	.program_type = BPF_PROG_TYPE_RAW_TRACEPOINT,
-	.registers = REGISTERS_BEHIND_FIRST_WORD,
-	.arguments = ARGUMENTS_OF_SYSCALL,
-	.is_synchronous = true,
+#define SYSCALL_CONTEXT                                                                         \
+	.program_type = BPF_PROG_TYPE_RAW_TRACEPOINT, .registers = REGISTERS_BEHIND_FIRST_WORD, \
+	.arguments = ARGUMENTS_OF_SYSCALL, .is_synchronous = true
+
+const struct probe_context syscall_entry_context = { SYSCALL_CONTEXT };
+const struct probe_context syscall_return_context = { SYSCALL_CONTEXT,
+						      .result = RESULT_IN_LAST_WORD };
+
+static void set_direction(struct arena *arena, struct site *site, struct syscall_site details)
+{
+	site->details = arena_copy(arena, &details, sizeof(details));
+	site->context = details.is_return ? &syscall_return_context : &syscall_entry_context;
+	site->event.name = details.is_return ? "sys_exit" : "sys_enter";
+	/* The argument registers outlast every call but one that replaces the program. */
+	site->keeps_arguments =
+		details.is_return && details.call && !strstr(details.call->name, "execve");
+	site_set_number(arena, site, "is_return", details.is_return);
+}
+
+static struct site *add_site(struct resolution *resolution, const struct syscall *call,
+			     int selector)
+{
+	struct arena *arena = resolution->translation->arena;
+	struct syscall_site details = {
+		.call = call,
+		.is_return = point_component_named(resolution->point, "return"),
+		.is_compat = selector != EVERY_SELECTOR && selector % 2,
+		.is_synonym = point_component_named(resolution->point, "synonym"),
+	};
+	const char *ending = details.is_return ? ".return" : "";
+	struct site *site = resolution_add_site(
+		resolution, &syscall_provider, NULL,
+		call ? arena_printf(arena, "kernel.syscall(\"%s\")%s", call->name, ending)
+		     : arena_printf(arena, "kernel.syscall%s", ending));
+	site->event.kind = ATTACH_RAW_TRACEPOINT;
+	site->selector = selector;
+	site->context_words = 2;
+	set_direction(arena, site, details);
+	site_set_text(arena, site, "type", "tracepoint");
+	if (call)
+		site_set_text(arena, site, "function", arena_printf(arena, "sys_%s", call->name));
+	return site;
+}
+
+static void resolve_syscall(struct resolution *resolution)
+{
+	const char *pattern = point_text(resolution->point, "syscall", NULL);
+	if (!pattern) {
+		add_site(resolution, NULL, EVERY_SELECTOR);
+		return;
+	}
+	struct syscall_list calls = syscalls_matching(resolution->translation->arena, pattern);
+	if (!calls.count)
+		resolution_explain(resolution, "no system call matches '%s'", pattern);
+	VECTOR_EACH (call, calls) {
+		VECTOR_EACH (selector, (*call)->selectors)
+			add_site(resolution, *call, *selector);
+		/* Portable scripts name calls that only other architectures have. */
+		if (!(*call)->selectors.count)
+			add_site(resolution, *call, 0)->event.kind = ATTACH_NEVER;
+	}
+}
+
+static struct expression *build_with_number(struct builder builder, enum operation operation,
+					    struct expression *left, int64_t right)
+{
+	return build_binary(builder, operation, left, build_number(builder, right));
+}
+
+static struct expression *build_context_word(struct builder builder, unsigned index)
+{
+	return build_intrinsic(builder, "context_word", build_number(builder, index), NULL);
+}
+
+/* The kernel ignores the upper half of the register. */
+static struct expression *build_call_number(struct site_query query)
+{
+	struct builder builder = query.builder;
+	if (query.site->context == &syscall_entry_context)
+		return build_context_word(builder, 1);
+	struct expression *number = build_intrinsic(
+		builder, "register", build_number(builder, architecture.syscall_number), NULL);
+	return build_with_number(builder, OPERATOR_SHIFT_RIGHT,
+				 build_with_number(builder, OPERATOR_SHIFT_LEFT, number, 32), 32);
+}
+
+static struct expression *select_call(struct site_query query)
+{
+	return build_binary(
+		query.builder, OPERATOR_BIT_OR,
+		build_with_number(query.builder, OPERATOR_SHIFT_LEFT, build_call_number(query), 1),
+		build_intrinsic(query.builder, "in_compat_syscall", NULL));
+}
+
+/* A new task starts by returning from the call that made it, which it never entered. */
+static struct expression *guard(struct site_query query)
+{
+	const struct syscall_site *site = query.site->details;
+	if (!site->is_return || !site->call ||
+	    !(strstr(site->call->name, "fork") || strstr(site->call->name, "clone")))
+		return NULL;
+	return build_with_number(query.builder, OPERATOR_NOT_EQUAL,
+				 build_context_word(query.builder, 1), 0);
+}
+
+static bool takes_two_registers(const struct syscall_site *site, size_t index)
+{
+	enum parameter_role role = site->call->parameters.items[index].role;
+	return role == PARAMETER_SPLIT || (role == PARAMETER_WIDE && site->is_compat);
+}
+
+unsigned syscall_position(const struct syscall_site *site, size_t index)
+{
+	unsigned position = 1;
+	for (size_t earlier = 0; earlier < index; earlier++)
+		position += 1 + takes_two_registers(site, earlier);
+	return position;
+}
+
+static struct expression *build_argument(struct builder builder, unsigned position)
+{
+	return build_intrinsic(builder, "argument", build_number(builder, position), NULL);
+}
+
+static struct target_value parameter_value(struct site_query query, size_t index)
+{
+	const struct syscall_site *site = query.site->details;
+	struct builder builder = query.builder;
+	const char *type = site->call->parameters.items[index].type;
+	unsigned position = syscall_position(site, index);
+	struct expression *value = build_argument(builder, position);
+	if (site->is_compat && takes_two_registers(site, index))
+		value = build_binary(builder, OPERATOR_BIT_OR, value,
+				     build_with_number(builder, OPERATOR_SHIFT_LEFT,
+						       build_argument(builder, position + 1), 32));
+	if (site->is_compat && strcmp(type, "long") == 0)
+		type = "int";
+	return (struct target_value){
+		.form = TARGET_COMPUTED,
+		.type = declared_type(query.translation, type),
+		.expression = value,
+		.space = SPACE_USER,
+	};
+}
+
+/* What the tracepoints themselves pass. */
+static bool find_common(struct site_query query, const char *name, struct target_value *value)
+{
+	const struct syscall_site *site = query.site->details;
+	*value = (struct target_value){ .form = TARGET_COMPUTED };
+	if (strcmp(name, "$id") == 0)
+		value->expression = site->call
+					    ? build_number(query.builder, query.site->selector / 2)
+					    : build_call_number(query);
+	else if (site->is_return && (strcmp(name, "$return") == 0 || strcmp(name, "$ret") == 0))
+		value->expression = build_context_word(query.builder, 1);
+	else if (strcmp(name, "$regs") == 0)
+		value->expression = build_context_word(query.builder, 0);
+	else
+		return false;
+	value->type = declared_type(query.translation, name[3] == 'g' ? "struct pt_regs*" : "long");
+	return true;
+}
+
+static enum lookup find_variable(struct site_query query, const char *name,
+				 struct target_value *value, const char **why)
+{
+	(void)why;
+	const struct syscall_site *site = query.site->details;
+	for (size_t index = 0; site->call && index < site->call->parameters.count; index++) {
+		if (strcmp(site->call->parameters.items[index].name, name) != 0)
+			continue;
+		if (site->is_return && !query.site->keeps_arguments)
+			return LOOKUP_AT_ENTRY;
+		*value = parameter_value(query, index);
+		return LOOKUP_FOUND;
+	}
+	return find_common(query, name, value) ? LOOKUP_FOUND : LOOKUP_MISSING;
+}
+
+static struct visible_list list_variables(struct site_query query)
+{
+	const struct syscall_site *site = query.site->details;
+	struct arena *arena = query.builder.arena;
+	struct visible_list list = { 0 };
+	if (site->is_return)
+		VECTOR_PUSH(arena, list,
+			    (struct visible_variable){ "$return", ROLE_RESULT, "long" });
+	if (!site->call) {
+		VECTOR_PUSH(
+			arena, list,
+			(struct visible_variable){ "$regs", ROLE_PARAMETER, "struct pt_regs*" });
+		VECTOR_PUSH(arena, list,
+			    (struct visible_variable){ "$id", ROLE_PARAMETER, "long" });
+		return list;
+	}
+	VECTOR_EACH (parameter, site->call->parameters)
+		VECTOR_PUSH(arena, list,
+			    (struct visible_variable){ parameter->name, ROLE_PARAMETER,
+						       parameter->type });
+	return list;
+}
+
+static struct site *entry_site(struct site_query query)
+{
+	struct syscall_site details = *(const struct syscall_site *)query.site->details;
+	if (!details.is_return)
+		return NULL;
+	details.is_return = false;
+	struct site *entry = site_copy(query.builder.arena, query.site);
+	set_direction(query.builder.arena, entry, details);
+	return entry;
+}
+
+/* What two handlers share if one probe has named one call twice. */
+struct naming {
+	const void *probe, *context;
+	intptr_t selector;
 };
 
-const struct probe_context syscall_return_context = {
-	.program_type = BPF_PROG_TYPE_RAW_TRACEPOINT,
-	.registers = REGISTERS_BEHIND_FIRST_WORD,
-	.arguments = ARGUMENTS_OF_SYSCALL,
-	.result = RESULT_IN_LAST_WORD,
-	.is_synchronous = true,
+static struct naming naming_of(const struct handler *handler)
+{
+	return (struct naming){ handler->probe, handler->site->context, handler->site->selector };
+}
+
+static bool is_synonym(const struct handler *handler)
+{
+	return handler->site->provider == &syscall_provider &&
+	       ((const struct syscall_site *)handler->site->details)->is_synonym;
+}
+
+/* syscall.* matches both syscall.pread64 and syscall.pread, and must count the call once. */
+static void drop_repeated_calls(struct translation *translation)
+{
+	struct table named = { 0 };
+	VECTOR_EACH (handler, translation->handlers) {
+		struct naming naming = naming_of(*handler);
+		if ((*handler)->site->provider == &syscall_provider && !is_synonym(*handler))
+			*table_insert(translation->arena, &named, &naming, sizeof(naming)) =
+				*handler;
+	}
+	size_t kept = 0;
+	VECTOR_EACH (handler, translation->handlers) {
+		struct naming naming = naming_of(*handler);
+		if (!is_synonym(*handler) || !table_find(&named, &naming, sizeof(naming)))
+			translation->handlers.items[kept++] = *handler;
+	}
+	translation->handlers.count = kept;
+}
+
+static void finish(struct translation *translation)
+{
+	drop_repeated_calls(translation);
+	syscall_wait_for_strings(translation);
+}
+
+#define DIRECTIONS(start) start, start ".return", start ".return.maxactive(number)"
+
+const struct provider syscall_provider = {
+	.patterns = (const char *const[]){ DIRECTIONS("kernel.syscall"),
+					   DIRECTIONS("kernel.syscall(string)"),
+					   DIRECTIONS("kernel.syscall(string).synonym"), NULL },
+	.resolve = resolve_syscall,
+	.find_variable = find_variable,
+	.list_variables = list_variables,
+	.guard = guard,
+	.select = select_call,
+	.entry_site = entry_site,
+	.finish = finish,
 };

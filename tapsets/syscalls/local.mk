@@ -1,0 +1,27 @@
+# The aliases for system calls, and the provider's table, are made from the tables here.
+syscall_tables = \
+	$(srcdir)/translator/architectures/x86_64.syscalls \
+	$(srcdir)/tapsets/syscalls/kinds.table \
+	$(srcdir)/tapsets/syscalls/calls.table
+syscall_generator = $(srcdir)/tapsets/syscalls/generate.awk
+generate_syscalls = $(MKDIR_P) $(@D) && \
+	$(AWK) -v output=$$output -f $(syscall_generator) $(syscall_tables) >$@.new && mv $@.new $@
+
+syscall_tapsetsdir = $(pkgdatadir)/tapsets/syscalls/generated
+syscall_tapsets_DATA = \
+	tapsets/syscalls/generated/decoders.stp \
+	tapsets/syscalls/generated/dw_syscall.stp \
+	tapsets/syscalls/generated/names.stp \
+	tapsets/syscalls/generated/nd_syscall.stp \
+	tapsets/syscalls/generated/syscall.stp \
+	tapsets/syscalls/generated/tp_syscall.stp
+
+$(syscall_tapsets_DATA): $(syscall_generator) $(syscall_tables)
+	$(AM_V_GEN)output=`basename $@ .stp` && $(generate_syscalls)
+
+BUILT_SOURCES += translator/providers/kernel/syscall_rows.h
+translator/providers/kernel/syscall_rows.h: $(syscall_generator) $(syscall_tables)
+	$(AM_V_GEN)output=provider && $(generate_syscalls)
+
+EXTRA_DIST += translator/architectures/x86_64.syscalls
+CLEANFILES += $(syscall_tapsets_DATA) translator/providers/kernel/syscall_rows.h

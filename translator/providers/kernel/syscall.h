@@ -1,0 +1,44 @@
+/* syscall.h - a system call, as the files of its provider share it. */
+#ifndef BPFTAP_KERNEL_SYSCALL_H
+#define BPFTAP_KERNEL_SYSCALL_H
+#include "translator/providers/provider.h"
+
+enum parameter_role {
+	PARAMETER_PLAIN = '-',
+	PARAMETER_TEXT = 'T',  /* points to a string or buffer that the kernel will read */
+	PARAMETER_WIDE = 'W',  /* takes two registers in a 32-bit call */
+	PARAMETER_SPLIT = 'S', /* the same, and leaves the second unused in a 64-bit one */
+};
+
+struct syscall_parameter {
+	const char *name; /* with its `$` */
+	const char *type;
+	enum parameter_role role;
+};
+
+struct syscall {
+	const char *name;
+	VECTOR(int) selectors; /* twice each of its numbers, plus one for a 32-bit program's */
+	VECTOR(struct syscall_parameter) parameters;
+};
+
+struct syscall_list {
+	VECTOR_FIELDS(struct syscall *);
+};
+
+/* The details of a site. */
+struct syscall_site {
+	const struct syscall *call; /* NULL for every call */
+	bool is_return, is_compat;
+	bool is_synonym; /* gives way if the same probe names the call in another way too */
+};
+
+/* syscall_table.c: the calls that match the wildcard PATTERN. */
+struct syscall_list syscalls_matching(struct arena *arena, const char *pattern);
+
+/* syscall.c: the register, from 1, that holds parameter INDEX at that site. */
+unsigned syscall_position(const struct syscall_site *site, size_t index);
+
+/* syscall_late.c: makes entry handlers wait for the strings that they read. */
+void syscall_wait_for_strings(struct translation *translation);
+#endif
