@@ -143,6 +143,7 @@ struct file_notice {
 	X(TASK_UPROBES, task_struct, "utask")                                         \
 	X(MEMORY_ROOT, mm_struct, "mm_mt.ma_root")                                    \
 	X(MEMORY_STACK, mm_struct, "start_stack")                                     \
+	X(MEMORY_CODE_END, mm_struct, "end_code")                                     \
 	X(MEMORY_VDSO, mm_struct, "context.vdso")                                     \
 	X(MEMORY_TRAMPOLINES, mm_struct, "uprobes_state.xol_area")                    \
 	X(TRAMPOLINES_ADDRESS, xol_area, "vaddr")                                     \

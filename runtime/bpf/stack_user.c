@@ -119,6 +119,9 @@ ROUTINE(user_stack)
 	stack->most_is_chosen = is_chosen;
 	if (!stack->most || !fetch_user_registers(stack) || !begin_mappings(stack, false))
 		return 0;
+	/* Halfway through execve(), the registers are still those of a program that has gone. */
+	if (!KERNEL_WORD(stack, stack->memory, MEMORY_CODE_END))
+		return 0;
 	start_registers(stack, arguments);
 	find_trampoline(stack);
 	begin_stack(stack);
