@@ -10,14 +10,14 @@ generate_syscalls = $(MKDIR_P) $(@D) && \
 syscall_tapsetsdir = $(pkgdatadir)/tapsets/syscalls/generated
 syscall_tapsets_DATA = \
 	tapsets/syscalls/generated/decoders.stp \
-	tapsets/syscalls/generated/dw_syscall.stp \
+	tapsets/syscalls/generated/dw_syscall.aliases.stp \
 	tapsets/syscalls/generated/names.stp \
-	tapsets/syscalls/generated/nd_syscall.stp \
-	tapsets/syscalls/generated/syscall.stp \
-	tapsets/syscalls/generated/tp_syscall.stp
+	tapsets/syscalls/generated/nd_syscall.aliases.stp \
+	tapsets/syscalls/generated/syscall.aliases.stp \
+	tapsets/syscalls/generated/tp_syscall.aliases.stp
 
 $(syscall_tapsets_DATA): $(syscall_generator) $(syscall_tables)
-	$(AM_V_GEN)output=`basename $@ .stp` && $(generate_syscalls)
+	$(AM_V_GEN)output=`basename $@ | cut -d. -f1` && $(generate_syscalls)
 
 BUILT_SOURCES += translator/providers/kernel/syscall_rows.h
 translator/providers/kernel/syscall_rows.h: $(syscall_generator) $(syscall_tables)

@@ -145,16 +145,19 @@ static void plant_tree(struct elaborator *elaborator)
 		enter_aliases(elaborator, *script);
 }
 
-static void load_aliases(struct elaborator *elaborator, const char *name)
+static void load_aliases(struct elaborator *elaborator, struct component_list components)
 {
+	const char *name = components.items[0].name;
 	const char *span = strstr(name, "**");
 	if (span)
 		name = arena_copy(elaborator->arena, name, (size_t)(span - name) + 1);
-	void **asked = table_insert_name(elaborator->arena, &elaborator->alias_heads, name);
+	const char *second = components.count > 1 && !span ? components.items[1].name : "*";
+	void **asked = table_insert_name(elaborator->arena, &elaborator->alias_heads,
+					 arena_printf(elaborator->arena, "%s.%s", name, second));
 	if (*asked)
 		return;
 	*asked = elaborator;
-	struct file_list files = library_find(elaborator->translation, DEFINITION_ALIAS, name);
+	struct file_list files = library_find_aliases(elaborator->translation, name, second);
 	VECTOR_EACH (file, files)
 		enter_aliases(elaborator, *file);
 }
@@ -417,7 +420,7 @@ static bool match_point(struct descent descent, const struct probe *probe,
 	struct component_list components = components_of(elaborator, point, suffix);
 	if (components.count > MOST_COMPONENTS)
 		return exceed_limit(&descent, "components in a probe point", MOST_COMPONENTS);
-	load_aliases(elaborator, components.items->name);
+	load_aliases(elaborator, components);
 	bool matched = descend(&descent, elaborator->point_tree, NULL, components);
 	return !descent.matching->failure.is_fatal && (matched || descent.is_optional);
 }

@@ -12,7 +12,7 @@ struct tapset_file {
 	const char *path;
 	const char *relative_name; /* within its folder */
 	const char *process_path;  /* under PATH/, or NULL */
-	bool holds_macros, is_built_in;
+	bool holds_macros, is_built_in, is_alias_list;
 	off_t size;
 	struct timespec modified;
 
@@ -23,6 +23,10 @@ struct tapset_file {
 	bool was_read;
 	struct script_file *parsed; /* NULL if it has errors, or holds macros */
 	struct table macros;
+
+	/* An alias list: the lines that nobody has asked for yet, and how often some were. */
+	struct source *unparsed;
+	unsigned selections;
 };
 
 struct tapset_list {
@@ -37,6 +41,11 @@ struct tapset_list {
  */
 struct tapset_list find_tapset_files(struct translation *translation, enum folder_role role,
 				     struct table *seen);
+
+/* Parses the aliases of a list whose second component is SECOND, which may be a wildcard;
+ * and perhaps others, but none twice.  May return NULL. */
+struct script_file *alias_list_select(struct translation *translation, struct tapset_file *file,
+				      const char *second);
 
 void summary_add(struct buffer *summary, enum definition_kind kind, const char *name,
 		 size_t length);

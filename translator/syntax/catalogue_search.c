@@ -60,6 +60,7 @@ static void add_file(struct search *search, const char *name, const struct stat 
 	file->relative_name = name;
 	file->holds_macros = has_suffix(name, ".stpm");
 	file->is_built_in = search->role == FOLDER_BUILT_IN;
+	file->is_alias_list = file->is_built_in && has_suffix(name, ".aliases.stp");
 	file->size = status->st_size;
 	file->modified = status->st_mtim;
 	if (strncmp(name, "PATH/", 5) == 0 && strchr(name + 5, '/'))

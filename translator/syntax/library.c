@@ -185,7 +185,8 @@ static const struct tapset_list *search_shelf(struct translation *translation,
 		struct tapset_file *file = *each;
 		if (!mentions(arena, summary_for(translation, file, kind), kind, name, word))
 			continue;
-		settle(translation, file, true);
+		if (!file->is_alias_list)
+			settle(translation, file, true);
 		if (kind == DEFINITION_MACRO ? table_find_name(&file->macros, name) != NULL
 					     : mentions(arena, file->summary, kind, name, word))
 			VECTOR_PUSH(arena, *found, file);
@@ -216,6 +217,21 @@ struct file_list library_find(struct translation *translation, enum definition_k
 	VECTOR_EACH (file, found)
 		if ((*file)->parsed)
 			VECTOR_PUSH(translation->arena, files, (*file)->parsed);
+	return files;
+}
+
+struct file_list library_find_aliases(struct translation *translation, const char *first,
+				      const char *second)
+{
+	struct tapset_list found = search_library(translation, DEFINITION_ALIAS, first);
+	struct file_list files = { 0 };
+	VECTOR_EACH (file, found) {
+		struct script_file *parsed = (*file)->is_alias_list
+						     ? alias_list_select(translation, *file, second)
+						     : (*file)->parsed;
+		if (parsed)
+			VECTOR_PUSH(translation->arena, files, parsed);
+	}
 	return files;
 }
 

@@ -16,10 +16,14 @@ struct file_list {
 };
 
 /* Returns the files that define NAME, in search order, each parsed once.  One that does not parse
- * is left out, with a warning.  Private definitions are not found.  An alias goes by its first
- * component, and for an alias NAME may hold wildcards. */
+ * is left out, with a warning.  Private definitions are not found. */
 struct file_list library_find(struct translation *translation, enum definition_kind kind,
 			      const char *name);
+
+/* The same for the aliases whose names start with those components, which may hold wildcards.
+ * Of a generated list, each call returns only lines that no earlier one did. */
+struct file_list library_find_aliases(struct translation *translation, const char *first,
+				      const char *second);
 
 /* Every name of that kind, for suggestions and listings. */
 struct string_list library_names(struct translation *translation, enum definition_kind kind);

@@ -10,6 +10,7 @@ libtranslator_a_SOURCES += \
 	translator/syntax/catalogue_search.c \
 	translator/syntax/catalogue_summary.c \
 	translator/syntax/conditionals.c \
+	translator/syntax/alias_list.c \
 	translator/syntax/library.c \
 	translator/syntax/library.h \
 	translator/syntax/macros.c \
