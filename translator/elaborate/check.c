@@ -39,16 +39,21 @@ static void complain(const struct checking *checking, const struct location *loc
 	point_to_origin(checking, location);
 }
 
+static void make_empty(const struct elaborator *elaborator, struct expression *expression,
+		       enum value_type type)
+{
+	struct builder builder = builder_at(elaborator, expression->location);
+	*expression = type == TYPE_STRING ? *build_string(builder, "") : *build_number(builder, 0);
+}
+
 static bool report_node(struct expression *expression, void *data)
 {
 	const struct checking *checking = data;
 	struct elaborator *elaborator = checking->elaborator;
-	if (expression->kind != EXPRESSION_UNRESOLVED)
+	if (expression->kind != EXPRESSION_UNRESOLVED || expression->number == UNRESOLVED_UNREACHED)
 		return true;
 	if (expression->number == UNRESOLVED_VARIABLE && elaborator->settings->skip_bad_variables) {
-		struct builder builder = builder_at(elaborator, expression->location);
-		*expression = expression->type == TYPE_STRING ? *build_string(builder, "")
-							      : *build_number(builder, 0);
+		make_empty(elaborator, expression, expression->type);
 		return false;
 	}
 	diagnose_error(elaborator->diagnostics, expression->location, "%s", expression->text);
@@ -221,6 +226,16 @@ static enum value_type check_update(struct checking *checking, struct expression
 	return accumulates ? TYPE_LONG : operand(update, 0)->type;
 }
 
+static enum value_type check_conditional(struct checking *checking, struct expression *conditional)
+{
+	check_operands(checking, conditional, 0);
+	for (size_t arm = 1; arm <= 2; arm++)
+		if (operand(conditional, arm)->kind == EXPRESSION_UNRESOLVED)
+			make_empty(checking->elaborator, operand(conditional, arm),
+				   operand(conditional, 3 - arm)->type);
+	return operand(conditional, 1)->type;
+}
+
 static enum value_type check_call(struct checking *checking, struct expression *call)
 {
 	check_operands(checking, call, 0);
@@ -248,8 +263,7 @@ static enum value_type check_parts(struct checking *checking, struct expression 
 			 "a wildcard is allowed only with `in`, delete and foreach");
 		return TYPE_LONG;
 	case EXPRESSION_CONDITIONAL:
-		check_operands(checking, expression, 0);
-		return operand(expression, 1)->type;
+		return check_conditional(checking, expression);
 	case EXPRESSION_ASSIGN:
 	case EXPRESSION_PRE_INCREMENT:
 	case EXPRESSION_POST_INCREMENT:

@@ -17,6 +17,8 @@
 enum {
 	UNRESOLVED_ACTS = 1,     /* it would have had an effect, so it is never dead */
 	UNRESOLVED_VARIABLE = 2, /* --skip-badvars makes it 0 or "" */
+	UNRESOLVED_UNREACHED =
+		4, /* no error: the dead arm of a `?:`, which awaits the other's type */
 };
 
 /* A class of things that must have one type: a union-find node. */
@@ -94,6 +96,7 @@ struct unit {
 	/* The handler whose site it sees: itself, or the caller of a function that mentions target
 	 * variables, which is copied for each handler.  NULL for other functions. */
 	struct unit *host;
+	struct debug_module *module; /* of a function that is copied for each probed module */
 	const struct probe *probe;
 	struct statement *guard; /* the provider's, or NULL */
 	struct unit *entry;      /* the handler that evaluates its @entry expressions */
@@ -134,7 +137,7 @@ struct elaborator {
 	struct table *indexed_names;   /* what the user indexes; NULL until it is asked for */
 	struct table library_globals;  /* answers so far */
 	struct table overloads;        /* by their definitions */
-	struct table instances;        /* by overloads and host */
+	struct table instances;        /* by overloads, host and module */
 	struct table pointees;         /* of the expressions that `->` is waiting on */
 	struct point_node *point_tree; /* of patterns and alias names */
 	struct table alias_heads;      /* first components that the library has been asked for */
@@ -216,6 +219,9 @@ struct string_list global_names(struct elaborator *elaborator);
 
 /* functions.c.  Makes CALL a bound call, an intrinsic, or unresolved. */
 void bind_call(struct elaborator *elaborator, struct unit *caller, struct expression *call);
+/* NULL if UNIT probes none; also, with *WHY set, if its types cannot be had. */
+struct debug_module *probed_module(const struct elaborator *elaborator, const struct unit *unit,
+				   const char **why);
 /* Returns a copy of DEFINITION with a unit of its own. */
 struct function *instantiate_function(struct elaborator *elaborator,
 				      const struct function *definition, struct unit *host,

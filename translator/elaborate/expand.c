@@ -20,7 +20,7 @@ void make_unresolved(struct elaborator *elaborator, struct expression *expressio
 
 struct expression *find_unresolved(struct expression *expression)
 {
-	if (expression->kind == EXPRESSION_UNRESOLVED)
+	if (expression->kind == EXPRESSION_UNRESOLVED && expression->number != UNRESOLVED_UNREACHED)
 		return expression;
 	VECTOR_EACH (each, expression->operands) {
 		struct expression *found = find_unresolved(*each);
@@ -125,11 +125,11 @@ static struct pointee *expand_conditional(struct walk *walk, struct expression *
 	for (size_t arm = 0; arm < 2; arm++)
 		if (truth != (arm ? ALWAYS_TRUE : ALWAYS_FALSE))
 			arms[arm] = expand_expression(walk, operand(conditional, arm + 1));
-	/* The condition may have effects, so it stays; the dead arm is made harmless. */
+	/* The condition may have effects, so it stays. */
 	if (truth != TRUTH_UNKNOWN)
-		conditional->operands.items[truth == ALWAYS_TRUE ? 2 : 1] =
-			copy_expression(walk->elaborator->arena,
-					operand(conditional, truth == ALWAYS_TRUE ? 1 : 2));
+		make_unresolved(walk->elaborator,
+				operand(conditional, truth == ALWAYS_TRUE ? 2 : 1),
+				UNRESOLVED_UNREACHED, "never evaluated");
 	if (!arms[0] || !arms[1])
 		return arms[0] ? arms[0] : arms[1];
 	struct pointee *either = pointee_create(walk->elaborator->arena, NULL, SPACE_KERNEL);

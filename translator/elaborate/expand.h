@@ -55,9 +55,6 @@ void pointee_flow(struct elaborator *elaborator, struct pointee *from, struct po
 struct pointee *expand_target(struct walk *walk, struct expression *expression);
 /* An assignment or increment whose place is no script variable. */
 void expand_target_update(struct walk *walk, struct expression *update);
-/* Where @cast, @var and @enum look when they name no module.  On failure, sets *WHY. */
-struct debug_module *default_module(const struct walk *walk, const struct location *location,
-				    const char **why);
 
 /* constants.c: @const, @enum and %{ %}. */
 void expand_constant(struct walk *walk, struct expression *expression);

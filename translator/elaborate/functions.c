@@ -1,13 +1,21 @@
 /* functions.c - from a call to the chain of overloads that it means.
  * Parsed definitions are never changed.  Calls name instances: copies that are made once, or once
- * for each handler if the function, or one that it calls, looks at the handler's site. */
+ * for each handler or probed module if the function, or one that it calls, depends on that. */
 #include "translator/elaborate/elaborator.h"
 #include "translator/syntax/library.h"
+
+/* What a function takes from the probe that calls it. */
+enum dependence {
+	DEPENDS_ON_NOTHING,
+	DEPENDS_ON_MODULE, /* it has a @cast that names none */
+	DEPENDS_ON_SITE,
+};
 
 /* The definitions that one call may run, in order. */
 struct overloads {
 	struct function_list definitions;
-	bool is_scanned, needs_site;
+	bool is_scanned;
+	enum dependence dependence;
 	VECTOR(struct overloads *) callers;
 };
 
@@ -128,39 +136,60 @@ static bool is_intrinsic_name(const char *name)
 	return strncmp(name, INTRINSIC_PREFIX, strlen(INTRINSIC_PREFIX)) == 0;
 }
 
-struct site_search {
+struct dependence_search {
 	struct elaborator *elaborator;
 	struct overloads *current;
-	VECTOR(struct overloads *) unscanned, needy;
+	VECTOR(struct overloads *) unscanned, raised;
 };
 
-static void note_need(struct site_search *search, struct overloads *overloads)
+static void raise_dependence(struct dependence_search *search, struct overloads *overloads,
+			     enum dependence dependence)
 {
-	if (!overloads->needs_site)
-		VECTOR_PUSH(search->elaborator->arena, search->needy, overloads);
-	overloads->needs_site = true;
+	if (dependence <= overloads->dependence)
+		return;
+	overloads->dependence = dependence;
+	VECTOR_PUSH(search->elaborator->arena, search->raised, overloads);
 }
 
-static void note_callee(struct site_search *search, struct overloads *callee)
+static void note_callee(struct dependence_search *search, struct overloads *callee)
 {
 	struct arena *arena = search->elaborator->arena;
-	if (search->current && callee->needs_site)
-		note_need(search, search->current);
-	else if (search->current)
+	if (search->current) {
+		raise_dependence(search, search->current, callee->dependence);
 		VECTOR_PUSH(arena, callee->callers, search->current);
+	}
 	if (!callee->is_scanned)
 		VECTOR_PUSH(arena, search->unscanned, callee);
 	callee->is_scanned = true;
 }
 
-static bool scan_for_site(struct expression *expression, void *data)
+static enum dependence own_dependence(struct elaborator *elaborator,
+				      const struct expression *expression)
 {
-	struct site_search *search = data;
-	enum expression_kind kind = expression->kind;
-	if (kind == EXPRESSION_TARGET || kind == EXPRESSION_TARGET_GLOBAL ||
-	    kind == EXPRESSION_ENTRY || kind == EXPRESSION_PERF || kind == EXPRESSION_PROBEWRITE)
-		note_need(search, search->current);
-	if (kind == EXPRESSION_CALL && !is_intrinsic_name(expression->text)) {
+	switch (expression->kind) {
+	case EXPRESSION_TARGET:
+	case EXPRESSION_TARGET_GLOBAL:
+	case EXPRESSION_ENTRY:
+	case EXPRESSION_PERF:
+	case EXPRESSION_PROBEWRITE:
+		return DEPENDS_ON_SITE;
+	case EXPRESSION_CAST:
+	case EXPRESSION_CONSTANT:
+		return (expression->kind == EXPRESSION_CAST && expression->where) ||
+				       scope_at(elaborator, expression->location)
+					       ->file->source->is_built_in
+			       ? DEPENDS_ON_NOTHING
+			       : DEPENDS_ON_MODULE;
+	default:
+		return DEPENDS_ON_NOTHING;
+	}
+}
+
+static bool scan_for_dependence(struct expression *expression, void *data)
+{
+	struct dependence_search *search = data;
+	raise_dependence(search, search->current, own_dependence(search->elaborator, expression));
+	if (expression->kind == EXPRESSION_CALL && !is_intrinsic_name(expression->text)) {
 		struct overloads *callee = find_overloads(search->elaborator, expression);
 		if (callee)
 			note_callee(search, callee);
@@ -168,22 +197,22 @@ static bool scan_for_site(struct expression *expression, void *data)
 	return true;
 }
 
-static bool needs_site(struct elaborator *elaborator, struct overloads *overloads)
+static enum dependence dependence_of(struct elaborator *elaborator, struct overloads *overloads)
 {
-	struct site_search search = { .elaborator = elaborator };
+	struct dependence_search search = { .elaborator = elaborator };
 	note_callee(&search, overloads);
 	while (search.unscanned.count) {
 		search.current = search.unscanned.items[--search.unscanned.count];
 		VECTOR_EACH (definition, search.current->definitions)
 			visit_statement((*definition)->body,
-					&(struct visitor){ scan_for_site, NULL, &search });
+					&(struct visitor){ scan_for_dependence, NULL, &search });
 	}
-	while (search.needy.count) {
-		const struct overloads *callee = search.needy.items[--search.needy.count];
+	while (search.raised.count) {
+		const struct overloads *callee = search.raised.items[--search.raised.count];
 		VECTOR_EACH (caller, callee->callers)
-			note_need(&search, *caller);
+			raise_dependence(&search, *caller, callee->dependence);
 	}
-	return overloads->needs_site;
+	return overloads->dependence;
 }
 
 static void copy_parameters(struct elaborator *elaborator, struct function *function,
@@ -224,17 +253,34 @@ struct function *instantiate_function(struct elaborator *elaborator,
 	return function;
 }
 
+struct debug_module *probed_module(const struct elaborator *elaborator, const struct unit *unit,
+				   const char **why)
+{
+	const struct handler *handler = unit->host ? unit->host->handler : NULL;
+	if (!handler || !handler->site->provider->module_of)
+		return unit->module;
+	return handler->site->provider->module_of(
+		query_at(elaborator, handler->site, handler->location), why);
+}
+
 static struct function *instance_for(struct elaborator *elaborator, struct overloads *overloads,
 				     struct unit *caller, const struct location *origin)
 {
-	struct unit *host = caller->host && needs_site(elaborator, overloads) ? caller->host : NULL;
-	const void *key[] = { overloads, host };
+	enum dependence dependence = caller->host || caller->module
+					     ? dependence_of(elaborator, overloads)
+					     : DEPENDS_ON_NOTHING;
+	struct unit *host = dependence == DEPENDS_ON_SITE ? caller->host : NULL;
+	const char *why = NULL;
+	struct debug_module *module =
+		dependence == DEPENDS_ON_MODULE ? probed_module(elaborator, caller, &why) : NULL;
+	const void *key[] = { overloads, host, module };
 	struct function *first = table_find(&elaborator->instances, key, sizeof(key));
 	if (first)
 		return first;
 	struct function **link = &first;
 	VECTOR_EACH (definition, overloads->definitions) {
 		*link = instantiate_function(elaborator, *definition, host, origin);
+		(*link)->facts->unit->module = module;
 		link = &(*link)->next_overload;
 	}
 	*table_insert(elaborator->arena, &elaborator->instances, key, sizeof(key)) = first;

@@ -73,19 +73,39 @@ bool find_named_object(struct access *access, const char *name, struct object *o
 	}
 }
 
-struct debug_module *default_module(const struct walk *walk, const struct location *location,
-				    const char **why)
-{
-	struct site *site = site_of(walk);
-	/* The library's functions are about the kernel, wherever they are called from. */
-	if (site && site->provider->module_of && (walk->unit->handler || is_in_script(location)))
-		return site->provider->module_of(query_at(walk->elaborator, site, location), why);
-	return debug_module_open(walk->elaborator->translation, "kernel", why);
-}
-
 /* Looks for what EXPRESSION names in one module; on failure, says why. */
 typedef bool module_search(struct access *access, struct debug_module *module,
 			   const struct expression *expression, struct object *object);
+
+static bool search_named(struct access *access, const char *where,
+			 const struct expression *expression, module_search *search,
+			 struct object *object)
+{
+	const char *why = "it cannot be opened";
+	struct debug_module *module =
+		debug_module_open(access->walk->elaborator->translation, where, &why);
+	if (module)
+		return search(access, module, expression, object);
+	return !access->why &&
+	       access_fail(access, "cannot look for '%s': %s", expression->text, why);
+}
+
+/* The probed module, or the kernel if there is none.  A function may serve both. */
+static bool search_default(struct access *access, const struct expression *expression,
+			   module_search *search, struct object *object)
+{
+	const struct walk *walk = access->walk;
+	const char *why = NULL;
+	struct debug_module *module = probed_module(walk->elaborator, walk->unit, &why);
+	if (module && search(access, module, expression, object))
+		return true;
+	if (!module && why)
+		access_fail(access, "cannot look for '%s': %s", expression->text, why);
+	if (!module && !why)
+		return search_named(access, "kernel", expression, search, object);
+	struct access second = *access;
+	return walk->unit->function && search_named(&second, "kernel", expression, search, object);
+}
 
 /* Tries each entry of the expression's `:` list in turn. */
 static bool search_modules(struct access *access, const struct expression *expression,
@@ -94,16 +114,10 @@ static bool search_modules(struct access *access, const struct expression *expre
 	const char *rest = expression->where ? expression->where : "";
 	do {
 		size_t length = strcspn(rest, ":");
-		const char *why = "it cannot be opened";
-		struct debug_module *module =
-			length ? debug_module_open(access->walk->elaborator->translation,
-						   arena_copy(access->builder.arena, rest, length),
-						   &why)
-			       : default_module(access->walk, expression->location, &why);
-		if (module && search(access, module, expression, object))
+		if (length ? search_named(access, arena_copy(access->builder.arena, rest, length),
+					  expression, search, object)
+			   : search_default(access, expression, search, object))
 			return true;
-		if (!module && !access->why)
-			access_fail(access, "cannot look for '%s': %s", expression->text, why);
 		rest += length;
 	} while (*rest++);
 	return false;
@@ -283,7 +297,14 @@ static struct expression *lower_value(struct access *access, struct expression *
 		type = object.value.type;
 	if (type)
 		*pointee = pointee_create(access->builder.arena, type, object.value.space);
-	return object_value(access, &object);
+	struct expression *value = object_value(access, &object);
+	/* An address may be the very expression that it was made from, which has a pointee of its
+	 * own. */
+	if (value && type && value->kind != EXPRESSION_NUMBER && value->kind != EXPRESSION_BINARY &&
+	    value->kind != EXPRESSION_INTRINSIC)
+		return build_binary(access->builder, OPERATOR_ADD, value,
+				    build_number(access->builder, 0));
+	return value;
 }
 
 static struct expression *lower(struct access *access, struct expression *expression,
