@@ -5,6 +5,7 @@
 #include "common/table.h"
 
 #include <elfutils/libdwelf.h>
+#include <elfutils/libdwfl.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -160,6 +161,14 @@ static const char *read_headers(struct elf_file *file)
 	return NULL;
 }
 
+const char *spell_build_id(struct arena *arena, const void *bytes, ssize_t size)
+{
+	struct buffer text = { 0 };
+	for (ssize_t index = 0; index < size; index++)
+		buffer_printf(&text, "%02x", ((const uint8_t *)bytes)[index]);
+	return buffer_finish(&text, arena);
+}
+
 static struct elf_file *finish_opening(struct arena *arena, struct elf_file fields,
 				       const char **why)
 {
@@ -177,12 +186,9 @@ static struct elf_file *finish_opening(struct arena *arena, struct elf_file fiel
 	}
 	arena_defer(arena, close_file, file);
 
-	const void *bytes;
-	struct buffer text = { 0 };
+	const void *bytes = NULL;
 	ssize_t length = dwelf_elf_gnu_build_id(file->elf, &bytes);
-	for (ssize_t index = 0; index < length; index++)
-		buffer_printf(&text, "%02x", ((const uint8_t *)bytes)[index]);
-	file->build_id = buffer_finish(&text, arena);
+	file->build_id = spell_build_id(arena, bytes, length);
 	return file;
 }
 
@@ -250,6 +256,55 @@ const uint8_t *elf_file_bytes(const struct elf_file *file, uint64_t address, siz
 	if (!image || !elf_file_offset_of(file, address, &offset) || !fits(offset, size, total))
 		return NULL;
 	return (const uint8_t *)image + offset;
+}
+
+struct code elf_file_code(const struct elf_file *file, uint64_t address, uint64_t size)
+{
+	VECTOR_EACH (segment, file->segments) {
+		if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X) ||
+		    !fits(address - segment->p_vaddr, size, segment->p_filesz))
+			continue;
+		const uint8_t *bytes = elf_file_bytes(file, address, size);
+		return (struct code){ bytes, address, bytes ? size : 0 };
+	}
+	return (struct code){ .address = address };
+}
+
+static int find_no_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+			const char *path, const char *link, GElf_Word checksum, char **found)
+{
+	(void)module, (void)data, (void)name, (void)base;
+	(void)path, (void)link, (void)checksum, (void)found;
+	return -1;
+}
+
+static void end_session(void *session)
+{
+	dwfl_end(session);
+}
+
+bool elf_file_lay_out(struct elf_file *file, const char **why)
+{
+	static const Dwfl_Callbacks callbacks = {
+		.find_debuginfo = find_no_file,
+		.section_address = dwfl_offline_section_address,
+	};
+	Dwfl *session = dwfl_begin(&callbacks);
+	if (!session)
+		memory_exhausted();
+	arena_defer(file->arena, end_session, session);
+	Dwfl_Module *module = dwfl_report_offline(session, file->name, file->path, -1);
+	dwfl_report_end(session, NULL, NULL);
+	Dwarf_Addr bias;
+	file->dwarf = module ? dwfl_module_getdwarf(module, &bias) : NULL;
+	if (!file->dwarf) {
+		*why = arena_printf(file->arena, "cannot read the debug information in '%s': %s",
+				    file->name, dwfl_errmsg(-1));
+		return false;
+	}
+	file->debuginfo = file;
+	file->laid_out = dwarf_getelf(file->dwarf);
+	return true;
 }
 
 const char *elf_file_identity(const struct elf_file *file)

@@ -38,6 +38,7 @@ struct elf_file {
 	struct elf_symbol_list symbols;
 	struct elf_file *debuginfo;
 	Dwarf *dwarf;
+	Elf *laid_out;
 	const char *debuginfo_failure;
 	bool has_read_symbols;
 };
@@ -72,6 +73,17 @@ bool elf_file_address_of(const struct elf_file *file, uint64_t offset, uint64_t 
 /* Returns the SIZE bytes that are loaded at ADDRESS, or NULL. */
 const uint8_t *elf_file_bytes(const struct elf_file *file, uint64_t address, size_t size);
 
+/* A run of instructions. */
+struct code {
+	const uint8_t *bytes; /* NULL if the file has no such code */
+	uint64_t address, size;
+};
+struct code elf_file_code(const struct elf_file *file, uint64_t address, uint64_t size);
+
+/* Gives the sections of a kernel module addresses, and applies its relocations to its DWARF.  Call
+ * it before reading symbols or DWARF. */
+bool elf_file_lay_out(struct elf_file *file, const char **why);
+
 /* The build id, or without one a hash of the contents: the value of ASSUME_FILE. */
 const char *elf_file_identity(const struct elf_file *file);
 
@@ -87,7 +99,11 @@ const struct elf_symbol *elf_file_symbol_at(struct elf_file *file, uint64_t addr
  * A file that belongs to another build is refused. */
 struct elf_file *elf_file_debuginfo(struct elf_file *file, const char **why);
 
-/* Returns that DWARF, joined with the file that dwz moved its shared parts to. */
+/* Returns the debug file of that build, from our own root or the servers; or NULL. */
+struct elf_file *elf_file_by_build_id(struct arena *arena, const char *build_id);
+const char *spell_build_id(struct arena *arena, const void *bytes, ssize_t size);
+
+/* Returns FILE's DWARF, joined with the file that dwz moved its shared parts to. */
 Dwarf *elf_file_dwarf(struct elf_file *file, const char **why);
 
 /* Returns the C++ or Rust name behind SYMBOL, or NULL if it is not mangled. */

@@ -1,5 +1,4 @@
 /* Finding the separate file that holds a program's DWARF. */
-#include "common/buffer.h"
 #include "common/debug_file.h"
 
 #include <dlfcn.h>
@@ -149,6 +148,15 @@ struct elf_file *elf_file_debuginfo(struct elf_file *file, const char **why)
 	return file->debuginfo;
 }
 
+struct elf_file *elf_file_by_build_id(struct arena *arena, const char *build_id)
+{
+	struct elf_file owner = { .arena = arena, .root = "", .name = build_id, .path = "" };
+	struct search search = { .owner = &owner, .build_id = build_id };
+	try_build_id(&search);
+	try_servers(&search);
+	return search.found;
+}
+
 static void close_dwarf(void *dwarf)
 {
 	dwarf_end(dwarf);
@@ -175,13 +183,10 @@ static bool join_shared_part(struct elf_file *holder, const char *root, Dwarf *d
 	ssize_t length = dwelf_dwarf_gnu_debugaltlink(dwarf, &link, &bytes);
 	if (length <= 0)
 		return true;
-	struct buffer build_id = { 0 };
-	for (ssize_t index = 0; index < length; index++)
-		buffer_printf(&build_id, "%02x", ((const uint8_t *)bytes)[index]);
-
 	struct elf_file owner = *holder;
 	owner.root = root;
-	struct search search = { .owner = &owner, .build_id = buffer_finish(&build_id, arena) };
+	struct search search = { .owner = &owner,
+				 .build_id = spell_build_id(arena, bytes, length) };
 	try_path(&search,
 		 *link == '/' ? link : arena_printf(arena, "%s/%s", folder_of(holder), link));
 	try_build_id(&search);

@@ -13,10 +13,10 @@ enum {
 	LONGEST_FOLDED_RUN = 16, /* how many symbols may lie inside another */
 };
 
-static bool is_code(Elf *elf, size_t section)
+static GElf_Shdr section_header(Elf *elf, size_t section)
 {
 	GElf_Shdr header;
-	return gelf_getshdr(elf_getscn(elf, section), &header) && header.sh_flags & SHF_EXECINSTR;
+	return gelf_getshdr(elf_getscn(elf, section), &header) ? header : (GElf_Shdr){ 0 };
 }
 
 static void read_table(struct elf_file *file, Elf *elf, Elf_Scn *section, const GElf_Shdr *header)
@@ -38,8 +38,11 @@ static void read_table(struct elf_file *file, Elf *elf, Elf_Scn *section, const 
 		if (!symbol.name || !*symbol.name || entry.st_shndx == SHN_UNDEF ||
 		    entry.st_shndx == SHN_ABS)
 			continue;
-		if (symbol.type == STT_NOTYPE && symbol.size && is_code(elf, entry.st_shndx))
+		if (symbol.type == STT_NOTYPE && symbol.size &&
+		    section_header(elf, entry.st_shndx).sh_flags & SHF_EXECINSTR)
 			symbol.type = STT_FUNC;
+		if (file->laid_out)
+			symbol.address += section_header(file->laid_out, entry.st_shndx).sh_addr;
 		if (symbol.type != STT_FUNC && symbol.type != STT_GNU_IFUNC &&
 		    symbol.type != STT_OBJECT && symbol.type != STT_TLS)
 			continue;

@@ -14,5 +14,9 @@ const struct provider *const providers[] = {
 	&procfs_provider,
 	&input_provider,
 	&process_function_provider,
+	&process_address_provider,
+	&linkage_table_provider,
+	&marker_provider,
+	&process_event_provider,
 	NULL,
 };

@@ -39,7 +39,7 @@ struct dependencies {
 };
 
 struct mapping {
-	uint64_t start, offset, inode;
+	uint64_t start, end, offset, inode;
 	bool is_code;
 	const char *path, *range;
 };
@@ -207,17 +207,17 @@ static struct mapping_list read_mappings(struct arena *arena, int pid)
 	size_t capacity = 0;
 	while (stream && getline(&line, &capacity, stream) > 0) {
 		struct mapping mapping;
-		uint64_t end;
 		char access[5];
 		int length = 0;
 		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n",
-			   &mapping.start, &end, access, &mapping.offset, &mapping.inode,
+			   &mapping.start, &mapping.end, access, &mapping.offset, &mapping.inode,
 			   &length) != 5 ||
 		    line[length] != '/')
 			continue;
 		mapping.is_code = strchr(access, 'x');
 		mapping.path = arena_copy(arena, line + length, strcspn(line + length, "\n"));
-		mapping.range = arena_printf(arena, "%" PRIx64 "-%" PRIx64, mapping.start, end);
+		mapping.range =
+			arena_printf(arena, "%" PRIx64 "-%" PRIx64, mapping.start, mapping.end);
 		VECTOR_PUSH(arena, mappings, mapping);
 	}
 	free(line);
@@ -342,4 +342,20 @@ bool user_file_bias_in_process(struct arena *arena, const struct elf_file *file,
 			}
 	}
 	return false;
+}
+
+struct elf_file *user_file_at_address(struct translation *translation, int pid, uint64_t *address)
+{
+	struct arena *arena = translation->arena;
+	struct mapping_list mappings = read_mappings(arena, pid);
+	VECTOR_EACH (mapping, mappings) {
+		if (!mapping->is_code || *address < mapping->start || *address >= mapping->end)
+			continue;
+		struct elf_file *file =
+			open_mapped(translation, root_of_process(arena, pid), pid, mapping);
+		if (file &&
+		    elf_file_address_of(file, *address - mapping->start + mapping->offset, address))
+			return file;
+	}
+	return NULL;
 }

@@ -202,16 +202,22 @@ static bool is_open_on(const struct elf_file *file, const char *path)
 	       opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
 }
 
+bool process_exists(struct arena *arena, int pid)
+{
+	return access(arena_printf(arena, "/proc/%d", pid), F_OK) == 0;
+}
+
 static struct elf_file *open_executable(struct translation *translation, int pid, const char **why)
 {
 	struct arena *arena = translation->arena;
 	const char *link = arena_printf(arena, "/proc/%d/exe", pid);
 	char name[PATH_MAX] = "";
 	if (readlink(link, name, sizeof(name) - 1) < 0) {
-		bool exists = access(arena_printf(arena, "/proc/%d", pid), F_OK) == 0;
-		*why = exists ? arena_printf(arena, "cannot find the program of process %d: %s",
-					     pid, strerror(errno))
-			      : arena_printf(arena, "there is no process %d", pid);
+		int error = errno;
+		*why = process_exists(arena, pid)
+			       ? arena_printf(arena, "cannot find the program of process %d: %s",
+					      pid, strerror(error))
+			       : arena_printf(arena, "there is no process %d", pid);
 		return NULL;
 	}
 	/* The link of a process that has only changed its root gives the path from ours. */

@@ -19,6 +19,8 @@ struct elf_file *user_file_find(struct translation *translation, int pid, const 
 struct file_list user_files_matching(struct translation *translation, int pid, const char *pattern,
 				     const char **why);
 
+bool process_exists(struct arena *arena, int pid);
+
 /* What a running process executes, even if the file has been deleted since. */
 struct elf_file *user_file_of_process(struct translation *translation, int pid, const char **why);
 
@@ -46,6 +48,9 @@ struct elf_file *user_library_named(struct translation *translation, const char 
 /* Finds what process PID adds to the linked addresses of FILE.  False if it is not mapped. */
 bool user_file_bias_in_process(struct arena *arena, const struct elf_file *file, int pid,
 			       uint64_t *bias);
+
+/* Finds the file whose code process PID has at *ADDRESS, and makes that the linked address. */
+struct elf_file *user_file_at_address(struct translation *translation, int pid, uint64_t *address);
 
 /* Whether FILE is a program, as opposed to a library that can be run too. */
 bool user_file_is_program(const struct elf_file *file);

@@ -20,10 +20,8 @@ enum {
 #define KPROBE_CONTEXT \
 	.program_type = BPF_PROG_TYPE_KPROBE, .registers = REGISTERS_IN_CONTEXT, .has_cookie = true
 
-static const struct probe_context kprobe_context = { KPROBE_CONTEXT,
-						     .arguments = ARGUMENTS_OF_CALL };
-static const struct probe_context kretprobe_context = { KPROBE_CONTEXT,
-							.result = RESULT_IN_REGISTER };
+const struct probe_context kprobe_context = { KPROBE_CONTEXT, .arguments = ARGUMENTS_OF_CALL };
+const struct probe_context kretprobe_context = { KPROBE_CONTEXT, .result = RESULT_IN_REGISTER };
 static const struct probe_context fentry_context = {
 	.program_type = BPF_PROG_TYPE_TRACING,
 	.arguments = ARGUMENTS_IN_WORDS,

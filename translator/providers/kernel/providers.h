@@ -15,6 +15,8 @@ extern const struct probe_context sample_context;
 /* For an interpreted handler that runs while others may. */
 extern const struct probe_context interpreted_context;
 
+extern const struct probe_context kprobe_context, kretprobe_context;
+
 /* For handlers at the tracepoints sys_enter and sys_exit. */
 extern const struct probe_context syscall_entry_context, syscall_return_context;
 #endif

@@ -1,67 +1,85 @@
-/* process.function: the entries and returns of functions in user programs. */
-#include "translator/architecture.h"
+/* process.function and process.statement: the code of user programs, by its source. */
 #include "translator/providers/process/uprobe.h"
 
-#include <fnmatch.h>
-
-static void resolve_in_file(struct resolution *resolution, struct probed_file *probed)
-{
-	struct arena *arena = resolution->translation->arena;
-	const char *pattern = point_text(resolution->point, "function", "");
-	const char *last = VECTOR_LAST(resolution->point->components).name;
-	bool is_return = strcmp(last, "return") == 0;
-	uint64_t previous = 0;
-	VECTOR_EACH (symbol, *elf_file_symbols(probed->file)) {
-		if (symbol->type != STT_FUNC || symbol->address == previous ||
-		    fnmatch(pattern, symbol->name, 0) != 0 ||
-		    (is_return && symbol->address == probed->file->header.e_entry))
-			continue;
-		previous = symbol->address;
-		const char *tail = spell_component(arena, "function", symbol->name);
-		if (strcmp(last, "function") != 0)
-			tail = arena_printf(arena, "%s.%s", tail, last);
-		struct site *site = uprobe_add_site(resolution, &process_function_provider, probed,
-						    symbol->address, is_return, tail);
-		if (!site)
-			continue;
-		site->details = probed;
-		site->event.optional |= has_wildcard(pattern);
-		site_set_text(arena, site, "function", symbol->name);
-		site_set_number(arena, site, "is_entry", !is_return);
-	}
-}
+#include <inttypes.h>
 
 static void resolve_function(struct resolution *resolution)
 {
 	struct probed_list files = probed_files(resolution);
-	VECTOR_EACH (probed, files)
-		resolve_in_file(resolution, probed);
+	VECTOR_EACH (probed, files) {
+		struct code_point_list points = code_points_find(
+			resolution, probed_module(resolution->translation, probed));
+		VECTOR_EACH (point, points) {
+			(*point)->probed = probed;
+			uprobe_add_site(resolution, &process_function_provider, *point);
+		}
+	}
 }
 
-static struct site *entry_site(struct site_query query)
-{
-	if (!query.site->event.is_return)
-		return NULL;
-	return uprobe_entry_site(query.builder.arena, query.site, query.site->details,
-				 site_property_named(query.site, "address")->number);
-}
-
-static struct expression *call_identity(struct site_query query)
-{
-	struct builder builder = query.builder;
-	struct expression *stack = build_intrinsic(
-		builder, "register", build_number(builder, architecture.stack_pointer), NULL);
-	if (query.site->event.is_return)
-		return stack;
-	return build_binary(builder, OPERATOR_ADD, stack,
-			    build_number(builder, architecture.return_address_size));
-}
+#define CALL_FORMS(start) \
+	IN_ANY_FILE(start), IN_ANY_FILE(start ".call"), IN_ANY_FILE(start ".return")
 
 const struct provider process_function_provider = {
-	.patterns = (const char *const[]){ IN_ANY_FILE(".function(string)"),
-					   IN_ANY_FILE(".function(string).call"),
-					   IN_ANY_FILE(".function(string).return"), NULL },
+	.patterns = (const char *const[]){ CALL_FORMS(".function(string)"),
+					   CALL_FORMS(".function(number)"),
+					   CALL_FORMS(".function(string).callee(string)"),
+					   IN_ANY_FILE(".function(string).exported"),
+					   IN_ANY_FILE(".function(number).exported"),
+					   IN_ANY_FILE(".function(string).inline"),
+					   IN_ANY_FILE(".function(string).label(string)"),
+					   IN_ANY_FILE(".function(string).callees"),
+					   IN_ANY_FILE(".function(string).callees(number)"),
+					   IN_ANY_FILE(".statement(string)"),
+					   IN_ANY_FILE(".statement(string).nearest"),
+					   IN_ANY_FILE(".statement(number)"),
+					   IN_ANY_FILE(".statement(number).nearest"), NULL },
 	.resolve = resolve_function,
-	.entry_site = entry_site,
-	.call_identity = call_identity,
+	.find_variable = code_site_find_variable,
+	.list_variables = code_site_list_variables,
+	.module_of = code_site_module,
+	.guard = uprobe_guard,
+	.entry_site = uprobe_entry_site,
+	.call_identity = code_site_call_identity,
+};
+
+static void resolve_address(struct resolution *resolution)
+{
+	struct translation *translation = resolution->translation;
+	struct arena *arena = translation->arena;
+	uint64_t absolute = point_number(resolution->point, "statement", 0), address = absolute;
+	if (!translation->settings->guru) {
+		resolution_refuse(resolution,
+				  "a probe at an absolute address needs guru mode (-g)");
+		return;
+	}
+	struct probed_list files = probed_files(resolution);
+	if (!files.count)
+		return;
+	struct probed_file *probed = files.items;
+	probed->file = user_file_at_address(translation, probed->pid, &address);
+	if (!probed->file) {
+		resolution_explain(resolution, "process %d has no code from a file at %#" PRIx64,
+				   probed->pid, absolute);
+		return;
+	}
+	bool is_return = point_component_named(resolution->point, "return");
+	struct code_point *point = ARENA_NEW(arena, struct code_point);
+	*point = (struct code_point){
+		.place = { probed_module(translation, probed), NULL, address, is_return },
+		.name = "",
+		.tail = arena_printf(arena, ".statement(%#" PRIx64 ").absolute%s", absolute,
+				     is_return ? ".return" : ""),
+		.is_return = is_return,
+		.probed = probed,
+	};
+	uprobe_add_site(resolution, &process_address_provider, point);
+}
+
+const struct provider process_address_provider = {
+	.patterns =
+		(const char *const[]){ "process(number).statement(number).absolute",
+				       "process(number).statement(number).absolute.return", NULL },
+	.resolve = resolve_address,
+	.entry_site = uprobe_entry_site,
+	.call_identity = code_site_call_identity,
 };

@@ -1,9 +1,9 @@
 /* The files that a process point selects, and sites in them. */
 #include "translator/providers/process/uprobe.h"
 
-#include "common/buffer.h"
-
+#include <inttypes.h>
 #include <limits.h>
+#include <sys/stat.h>
 
 static const struct probe_context uprobe_context = {
 	.program_type = BPF_PROG_TYPE_KPROBE,
@@ -22,23 +22,6 @@ static const struct probe_context uretprobe_context = {
 	.in_user_space = true,
 	.is_synchronous = true,
 };
-
-const char *spell_component(struct arena *arena, const char *name, const char *text)
-{
-	struct buffer spelling = { 0 };
-	buffer_printf(&spelling, ".%s(\"", name);
-	for (; *text; text++) {
-		unsigned char character = *text;
-		if (character < ' ' || character == 0x7f)
-			buffer_printf(&spelling, "\\%03o", character);
-		else if (character == '"' || character == '\\')
-			buffer_printf(&spelling, "\\%c", character);
-		else
-			buffer_append(&spelling, text, 1);
-	}
-	buffer_append_text(&spelling, "\")");
-	return buffer_finish(&spelling, arena);
-}
 
 static struct file_list find_programs(struct resolution *resolution, int *pid)
 {
@@ -102,57 +85,81 @@ struct probed_list probed_files(struct resolution *resolution)
 	return list;
 }
 
-static bool find_code(const struct elf_file *file, uint64_t address, uint64_t *offset)
+static void set_event(struct arena *arena, struct site *site, struct code_point *point)
 {
-	VECTOR_EACH (segment, file->segments)
-		if (segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
-		    address - segment->p_vaddr < segment->p_filesz)
-			return elf_file_bytes(file, address, 1) &&
-			       elf_file_offset_of(file, address, offset);
-	return false;
+	site->context = point->is_return ? &uretprobe_context : &uprobe_context;
+	elf_file_offset_of(point->probed->file, point->place.address, &site->event.offset);
+	site_set_text(arena, site, "type", point->is_return ? "uretprobe" : "uprobe");
+	code_site_describe(arena, site, point);
 }
 
-static void set_direction(struct arena *arena, struct site *site, bool is_return)
+struct dwarf_module *probed_module(struct translation *translation,
+				   const struct probed_file *probed)
 {
-	site->context = is_return ? &uretprobe_context : &uprobe_context;
-	site->event.is_return = is_return;
-	site_set_text(arena, site, "type", is_return ? "uretprobe" : "uprobe");
-	site_set_number(arena, site, "is_return", is_return);
+	return dwarf_module_of(translation, probed->file, probed->file->name, SPACE_USER);
 }
 
 struct site *uprobe_add_site(struct resolution *resolution, const struct provider *provider,
-			     const struct probed_file *probed, uint64_t address, bool is_return,
-			     const char *tail)
+			     struct code_point *point)
 {
 	struct arena *arena = resolution->translation->arena;
-	uint64_t offset;
-	if (!find_code(probed->file, address, &offset))
+	const struct probed_file *probed = point->probed;
+	if (!elf_file_code(probed->file, point->place.address, 1).bytes) {
+		resolution_explain(resolution,
+				   "'%s' has no code at %#" PRIx64 "; is it only a debug file?",
+				   probed->file->name, point->place.address);
 		return NULL;
-	struct site *site = resolution_add_site(resolution, provider, NULL,
-						arena_printf(arena, "%s%s", probed->point, tail));
+	}
+	if (point->is_return && !return_probe_is_safe(resolution, point))
+		return NULL;
+	struct site *site =
+		resolution_add_site(resolution, provider, NULL,
+				    arena_printf(arena, "%s%s", probed->point, point->tail));
 	site->event = (struct module_attachment){
 		.kind = ATTACH_UPROBE,
 		.path = probed->file->path,
-		.offset = offset,
 		.pid = probed->pid,
-		.optional = resolution->point->optional,
+		.optional = resolution->point->optional || point->is_optional,
 	};
 	site->confined = !probed->pid;
-	set_direction(arena, site, is_return);
+	set_event(arena, site, point);
 	site_set_text(arena, site, "module", probed->file->name);
-	site_set_number(arena, site, "address", address);
 	site_set_number(arena, site, "is_user", true);
 	user_file_assume(resolution->translation, probed->file);
 	return site;
 }
 
-struct site *uprobe_entry_site(struct arena *arena, const struct site *site,
-			       const struct probed_file *probed, uint64_t address)
+struct site *uprobe_entry_site(struct site_query query)
 {
-	struct site *entry = site_copy(arena, site);
-	set_direction(arena, entry, false);
-	find_code(probed->file, address, &entry->event.offset);
-	site_set_number(arena, entry, "is_entry", entry->event.offset == site->event.offset);
-	site_set_number(arena, entry, "address", address);
+	struct arena *arena = query.builder.arena;
+	if (!query.site->event.is_return)
+		return NULL;
+	struct site *entry = site_copy(arena, query.site);
+	set_event(arena, entry, code_point_at_entry(arena, query.site->details));
 	return entry;
+}
+
+struct expression *both_conditions(struct builder builder, struct expression *first,
+				   struct expression *second)
+{
+	if (!first || !second)
+		return first ? first : second;
+	return build_binary(builder, OPERATOR_AND, first, second);
+}
+
+struct expression *runs_program(struct site_query query, const struct elf_file *program)
+{
+	struct stat status = { 0 };
+	fstat(program->descriptor, &status);
+	user_file_assume(query.translation, program);
+	const int64_t identity[] = { status.st_ino, status.st_size };
+	return build_tapset_call(query.builder, "__runs_program", ARRAY_LENGTH(identity), identity);
+}
+
+struct expression *uprobe_guard(struct site_query query)
+{
+	const struct probed_file *probed = ((struct code_point *)query.site->details)->probed;
+	struct expression *program =
+		probed->program && !probed->pid ? runs_program(query, probed->program) : NULL;
+	return both_conditions(query.builder, program, callee_guard(query));
 }

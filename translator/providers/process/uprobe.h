@@ -2,6 +2,7 @@
 #ifndef BPFTAP_UPROBE_H
 #define BPFTAP_UPROBE_H
 #include "translator/debuginfo/dwarf/user_files.h"
+#include "translator/providers/process/code_points.h"
 #include "translator/providers/process/providers.h"
 
 /* The patterns that end in TAIL, for each way to name a file. */
@@ -25,16 +26,24 @@ struct probed_list {
 /* If there are none, the resolution says why. */
 struct probed_list probed_files(struct resolution *resolution);
 
-/* Adds a site at the linked ADDRESS, or returns NULL if no code is there.  TAIL is the rest of its
- * point. */
+struct dwarf_module *probed_module(struct translation *translation,
+				   const struct probed_file *probed);
+
+/* Returns NULL if the point cannot be probed; the resolution then says why. */
 struct site *uprobe_add_site(struct resolution *resolution, const struct provider *provider,
-			     const struct probed_file *probed, uint64_t address, bool is_return,
-			     const char *tail);
+			     struct code_point *point);
 
-/* Returns a site at ADDRESS in the file of the return site SITE. */
-struct site *uprobe_entry_site(struct arena *arena, const struct site *site,
-			       const struct probed_file *probed, uint64_t address);
+/* Parts of a provider. */
+struct site *uprobe_entry_site(struct site_query query);
+struct expression *uprobe_guard(struct site_query query);
 
-/* Returns NAME("TEXT") with a dot in front, and TEXT escaped. */
-const char *spell_component(struct arena *arena, const char *name, const char *text);
+/* Whether the current process was started from PROGRAM. */
+struct expression *runs_program(struct site_query query, const struct elf_file *program);
+
+/* Either may be NULL, for true. */
+struct expression *both_conditions(struct builder builder, struct expression *first,
+				   struct expression *second);
+
+/* returns.c: explains a refusal in the resolution, and warns of a risk. */
+bool return_probe_is_safe(struct resolution *resolution, const struct code_point *point);
 #endif

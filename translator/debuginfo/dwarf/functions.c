@@ -1,0 +1,407 @@
+/* Finding functions.  Those out of line are found by their symbols, so that only their own units
+ * are read.  Inlined copies are found through the units that hold a function's abstract entry. */
+#include "translator/debuginfo/dwarf/functions.h"
+
+#include "translator/machine_code.h"
+
+/* All inlined copies of a function, across units. */
+struct inline_family {
+	struct named names;
+	VECTOR(struct dwarf_unit *) units;
+	VECTOR(struct dwarf_function *) copies;
+};
+
+static struct named names_of(struct dwarf_module *module, Dwarf_Die *die)
+{
+	struct named named = { .linkage = die_linkage_name(die),
+			       .plain = die_text(die, DW_AT_name) };
+	/* An assembler name, as glibc gives its internal aliases, is not what anyone calls it. */
+	if (!named.linkage || (named.plain && strncmp(named.linkage, "_Z", 2) != 0 &&
+			       strncmp(named.linkage, "_R", 2) != 0))
+		named.linkage = dwarf_scoped_name(module, die);
+	if (!named.linkage)
+		named.linkage = "";
+	return named;
+}
+
+struct named dwarf_function_names(struct dwarf_function *function)
+{
+	return names_of(function->unit->view.module, &function->die);
+}
+
+static struct inline_family *family_of(struct dwarf_module *module, Dwarf_Die *origin)
+{
+	struct named names = names_of(module, origin);
+	void **entry = table_insert_name(module->arena, &module->inlines_by_name, names.linkage);
+	if (!*entry) {
+		struct inline_family *family = *entry =
+			ARENA_NEW(module->arena, struct inline_family);
+		family->names = names;
+		family->names.thing = family;
+	}
+	return *entry;
+}
+
+static void join_family(struct dwarf_module *module, struct dwarf_function *copy)
+{
+	Dwarf_Die origin = die_origin(&copy->die);
+	void **entry = table_insert_pointer(module->arena, &module->inlines_by_origin, origin.addr);
+	if (!*entry)
+		*entry = family_of(module, &origin);
+	VECTOR_PUSH(module->arena, ((struct inline_family *)*entry)->copies, copy);
+}
+
+/* 0 for an entry without code. */
+static uint64_t entry_of(Dwarf_Die *die)
+{
+	Dwarf_Addr base, start, end;
+	if (dwarf_entrypc(die, &start) != 0 && dwarf_ranges(die, 0, &base, &start, &end) <= 0)
+		return 0;
+	return start > 1 && start < UINT64_MAX - 1 ? start : 0;
+}
+
+/* GCC splits a function and may inline the tail again, as a call from the function's own heading.
+ */
+static bool is_remainder(Dwarf_Die *die)
+{
+	uint64_t column = die_number(die, DW_AT_call_column, 0);
+	return column && column == die_number(die, DW_AT_decl_column, 0) &&
+	       die_number(die, DW_AT_call_line, 0) == die_number(die, DW_AT_decl_line, 0) &&
+	       die_number(die, DW_AT_call_file, 0) == die_number(die, DW_AT_decl_file, 0);
+}
+
+static struct dwarf_function *add_function(struct dwarf_unit *unit, Dwarf_Die *die, uint64_t entry,
+					   struct dwarf_function *parent)
+{
+	struct dwarf_module *module = unit->view.module;
+	struct dwarf_function *function = ARENA_NEW(module->arena, struct dwarf_function);
+	*function = (struct dwarf_function){
+		.die = *die, .unit = unit, .parent = parent, .entry = entry
+	};
+	if (parent) {
+		function->is_remainder = is_remainder(die);
+		VECTOR_PUSH(module->arena, parent->inlined, function);
+		join_family(module, function);
+	} else {
+		ranges_add(module->arena, &unit->functions, die, function);
+	}
+	return function;
+}
+
+static void read_scope(struct dwarf_unit *unit, Dwarf_Die *scope, struct dwarf_function *parent,
+		       unsigned depth)
+{
+	if (depth > DEEPEST_NESTING)
+		return;
+	EACH_CHILD (child, scope) {
+		int tag = dwarf_tag(&child);
+		if (tag == DW_TAG_subprogram || (tag == DW_TAG_inlined_subroutine && parent)) {
+			if (dwarf_hasattr(&child, DW_AT_declaration))
+				continue;
+			struct dwarf_function *outer = tag == DW_TAG_subprogram ? NULL : parent;
+			uint64_t entry = entry_of(&child);
+			read_scope(unit, &child,
+				   entry ? add_function(unit, &child, entry, outer) : outer,
+				   depth + 1);
+		} else if (tag == DW_TAG_lexical_block || tag == DW_TAG_namespace ||
+			   tag == DW_TAG_module ||
+			   (die_is_aggregate(&child) && dwarf_unit_has_scopes(unit))) {
+			read_scope(unit, &child, parent, depth + 1);
+		}
+	}
+}
+
+static void read_functions(struct dwarf_unit *unit)
+{
+	if (unit->has_read_functions)
+		return;
+	unit->has_read_functions = true;
+	read_scope(unit, dwarf_unit_root(unit), NULL, 0);
+	ranges_sort(&unit->functions);
+}
+
+struct dwarf_function *dwarf_function_at(struct dwarf_module *module, uint64_t address)
+{
+	struct dwarf_unit *unit = dwarf_unit_at(module, address);
+	if (!unit)
+		return NULL;
+	read_functions(unit);
+	return ranges_owner(&unit->functions, address);
+}
+
+struct dwarf_function *dwarf_inlined_at(const struct dwarf_function *function, uint64_t address)
+{
+	VECTOR_EACH (copy, function->inlined)
+		if (dwarf_haspc(&(*copy)->die, address) > 0)
+			return *copy;
+	return NULL;
+}
+
+struct dwarf_function *dwarf_innermost_at(struct dwarf_module *module, uint64_t address)
+{
+	struct dwarf_function *function = dwarf_function_at(module, address), *inner;
+	while (function && (inner = dwarf_inlined_at(function, address)))
+		function = inner;
+	return function;
+}
+
+struct dwarf_function *dwarf_outermost(struct dwarf_function *function)
+{
+	while (function->parent)
+		function = function->parent;
+	return function;
+}
+
+static void note_abstract_function(Dwarf_Die *die, const char *scope, void *data)
+{
+	(void)scope;
+	struct dwarf_unit *unit = data;
+	struct dwarf_module *module = unit->view.module;
+	if (dwarf_tag(die) != DW_TAG_subprogram || dwarf_hasattr(die, DW_AT_declaration) ||
+	    dwarf_hasattr(die, DW_AT_low_pc) || dwarf_hasattr(die, DW_AT_ranges))
+		return;
+	struct inline_family *family = family_of(module, die);
+	if (!family->units.count)
+		VECTOR_PUSH(module->arena, module->inlines.members, family->names);
+	if (!family->units.count || VECTOR_LAST(family->units) != unit)
+		VECTOR_PUSH(module->arena, family->units, unit);
+}
+
+static bool refers_elsewhere(Dwarf_Abbrev *abbreviation)
+{
+	unsigned name, form;
+	for (size_t index = 0; dwarf_getabbrevattr(abbreviation, index, &name, &form, NULL) == 0;
+	     index++)
+		if (name == DW_AT_abstract_origin)
+			return form == DW_FORM_ref_addr || form == DW_FORM_GNU_ref_alt ||
+			       form == DW_FORM_ref_sup4 || form == DW_FORM_ref_sup8;
+	return false;
+}
+
+/* After dwz or link-time optimization, a unit's code may be described by entries of other units. */
+static bool borrows_functions(struct dwarf_unit *unit)
+{
+	if (unit->has_checked_borrowing)
+		return unit->borrows;
+	unit->has_checked_borrowing = true;
+	size_t length;
+	for (Dwarf_Off offset = 0; !unit->borrows; offset += length) {
+		Dwarf_Abbrev *abbreviation = dwarf_getabbrev(&unit->listed, offset, &length);
+		if (!abbreviation || abbreviation == DWARF_END_ABBREV)
+			break;
+		unsigned tag = dwarf_getabbrevtag(abbreviation);
+		unit->borrows = (tag == DW_TAG_inlined_subroutine || tag == DW_TAG_subprogram) &&
+				refers_elsewhere(abbreviation);
+	}
+	return unit->borrows;
+}
+
+struct searching {
+	struct dwarf_module *module;
+	struct function_search search;
+	struct function_list found;
+	struct table seen;
+	struct table units; /* if it has any, the other units have nothing from the file */
+};
+
+static const char *unit_source(struct dwarf_unit *unit)
+{
+	Dwarf_Die *root = dwarf_unit_root(unit);
+	return dwarf_source_path(unit->view.module, root, die_text(root, DW_AT_name));
+}
+
+/* Spares a pattern such as "*@fs/open.c" from reading every unit's functions and lines. */
+static void narrow_to_units(struct searching *searching)
+{
+	const char *file = searching->search.file, *ending = file ? strrchr(file, '.') : NULL;
+	if (!ending || ending[1] != 'c' || !strpbrk(searching->search.name, "*?["))
+		return;
+	VECTOR_EACH (unit, searching->module->units) {
+		const char *path = unit_source(*unit);
+		if (path && source_matches(file, path))
+			*table_insert_pointer(searching->module->arena, &searching->units, *unit) =
+				*unit;
+	}
+}
+
+static bool wants_unit(struct searching *searching, struct dwarf_unit *unit)
+{
+	return !searching->units.count ||
+	       (unit && (table_find_pointer(&searching->units, unit) || borrows_functions(unit)));
+}
+
+static bool is_in_file(struct searching *searching, const struct function_match *match)
+{
+	const char *file = searching->search.file;
+	if (!file)
+		return true;
+	const char *path = match->function
+				   ? dwarf_source_of(searching->module, &match->function->die)
+				   : match->symbol->source;
+	if (path && source_matches(file, path))
+		return true;
+	/* What a parser generator or a macro defines may claim to come from another file. */
+	path = match->function && !match->function->parent ? unit_source(match->function->unit)
+							   : NULL;
+	return path && !strpbrk(searching->search.name, "*?[") && source_matches(file, path);
+}
+
+static void add_match(struct searching *searching, struct function_match match, const void *family)
+{
+	struct arena *arena = searching->module->arena;
+	uint64_t key[] = { match.entry, (uintptr_t)family };
+	if (table_find(&searching->seen, key, sizeof(key)) || !is_in_file(searching, &match))
+		return;
+	*table_insert(arena, &searching->seen, key, sizeof(key)) = searching;
+	VECTOR_PUSH(arena, searching->found, match);
+}
+
+/* The symbol of an indirect function is only the code that picks a version for this processor. */
+static bool add_versions(struct searching *searching, struct function_match match)
+{
+	struct dwarf_module *module = searching->module;
+	const struct elf_symbol *chooser = match.symbol;
+	struct address_list versions = code_addresses_taken(
+		module->arena, elf_file_code(module->file, chooser->address, chooser->size));
+	bool has_any = false;
+	VECTOR_EACH (version, versions) {
+		if (!elf_file_code(module->file, *version, 1).bytes)
+			continue;
+		has_any = match.is_chosen_at_run_time = true;
+		match.entry = *version;
+		add_match(searching, match, NULL);
+	}
+	return has_any;
+}
+
+static void add_symbol(struct searching *searching, const struct name_match *named)
+{
+	struct dwarf_module *module = searching->module;
+	const struct elf_symbol *symbol = named->thing;
+	struct function_match match = { named->name, symbol->address, NULL, symbol, false };
+	if ((symbol->type == STT_GNU_IFUNC && add_versions(searching, match)) ||
+	    !wants_unit(searching, dwarf_unit_at(module, symbol->address)))
+		return;
+	struct dwarf_function *function = dwarf_function_at(module, symbol->address);
+	if (function && function->entry == symbol->address)
+		match.function = function;
+	else if (clone_suffix(symbol->name))
+		match.name = symbol->name;
+	add_match(searching, match, NULL);
+}
+
+static bool is_named_part(const struct name_match *match, const char *pattern, const char *part)
+{
+	const char *suffix = clone_suffix(((const struct elf_symbol *)match->thing)->name);
+	return suffix && strstr(suffix, part) && !strstr(pattern, part);
+}
+
+/* A ".cold" part is never a way into its function.  A ".part" is entered after the function's first
+ * statements, so it stands for the function only if those are nowhere to be probed. */
+static void find_out_of_line(struct searching *searching)
+{
+	struct dwarf_module *module = searching->module;
+	const char *pattern = searching->search.name;
+	if (!module->symbols.members.count)
+		VECTOR_EACH (symbol, *elf_file_symbols(module->file))
+			if (symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC)
+				VECTOR_PUSH(
+					module->arena, module->symbols.members,
+					(struct named){ .linkage = symbol->name, .thing = symbol });
+	struct match_list matches = name_set_search(module->arena, &module->symbols, pattern);
+	VECTOR_EACH (match, matches)
+		if (!is_named_part(match, pattern, ".cold") &&
+		    !is_named_part(match, pattern, ".part"))
+			add_symbol(searching, match);
+	if (searching->found.count && !searching->search.with_remainders)
+		return;
+	VECTOR_EACH (match, matches)
+		if (!is_named_part(match, pattern, ".cold"))
+			add_symbol(searching, match);
+}
+
+static void list_inlines(struct dwarf_module *module)
+{
+	if (module->has_listed_inlines)
+		return;
+	module->has_listed_inlines = true;
+	VECTOR_EACH (unit, module->units)
+		dwarf_visit_declarations(module->arena, dwarf_unit_root(*unit),
+					 note_abstract_function, *unit);
+}
+
+static void read_borrowers(struct dwarf_module *module)
+{
+	if (module->has_read_borrowers)
+		return;
+	module->has_read_borrowers = true;
+	VECTOR_EACH (unit, module->units)
+		if (borrows_functions(*unit))
+			read_functions(*unit);
+}
+
+static void find_inlined(struct searching *searching)
+{
+	struct dwarf_module *module = searching->module;
+	list_inlines(module);
+	struct match_list matches =
+		name_set_search(module->arena, &module->inlines, searching->search.name);
+	if (matches.count)
+		read_borrowers(module);
+	VECTOR_EACH (match, matches) {
+		struct inline_family *family = match->thing;
+		VECTOR_EACH (unit, family->units)
+			if (wants_unit(searching, *unit))
+				read_functions(*unit);
+		VECTOR_EACH (copy, family->copies)
+			if ((!(*copy)->is_remainder || searching->search.with_remainders) &&
+			    wants_unit(searching, (*copy)->unit))
+				add_match(searching,
+					  (struct function_match){ .name = match->name,
+								   .entry = (*copy)->entry,
+								   .function = *copy },
+					  (*copy)->is_remainder ? (void *)*copy : family);
+	}
+}
+
+struct function_list dwarf_find_functions(struct dwarf_module *module,
+					  struct function_search search)
+{
+	struct searching searching = { .module = module, .search = search };
+	if (dwarf_module_read(module, NULL)) {
+		narrow_to_units(&searching);
+		if (search.inlined)
+			find_inlined(&searching);
+	}
+	if (search.out_of_line)
+		find_out_of_line(&searching);
+	return searching.found;
+}
+
+struct function_match dwarf_describe_function(struct dwarf_function *function)
+{
+	struct named names = names_of(function->unit->view.module, &function->die);
+	return (struct function_match){
+		.name = name_matches(function->unit->view.module->arena, &names, "*"),
+		.entry = function->entry,
+		.function = function,
+	};
+}
+
+struct function_match dwarf_describe_address(struct dwarf_module *module, uint64_t address,
+					     bool innermost)
+{
+	struct dwarf_function *function = innermost ? dwarf_innermost_at(module, address)
+						    : dwarf_function_at(module, address);
+	const struct elf_symbol *symbol = elf_file_symbol_at(module->file, address);
+	struct function_match match = { 0 };
+	if (function) {
+		match = dwarf_describe_function(function);
+	} else if (symbol && symbol->type == STT_FUNC) {
+		match.name = name_matches(module->arena, &(struct named){ .linkage = symbol->name },
+					  "*");
+		match.entry = symbol->address;
+	}
+	match.symbol = function && function->parent ? NULL : symbol;
+	return match;
+}

@@ -1,0 +1,69 @@
+/* functions.h - where a module's functions, source lines and labels are in its code. */
+#ifndef BPFTAP_DWARF_FUNCTIONS_H
+#define BPFTAP_DWARF_FUNCTIONS_H
+#include "translator/debuginfo/dwarf/module.h"
+
+struct function_match {
+	const char *name;
+	uint64_t entry;
+	struct dwarf_function *function; /* NULL where only a symbol tells of it */
+	const struct elf_symbol *symbol; /* NULL for an inlined copy */
+	bool is_chosen_at_run_time;      /* one of the versions of an indirect function */
+};
+
+struct function_list {
+	VECTOR_FIELDS(struct function_match);
+};
+
+struct function_search {
+	const char *name;
+	const char *file; /* or NULL */
+	bool out_of_line, inlined;
+	bool with_remainders; /* also the copies that are no way into the function */
+};
+
+/* functions.c */
+
+/* Each copy is found once, whatever its aliases. */
+struct function_list dwarf_find_functions(struct dwarf_module *module,
+					  struct function_search search);
+
+/* The out-of-line function whose code holds ADDRESS, or NULL. */
+struct dwarf_function *dwarf_function_at(struct dwarf_module *module, uint64_t address);
+
+/* The copy inlined directly into FUNCTION whose code holds ADDRESS, or NULL. */
+struct dwarf_function *dwarf_inlined_at(const struct dwarf_function *function, uint64_t address);
+
+/* The innermost copy at ADDRESS, inlined or not; or NULL. */
+struct dwarf_function *dwarf_innermost_at(struct dwarf_module *module, uint64_t address);
+
+struct dwarf_function *dwarf_outermost(struct dwarf_function *function);
+
+/* The second has no name if no function is at ADDRESS. */
+struct function_match dwarf_describe_function(struct dwarf_function *function);
+struct function_match dwarf_describe_address(struct dwarf_module *module, uint64_t address,
+					     bool innermost);
+
+/* How FUNCTION is found by name. */
+struct named dwarf_function_names(struct dwarf_function *function);
+
+/* lines.c */
+
+struct line_start {
+	uint64_t line, address;
+	const char *file;
+};
+
+struct line_list {
+	VECTOR_FIELDS(struct line_start);
+};
+
+/* Where each of FUNCTION's own lines starts, by rising line.  FILE is a pattern, or NULL. */
+struct line_list dwarf_function_lines(struct dwarf_function *function, const char *file);
+
+/* Finds the last address at or before ADDRESS that the line table gives. */
+bool dwarf_line_boundary(struct dwarf_module *module, uint64_t address, uint64_t *boundary);
+
+/* The first address at which an out-of-line function has set up its frame; or else its entry. */
+uint64_t dwarf_prologue_end(struct dwarf_function *function);
+#endif

@@ -1,0 +1,226 @@
+/* Which variables a place in the code can see. */
+#include "translator/debuginfo/dwarf/variables.h"
+
+struct local {
+	const char *name;
+	Dwarf_Die die;
+	enum variable_role role;
+	size_t position; /* among the parameters */
+};
+
+/* Those of inner blocks come first, and hide others of the same name. */
+struct scope {
+	struct arena *arena;
+	VECTOR(struct local) locals;
+	struct table names;
+};
+
+static void add_local(struct scope *scope, Dwarf_Die *die, enum variable_role role, size_t position)
+{
+	const char *name = die_text(die, DW_AT_name);
+	if (!name || table_find_name(&scope->names, name))
+		return;
+	*table_insert_name(scope->arena, &scope->names, name) = scope;
+	VECTOR_PUSH(scope->arena, scope->locals, (struct local){ name, *die, role, position });
+}
+
+/* The abstract block has the statics, and what was optimized out of this copy. */
+static void add_variables(struct scope *scope, Dwarf_Die *block)
+{
+	Dwarf_Die sources[] = { *block, die_origin(block) };
+	for (size_t index = 0; index < (sources[0].addr == sources[1].addr ? 1 : 2); index++)
+		EACH_CHILD (child, &sources[index])
+			if (dwarf_tag(&child) == DW_TAG_variable &&
+			    !dwarf_hasattr(&child, DW_AT_declaration))
+				add_local(scope, &child, ROLE_LOCAL, 0);
+}
+
+static void add_inner_blocks(struct scope *scope, Dwarf_Die *block, uint64_t address,
+			     unsigned depth)
+{
+	EACH_CHILD (child, block)
+		if (dwarf_tag(&child) == DW_TAG_lexical_block && depth < DEEPEST_NESTING &&
+		    dwarf_haspc(&child, address) > 0) {
+			add_inner_blocks(scope, &child, address, depth + 1);
+			add_variables(scope, &child);
+		}
+}
+
+static struct scope scope_at(struct code_place place)
+{
+	struct scope scope = { .arena = place.module->arena };
+	if (!place.function)
+		return scope;
+	add_inner_blocks(&scope, &place.function->die, place.address, 0);
+	struct die_list parameters = dwarf_parameters(place.function);
+	for (size_t index = 0; index < parameters.count; index++)
+		add_local(&scope, &parameters.items[index], ROLE_PARAMETER, index);
+	add_variables(&scope, &place.function->die);
+	return scope;
+}
+
+static bool read_local(struct reading *reading, struct local *local, struct target_value *value)
+{
+	if (local->role == ROLE_PARAMETER)
+		return dwarf_read_parameter(reading, local->position, value);
+	return dwarf_read_variable(reading, &local->die, value);
+}
+
+static const struct elf_symbol *find_object(struct dwarf_module *module, const char *name)
+{
+	VECTOR_EACH (symbol, *elf_file_symbols(module->file))
+		if ((symbol->type == STT_OBJECT || symbol->type == STT_TLS) &&
+		    strcmp(symbol->name, name) == 0)
+			return symbol;
+	return NULL;
+}
+
+/* For a variable that a unit only declares, the symbol table knows the place. */
+static bool read_global(struct reading *reading, Dwarf_Die *die, struct target_value *value)
+{
+	struct dwarf_module *module = reading->place.module;
+	if (dwarf_read_variable(reading, die, value))
+		return true;
+	if (dwarf_hasattr(die, DW_AT_location) || !die_flag(die, DW_AT_external))
+		return false;
+	const char *name =
+		die_linkage_name(die) ? die_linkage_name(die) : die_text(die, DW_AT_name);
+	const struct elf_symbol *symbol = find_object(module, name);
+	value->form = TARGET_IN_MEMORY;
+	if (!symbol)
+		value->expression = reading_imported_variable(reading, name);
+	else if (symbol->type == STT_TLS)
+		value->expression = reading_thread_local(reading, symbol->address);
+	else
+		value->expression = reading_variable_address(reading, symbol->address);
+	return value->expression;
+}
+
+/* After link-time optimization, the unit with the code is not the one of the source file. */
+static Dwarf_Die find_visible_global(struct code_place place, const char *name)
+{
+	struct dwarf_unit *unit = dwarf_unit_at(place.module, place.address);
+	Dwarf_Die found = unit ? dwarf_find_unit_variable(unit, name) : (Dwarf_Die){ 0 };
+	if (!place.function || (found.addr && !dwarf_hasattr(&found, DW_AT_abstract_origin)))
+		return found;
+	Dwarf_Die origin = die_origin(&place.function->die);
+	struct dwarf_unit *source = dwarf_unit_of(place.module, &origin);
+	Dwarf_Die declared = source == unit ? found : dwarf_find_unit_variable(source, name);
+	if (!declared.addr || die_origin(&found).addr == declared.addr)
+		return found;
+	Dwarf_Die placed = dwarf_find_placed_variable(place.module, &declared);
+	return placed.addr ? placed : declared;
+}
+
+static struct reading start_reading(struct site_query query, struct code_place place)
+{
+	return (struct reading){ .builder = query.builder,
+				 .site = query.site,
+				 .place = place,
+				 .has_registers = !query.site->event.is_return };
+}
+
+static bool has_result(struct site_query query, struct code_place place)
+{
+	return query.site->event.is_return && place.function &&
+	       dwarf_type(place.module, die_type(&place.function->die))->kind != DEBUG_VOID;
+}
+
+static const char *explain_no_function(struct code_place place)
+{
+	const char *why;
+	if (dwarf_module_read(place.module, &why))
+		why = arena_printf(place.module->arena,
+				   "the debug information of '%s' does not describe this function",
+				   place.module->file->name);
+	return why;
+}
+
+enum lookup dwarf_find_local(struct site_query query, struct code_place place, const char *name,
+			     struct target_value *value, const char **why)
+{
+	struct arena *arena = query.builder.arena;
+	struct reading reading = start_reading(query, place);
+	if (name[1] == '$')
+		return LOOKUP_MISSING;
+	struct scope scope = scope_at(place);
+	struct local *local = NULL;
+	VECTOR_EACH (candidate, scope.locals)
+		if (strcmp(candidate->name, name + 1) == 0)
+			local = candidate;
+	if (local && local->role == ROLE_PARAMETER && query.site->event.is_return)
+		return LOOKUP_AT_ENTRY;
+
+	bool found;
+	Dwarf_Die global;
+	if (strcmp(name, "$return") == 0 && has_result(query, place)) {
+		found = dwarf_read_result(&reading, value);
+	} else if (local) {
+		found = read_local(&reading, local, value);
+	} else if ((global = find_visible_global(place, name + 1)).addr) {
+		found = read_global(&reading, &global, value);
+	} else if (place.function) {
+		return LOOKUP_MISSING;
+	} else {
+		*why = arena_printf(arena, "%s cannot be found, because %s", name,
+				    explain_no_function(place));
+		return LOOKUP_FAILED;
+	}
+	if (!found)
+		*why = arena_printf(arena, "%s %s", name, reading.why);
+	return found ? LOOKUP_FOUND : LOOKUP_FAILED;
+}
+
+/* A listing leaves out what cannot be read; $$vars shows it as `?`. */
+struct visible_list dwarf_list_locals(struct site_query query, struct code_place place)
+{
+	struct arena *arena = query.builder.arena;
+	struct visible_list list = { 0 };
+	bool is_return = query.site->event.is_return;
+	if (has_result(query, place))
+		VECTOR_PUSH(
+			arena, list,
+			(struct visible_variable){
+				"$return", ROLE_RESULT,
+				dwarf_type(place.module, die_type(&place.function->die))->name });
+	struct scope scope = scope_at(place);
+	VECTOR_EACH (local, scope.locals) {
+		struct reading reading = start_reading(query, place);
+		struct target_value value;
+		if ((is_return && local->role != ROLE_PARAMETER) ||
+		    (!is_return && query.translation->settings->listing &&
+		     !read_local(&reading, local, &value)))
+			continue;
+		VECTOR_PUSH(arena, list,
+			    (struct visible_variable){
+				    arena_printf(arena, "$%s", local->name), local->role,
+				    dwarf_type(place.module, die_type(&local->die))->name });
+	}
+	return list;
+}
+
+bool dwarf_find_global(struct debug_module *interface, struct builder builder,
+		       const struct site *site, const char *name, struct target_value *value,
+		       const char **why)
+{
+	struct dwarf_view *view = (struct dwarf_view *)interface;
+	struct reading reading = { .builder = builder, .site = site, .place.module = view->module };
+	if (!dwarf_module_read(view->module, why))
+		return false;
+	Dwarf_Die die = dwarf_find_variable(view, name);
+	if (!die.addr) {
+		*why = arena_printf(builder.arena, "unable to find global '%s' in %s", name,
+				    interface->name);
+		return false;
+	}
+	if (read_global(&reading, &die, value))
+		return true;
+	*why = arena_printf(builder.arena, "global '%s' %s", name, reading.why);
+	return false;
+}
+
+struct debug_module *dwarf_view_from(struct code_place place)
+{
+	struct dwarf_unit *unit = dwarf_unit_at(place.module, place.address);
+	return unit ? &unit->view.interface : &place.module->view.interface;
+}
