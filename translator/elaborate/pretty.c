@@ -41,21 +41,26 @@ static struct expression *finish(struct description *description)
 	return print;
 }
 
-static void add_characters(struct description *description, const struct object *object)
+/* SECOND may be NULL. */
+static struct expression *build_text_call(struct builder builder, const char *name, struct expression *first, struct expression *second)
 {
-	struct builder builder = description->access->builder;
-	struct expression *address = object_value(description->access, object);
-	struct expression *call = NULL;
+	struct expression *call = build_expression(builder, EXPRESSION_CALL, TYPE_STRING, first, second, NULL);
+	call->text = name;
+	return call;
+}
+
+static struct expression *quote_characters(struct access *access, const struct object *object)
+{
+	struct builder builder = access->builder;
+	struct expression *address = object_value(access, object);
 	const struct debug_type *type = object->value.type;
-	uint64_t count = type && type->kind == DEBUG_ARRAY ? type->element_count : 0;
-	if (address) {
-		call = build_expression(builder, EXPRESSION_CALL, TYPE_STRING, address,
-					count ? build_number(builder, (int64_t)count) : NULL, NULL);
-		call->text = arena_printf(builder.arena, "%s_string_%squoted",
-					  object->value.space == SPACE_USER ? "user" : "kernel",
-					  count ? "n_" : "");
-	}
-	add_value(description, "%s", call);
+	bool is_user = object->value.space == SPACE_USER;
+	if (!address)
+		return NULL;
+	if (!type || type->kind != DEBUG_ARRAY || !type->element_count)
+		return build_text_call(builder, is_user ? "user_string_quoted" : "kernel_string_quoted", address, NULL);
+	struct expression *text = build_text_call(builder, is_user ? "user_string_n" : "kernel_string_n", address, build_number(builder, (int64_t)type->element_count));
+	return build_text_call(builder, "string_quoted", text, NULL);
 }
 
 static void add_object(struct description *description, struct object object, unsigned depth);
@@ -115,7 +120,7 @@ static void add_object(struct description *description, struct object object, un
 	if (!is_shown && (is_array || object_is_aggregate(&object)))
 		add_text(description, is_array ? "[...]" : "{...}");
 	else if (pointee && pointee->is_character)
-		add_characters(description, &object);
+		add_value(description, "%s", quote_characters(description->access, &object));
 	else if (is_array)
 		add_elements(description, object, depth);
 	else if (object_is_aggregate(&object))
