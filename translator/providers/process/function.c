@@ -8,7 +8,7 @@ static void resolve_function(struct resolution *resolution)
 	struct probed_list files = probed_files(resolution);
 	VECTOR_EACH (probed, files) {
 		struct code_point_list points = code_points_find(
-			resolution, probed_module(resolution->translation, probed));
+			resolution, uprobe_module(resolution->translation, probed));
 		VECTOR_EACH (point, points) {
 			(*point)->probed = probed;
 			uprobe_add_site(resolution, &process_function_provider, *point);
@@ -65,7 +65,7 @@ static void resolve_address(struct resolution *resolution)
 	bool is_return = point_component_named(resolution->point, "return");
 	struct code_point *point = ARENA_NEW(arena, struct code_point);
 	*point = (struct code_point){
-		.place = { probed_module(translation, probed), NULL, address, is_return },
+		.place = { uprobe_module(translation, probed), NULL, address, is_return },
 		.name = "",
 		.tail = arena_printf(arena, ".statement(%#" PRIx64 ").absolute%s", absolute,
 				     is_return ? ".return" : ""),

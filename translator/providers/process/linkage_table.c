@@ -27,7 +27,7 @@ static void add_entries(struct resolution *resolution, const struct probed_file 
 			continue;
 		struct code_point *point = ARENA_NEW(arena, struct code_point);
 		*point = (struct code_point){
-			.place = { probed_module(resolution->translation, probed), NULL,
+			.place = { uprobe_module(resolution->translation, probed), NULL,
 				   entry->from, true },
 			.name = name,
 			.tail = arena_printf(arena, "%s%s", spell_component(arena, "plt", name),
@@ -45,7 +45,7 @@ static void resolve_linkage_table(struct resolution *resolution)
 	static const char *const sections[] = { ".plt", ".plt.sec", ".plt.got" };
 	struct probed_list files = probed_files(resolution);
 	VECTOR_EACH (probed, files) {
-		struct table names = names_by_slot(probed_module(resolution->translation, probed));
+		struct table names = names_by_slot(uprobe_module(resolution->translation, probed));
 		resolution_explain(resolution, "the linkage table of '%s' has no entry '%s'",
 				   probed->file->name, point_text(resolution->point, "plt", "*"));
 		GElf_Shdr section;

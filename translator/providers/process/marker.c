@@ -104,7 +104,7 @@ static void add_marker(struct resolution *resolution, const struct probed_file *
 	struct marker_point *details = ARENA_NEW(arena, struct marker_point);
 	details->marker = marker;
 	details->point = (struct code_point){
-		.place = { probed_module(resolution->translation, probed), NULL, marker->address,
+		.place = { uprobe_module(resolution->translation, probed), NULL, marker->address,
 			   false },
 		.name = "",
 		.tail = arena_printf(arena, "%s%s", provider,

@@ -93,7 +93,7 @@ static void set_event(struct arena *arena, struct site *site, struct code_point 
 	code_site_describe(arena, site, point);
 }
 
-struct dwarf_module *probed_module(struct translation *translation,
+struct dwarf_module *uprobe_module(struct translation *translation,
 				   const struct probed_file *probed)
 {
 	return dwarf_module_of(translation, probed->file, probed->file->name, SPACE_USER);

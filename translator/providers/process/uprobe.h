@@ -26,7 +26,7 @@ struct probed_list {
 /* If there are none, the resolution says why. */
 struct probed_list probed_files(struct resolution *resolution);
 
-struct dwarf_module *probed_module(struct translation *translation,
+struct dwarf_module *uprobe_module(struct translation *translation,
 				   const struct probed_file *probed);
 
 /* Returns NULL if the point cannot be probed; the resolution then says why. */
