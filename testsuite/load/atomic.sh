@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# needs: root
+# A handler is atomic against other handlers, in the kernel and in the interpreter.
+calls=15000
+[[ -z $GUEST ]] || calls=600
+events=$((16 * calls))
+
+count_skipped() {
+	skipped=0
+	[[ ! $ERR =~ skipped\ probes:\ ([0-9]+) ]] || skipped=${BASH_REMATCH[1]}
+}
+
+run stap -DMAXSKIPPED=$events -c "swarm 16 $calls" -e '
+global a, b, torn
+probe process.function("hit") { if (a != b) torn++; a = a + 1; b = b + 1 }
+probe end { printf("%d %d %d\n", torn, a, b) }'
+count_skipped
+check_equal "nothing is torn, and the rest was skipped" "$STATUS $OUT" \
+	"0 0 $((events - skipped)) $((events - skipped))"
+[[ -n $GUEST ]] || check "under 1% is skipped" test $((skipped * 100)) -lt $events
+
+run stap -DMAXSKIPPED=$events -c "swarm 16 $calls" -e '
+global a, b, by_timer, torn, halves
+probe process.function("hit") {
+	if (a != b || halves[0] != halves[1]) torn++
+	a = a + 1; b = b + 1; halves[0] = a; halves[1] = b
+}
+probe timer.ms(2) {
+	if (a != b || halves[0] != halves[1]) torn++
+	a = a + 1; b = b + 1; halves[0] = a; halves[1] = b; by_timer++
+}
+probe end { printf("%d %d %d\n", torn, a - by_timer, by_timer > 0) }'
+count_skipped
+check_equal "the interpreter takes the same lock" "$STATUS $OUT" "0 0 $((events - skipped)) 1"

@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+# needs: root
+# Sixteen threads add to a scalar, to elements that they race to create, and to statistics.
+calls=62500
+[[ -z $GUEST ]] || calls=2000
+run stap -c "swarm 16 $calls" -e '
+global events, sum, by_thread, by_number, values, values_by_parity
+probe process.function("hit") {
+	thread = long_arg(1); number = long_arg(2)
+	events++; sum += number
+	by_thread[thread]++; by_number[number % 500] += 2
+	values <<< number; values_by_parity[thread % 2] <<< number
+}
+probe end {
+	printf("%d %d\n", events, sum)
+	foreach (count = thread+ in by_thread) printf("%d ", count)
+	foreach (count = number in by_number) { keys++; if (count != events / 250) wrong++ }
+	printf("\n%d %d\n", keys, wrong)
+	printf("%d %d %d %d\n", @count(values), @sum(values), @min(values), @max(values))
+	foreach (parity+ in values_by_parity)
+		printf("%d %d\n", @count(values_by_parity[parity]), @sum(values_by_parity[parity]))
+}'
+sum=$((calls * (calls - 1) / 2))
+check_output "every event is counted, and none skipped" "$((16 * calls)) $((16 * sum))
+$(for _ in {1..16}; do printf '%d ' "$calls"; done)
+500 0
+$((16 * calls)) $((16 * sum)) 0 $((calls - 1))
+$((8 * calls)) $((8 * sum))
+$((8 * calls)) $((8 * sum))"

@@ -1,0 +1,39 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2016
+name=procfs$$
+base=/var/tmp/systemtap-$(id -un)
+folder=$base/$name
+script='
+global reads, text
+probe procfs("count").read { $value = sprintf("read %d\n", ++reads) }
+probe procfs.write { printf("<%s>", $value); if ($value == "quit") exit() }
+probe procfs("deep/both").write { text = $value }
+probe procfs("deep/both").read { $value = "was "; $value .= text }'
+stap -m "$name" -e "$script" >output 2>errors &
+wait_for test -p "$folder/deep/both"
+
+check_equal "each reader gets one answer" \
+	"$(cat "$folder/count" "$folder/count" "$folder/count")" $'read 1\nread 2\nread 3'
+echo set >"$folder/deep/both"
+check_equal "one file can be written and read" "$(cat "$folder/deep/both")" 'was set'
+check_equal "other users are shut out" "$(stat -c %a "$folder" "$folder/count")" $'700\n600'
+
+run stap -m "$name" -e "$script"
+check_error "a second run of that name is refused" 'in use by another run'
+
+echo one >"$folder/command"
+echo two >"$folder/command"
+printf quit >"$folder/command"
+wait $!
+check_equal "each write runs the handler" "$? $(cat output errors)" $'0 <one\n><two\n><quit>'
+check "the files are removed" test ! -e "$folder"
+
+mkdir elsewhere
+ln -s "$PWD/elsewhere" "$folder"
+run stap -m "$name" -e "$script"
+rm "$folder"
+check_error "a link in the folder's place is refused" "cannot use $folder"
+check_equal "and not followed" "$(ls -A elsewhere)" ''
+
+run stap -m "$name" -e 'probe procfs("../escape").read { $value = "" }'
+check "a path cannot leave the folder" test $STATUS = 1 -a ! -e "$base/escape"
