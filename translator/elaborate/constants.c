@@ -58,7 +58,7 @@ static bool find_constant(const struct reader *reader, const char *name, int64_t
 	const struct location *location = reader->expression->location;
 	bool is_enum = location->text && strcmp(location->text, "@enum") == 0;
 	if (is_enum &&
-	    find_enumerator(probed_module(reader->walk->elaborator, reader->walk->unit, &why), name,
+	    find_enumerator(unit_module(reader->walk->elaborator, reader->walk->unit, &why), name,
 			    value))
 		return true;
 	return known_constant(name, value) || find_in_kernel(reader, name, value);

@@ -220,8 +220,8 @@ struct string_list global_names(struct elaborator *elaborator);
 /* functions.c.  Makes CALL a bound call, an intrinsic, or unresolved. */
 void bind_call(struct elaborator *elaborator, struct unit *caller, struct expression *call);
 /* NULL if UNIT probes none; also, with *WHY set, if its types cannot be had. */
-struct debug_module *probed_module(const struct elaborator *elaborator, const struct unit *unit,
-				   const char **why);
+struct debug_module *unit_module(const struct elaborator *elaborator, const struct unit *unit,
+				 const char **why);
 /* Returns a copy of DEFINITION with a unit of its own. */
 struct function *instantiate_function(struct elaborator *elaborator,
 				      const struct function *definition, struct unit *host,

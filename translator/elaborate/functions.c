@@ -253,8 +253,8 @@ struct function *instantiate_function(struct elaborator *elaborator,
 	return function;
 }
 
-struct debug_module *probed_module(const struct elaborator *elaborator, const struct unit *unit,
-				   const char **why)
+struct debug_module *unit_module(const struct elaborator *elaborator, const struct unit *unit,
+				 const char **why)
 {
 	const struct handler *handler = unit->host ? unit->host->handler : NULL;
 	if (!handler || !handler->site->provider->module_of)
@@ -272,7 +272,7 @@ static struct function *instance_for(struct elaborator *elaborator, struct overl
 	struct unit *host = dependence == DEPENDS_ON_SITE ? caller->host : NULL;
 	const char *why = NULL;
 	struct debug_module *module =
-		dependence == DEPENDS_ON_MODULE ? probed_module(elaborator, caller, &why) : NULL;
+		dependence == DEPENDS_ON_MODULE ? unit_module(elaborator, caller, &why) : NULL;
 	const void *key[] = { overloads, host, module };
 	struct function *first = table_find(&elaborator->instances, key, sizeof(key));
 	if (first)

@@ -42,9 +42,11 @@ static struct expression *finish(struct description *description)
 }
 
 /* SECOND may be NULL. */
-static struct expression *build_text_call(struct builder builder, const char *name, struct expression *first, struct expression *second)
+static struct expression *build_text_call(struct builder builder, const char *name,
+					  struct expression *first, struct expression *second)
 {
-	struct expression *call = build_expression(builder, EXPRESSION_CALL, TYPE_STRING, first, second, NULL);
+	struct expression *call =
+		build_expression(builder, EXPRESSION_CALL, TYPE_STRING, first, second, NULL);
 	call->text = name;
 	return call;
 }
@@ -58,8 +60,12 @@ static struct expression *quote_characters(struct access *access, const struct o
 	if (!address)
 		return NULL;
 	if (!type || type->kind != DEBUG_ARRAY || !type->element_count)
-		return build_text_call(builder, is_user ? "user_string_quoted" : "kernel_string_quoted", address, NULL);
-	struct expression *text = build_text_call(builder, is_user ? "user_string_n" : "kernel_string_n", address, build_number(builder, (int64_t)type->element_count));
+		return build_text_call(builder,
+				       is_user ? "user_string_quoted" : "kernel_string_quoted",
+				       address, NULL);
+	struct expression *text =
+		build_text_call(builder, is_user ? "user_string_n" : "kernel_string_n", address,
+				build_number(builder, (int64_t)type->element_count));
 	return build_text_call(builder, "string_quoted", text, NULL);
 }
 

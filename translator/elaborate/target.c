@@ -96,7 +96,7 @@ static bool search_default(struct access *access, const struct expression *expre
 {
 	const struct walk *walk = access->walk;
 	const char *why = NULL;
-	struct debug_module *module = probed_module(walk->elaborator, walk->unit, &why);
+	struct debug_module *module = unit_module(walk->elaborator, walk->unit, &why);
 	if (module && search(access, module, expression, object))
 		return true;
 	if (!module && why)
