@@ -12,4 +12,13 @@ libruntime_a_SOURCES += \
 	bpfinterp/statistic.c bpfinterp/statistic.h \
 	bpfinterp/store.c bpfinterp/store.h bpfinterp/store_layout.h
 
+interpreter_tests = testsuite/unit/interpreter testsuite/unit/store testsuite/unit/text_routines
+check_PROGRAMS += $(interpreter_tests)
+TESTS += $(interpreter_tests)
+interpreter_test_libraries = \
+	libtranslator.a libruntime.a libcommon.a $(system_libraries) $(CMOCKA_LIBS)
+testsuite_unit_interpreter_LDADD = $(interpreter_test_libraries)
+testsuite_unit_store_LDADD = $(interpreter_test_libraries)
+testsuite_unit_text_routines_LDADD = $(interpreter_test_libraries)
+
 include runtime/bpf/local.mk
