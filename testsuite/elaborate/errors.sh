@@ -62,8 +62,6 @@ refused "aggregate as a value" 'invalid use of an aggregate' 'global s probe beg
 refused "aggregate as a loop's value" 'invalid use of an aggregate' \
 	'global s probe begin { s[1] <<< 1; foreach (v = k in s) print(k) }'
 refused "local aggregate" 'not global' 'probe begin { s <<< 1; print(@count(s)) }'
-refused "histogram with company" 'histogram can only' \
-	'global s probe begin { s <<< 1; print(@hist_log(s), 1) }'
 refused "two histograms" 'multiple histogram types' \
 	'global s probe begin { s <<< 1; print(@hist_log(s)); print(@hist_linear(s, 0, 9, 1)) }'
 refused "too many buckets" '128 buckets' 'global s probe begin { s <<< 1; print(@hist_linear(s, 0, 126, 1)) }'

@@ -19,9 +19,8 @@ struct checking {
 enum allowance {
 	ALLOW_NOTHING = 1,
 	ALLOW_STATISTIC = 2,
-	ALLOW_HISTOGRAM = 4,
-	ALLOW_WILDCARDS = 8, /* among its keys */
-	ALLOW_UNTYPED = 16,
+	ALLOW_WILDCARDS = 4, /* among its keys */
+	ALLOW_UNTYPED = 8,
 };
 
 static void point_to_origin(const struct checking *checking, const struct location *location)
@@ -171,9 +170,8 @@ static void append_literally(struct buffer *format, const char *text)
 
 static void check_print(struct checking *checking, struct expression *print)
 {
-	bool may_be_histogram = !print->text && print->operands.count == 1;
-	check_operands(checking, print, may_be_histogram ? ALLOW_HISTOGRAM : 0);
-	if (print->text || (may_be_histogram && operand(print, 0)->kind == EXPRESSION_HISTOGRAM))
+	check_operands(checking, print, 0);
+	if (print->text || (print->operands.count && operand(print, 0)->kind == EXPRESSION_HISTOGRAM))
 		return;
 	struct buffer format = { 0 };
 	VECTOR_EACH (each, print->operands) {
@@ -287,10 +285,6 @@ static enum value_type check_parts(struct checking *checking, struct expression 
 	case EXPRESSION_HISTOGRAM:
 		check_histogram(checking, expression);
 		return TYPE_VOID;
-	case EXPRESSION_BUCKET:
-		check_expression(checking, operand(expression, 0), ALLOW_HISTOGRAM);
-		check_expression(checking, operand(expression, 1), 0);
-		return TYPE_LONG;
 	default:
 		check_operands(checking, expression, 0);
 		return expression->operation == OPERATOR_CONCATENATE ? TYPE_STRING : TYPE_LONG;
@@ -303,11 +297,9 @@ static void check_expression(struct checking *checking, struct expression *expre
 	if (!expression)
 		return;
 	expression->type = check_parts(checking, expression, allowed);
-	if (expression->kind == EXPRESSION_HISTOGRAM) {
-		if (!(allowed & ALLOW_HISTOGRAM))
-			complain(checking, expression->location,
-				 "a histogram can only be printed by itself, indexed or iterated");
-	} else if (expression->type == TYPE_VOID && !(allowed & ALLOW_NOTHING)) {
+	if (expression->kind == EXPRESSION_HISTOGRAM)
+		return;
+	if (expression->type == TYPE_VOID && !(allowed & ALLOW_NOTHING)) {
 		if (!checking->follows_errors)
 			complain(checking, expression->location,
 				 "unresolved type: the function returns no value");
@@ -382,7 +374,7 @@ static void check_foreach(struct checking *checking, struct statement *statement
 	const struct foreach_loop *loop = statement->loop;
 	struct expression *array = statement->expression;
 	check_expression(checking, array,
-			 ALLOW_HISTOGRAM | ALLOW_STATISTIC | ALLOW_WILDCARDS | ALLOW_UNTYPED);
+			  ALLOW_STATISTIC | ALLOW_WILDCARDS | ALLOW_UNTYPED);
 	VECTOR_EACH (key, loop->keys)
 		check_expression(checking, *key, 0);
 	check_expression(checking, loop->value, 0);

@@ -144,7 +144,9 @@ static bool search_global(struct access *access, struct debug_module *module,
 	    module->find_global(module, access->builder, site_of(access->walk), global->text,
 				&object->value, &why))
 		return true;
-	return access_fail(access, "unable to find global '%s' in '%s': %s", global->text,
+	if (strstr(why, "unable to find"))
+return access_fail(access, "%s", why);
+return access_fail(access, "unable to find global '%s' in '%s': %s", global->text,
 			   module->name, why);
 }
 
