@@ -171,7 +171,8 @@ static void append_literally(struct buffer *format, const char *text)
 static void check_print(struct checking *checking, struct expression *print)
 {
 	check_operands(checking, print, 0);
-	if (print->text || (print->operands.count && operand(print, 0)->kind == EXPRESSION_HISTOGRAM))
+	if (print->text ||
+	    (print->operands.count && operand(print, 0)->kind == EXPRESSION_HISTOGRAM))
 		return;
 	struct buffer format = { 0 };
 	VECTOR_EACH (each, print->operands) {
@@ -373,8 +374,7 @@ static void check_foreach(struct checking *checking, struct statement *statement
 {
 	const struct foreach_loop *loop = statement->loop;
 	struct expression *array = statement->expression;
-	check_expression(checking, array,
-			  ALLOW_STATISTIC | ALLOW_WILDCARDS | ALLOW_UNTYPED);
+	check_expression(checking, array, ALLOW_STATISTIC | ALLOW_WILDCARDS | ALLOW_UNTYPED);
 	VECTOR_EACH (key, loop->keys)
 		check_expression(checking, *key, 0);
 	check_expression(checking, loop->value, 0);

@@ -260,9 +260,8 @@ static bool expand_alias(struct descent descent, const struct probe *alias,
 	}
 	size_t before = descent.matching->matches.count;
 	bool is_whole = match_points(descent, alias, suffix);
-	if (descent.matching->matches.count == before)
-		return false;
-	include_file(elaborator, scope_at(elaborator, alias->location));
+	if (descent.matching->matches.count > before)
+		include_file(elaborator, scope_at(elaborator, alias->location));
 	return is_whole;
 }
 
@@ -421,7 +420,9 @@ static bool match_point(struct descent descent, const struct probe *probe,
 	if (components.count > MOST_COMPONENTS)
 		return exceed_limit(&descent, "components in a probe point", MOST_COMPONENTS);
 	load_aliases(elaborator, components);
-	bool matched = descend(&descent, elaborator->point_tree, NULL, components);
+	size_t before = descent.matching->matches.count;
+	bool matched = descend(&descent, elaborator->point_tree, NULL, components) &&
+		       descent.matching->matches.count > before;
 	return !descent.matching->failure.is_fatal && (matched || descent.is_optional);
 }
 

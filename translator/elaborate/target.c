@@ -145,8 +145,8 @@ static bool search_global(struct access *access, struct debug_module *module,
 				&object->value, &why))
 		return true;
 	if (strstr(why, "unable to find"))
-return access_fail(access, "%s", why);
-return access_fail(access, "unable to find global '%s' in '%s': %s", global->text,
+		return access_fail(access, "%s", why);
+	return access_fail(access, "unable to find global '%s' in '%s': %s", global->text,
 			   module->name, why);
 }
 
