@@ -47,3 +47,7 @@ libruntime_a_SOURCES += $(stack_headers) \
 	runtime/stacks/unwind_guesses.c \
 	runtime/stacks/unwind_rows.c \
 	runtime/stacks/unwind_rows.h
+
+check_PROGRAMS += testsuite/unit/unwind_rows
+TESTS += testsuite/unit/unwind_rows
+testsuite_unit_unwind_rows_LDADD = libruntime.a libcommon.a $(system_libraries) $(CMOCKA_LIBS)
