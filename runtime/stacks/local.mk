@@ -44,6 +44,7 @@ libruntime_a_SOURCES += $(stack_headers) \
 	runtime/stacks/stack_text.c \
 	runtime/stacks/stack_text.h \
 	runtime/stacks/state.h \
+	runtime/stacks/unnamed_code.c \
 	runtime/stacks/unwind_guesses.c \
 	runtime/stacks/unwind_rows.c \
 	runtime/stacks/unwind_rows.h
@@ -51,3 +52,13 @@ libruntime_a_SOURCES += $(stack_headers) \
 check_PROGRAMS += testsuite/unit/unwind_rows
 TESTS += testsuite/unit/unwind_rows
 testsuite_unit_unwind_rows_LDADD = libruntime.a libcommon.a $(system_libraries) $(CMOCKA_LIBS)
+
+EXTRA_PROGRAMS += bench/unwind_table
+bench_unwind_table_LDADD = libruntime.a libcommon.a $(system_libraries)
+EXTRA_DIST += bench/stacks
+CLEANFILES += bench/unwind_table$(EXEEXT)
+
+bench-stacks: all bench/unwind_table$(EXEEXT)
+	$(srcdir)/bench/stacks .
+
+.PHONY: bench-stacks

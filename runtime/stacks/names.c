@@ -71,8 +71,10 @@ static struct frame_name describe_in_binary(struct names *names, struct binary *
 		elf_file_symbol_at(file, name.linked - (frame.place == PLACE_RETURN));
 	if (!symbol)
 		symbol = elf_file_symbol_at(file, name.linked);
-	if (!symbol)
+	if (!symbol) {
+		name_unnamed_code(file, frame.place == PLACE_RETURN, &name);
 		return name;
+	}
 	name.symbol = demangle(names->arena, symbol->name, true);
 	if (!name.symbol)
 		name.symbol = arena_string(names->arena, symbol->name);

@@ -36,4 +36,7 @@ void kernel_names_find_tracer(struct names *names, struct stack_state *state);
 /* For names.c.  A frame's call is the byte before its return address. */
 struct frame_name kernel_names_describe(struct names *names, uint64_t address, uint64_t call);
 const struct source_places *kernel_names_find_source(struct names *names, uint64_t call);
+
+/* Also for names.c: sets the symbol if NAME's `linked` is in the PLT or in a stripped _start. */
+void name_unnamed_code(struct elf_file *file, bool is_return, struct frame_name *name);
 #endif
