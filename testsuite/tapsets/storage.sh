@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# needs: stock
+# The aliases for block and SCSI devices, on a disk that the kernel simulates.
+# shellcheck source=testsuite/lib/modules.sh
+. "$SOURCE/testsuite/lib/modules.sh"
+
+load_module sd_mod && load_module scsi_debug delay=0 || unsupported 'no simulated disk'
+wait_for test -b /dev/sda
+echo mq-deadline >/sys/block/sda/queue/scheduler
+
+transfers='dd if=/dev/zero of=/dev/sda bs=12288 seek=2 count=1 oflag=direct status=none
+echo offline >/sys/block/sda/device/state; echo running >/sys/block/sda/device/state'
+run stap -I "$HERE/data/library" -DMAXSTRINGLEN=128 "$HERE/data/storage.stp" -c "$transfers"
+check_output 'one write' "some ioblock.end sda W 48 1 1
+some ioblock.request sda W 48 1 1
+some ioblock_trace.request sda W 48 1 1
+some ioscheduler.elv_completed_request 8 0 mq-deadline sda2
+some ioscheduler_trace.elv_issue_request 8 0 mq-deadline sda2
+some scsi.iocompleted TO_DEVICE RUNNING 0 8
+some scsi.iodispatching TO_DEVICE RUNNING 0 8
+some scsi.iodone TO_DEVICE RUNNING 0 8
+some scsi.set_state OFFLINE RUNNING
+some scsi.set_state RUNNING OFFLINE
+some softirq.entry run_timer_softirq"
+
+run stap "$SOURCE/examples/block-latency.stp" \
+	-c 'dd if=/dev/sda of=/dev/null bs=4096 count=7 iflag=direct status=none'
+check_match block-latency.stp "$OUT" '^sda: 7 requests'
