@@ -8,13 +8,13 @@ bench_limit_LDADD = $(BPF_LIBS)
 bench/workload: bench/workload.c
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) -O0 -g -o $@ $(srcdir)/bench/workload.c
 
-bench/limit_kernel.o: bench/limit_kernel.c bench/limit.h
+bench/limit_kernel.bpf: bench/limit_kernel.c bench/limit.h
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CLANG) -target bpf -mcpu=v3 -O2 -g -Wall -I$(top_srcdir) \
 		$(BPF_CPPFLAGS) -c -o $@ $(srcdir)/bench/limit_kernel.c
 
-bench: all $(bench_programs) bench/limit_kernel.o
+bench: all $(bench_programs) bench/limit_kernel.bpf
 	$(srcdir)/bench/run --build . $(BENCH)
 
 .PHONY: bench
 EXTRA_DIST += bench/limit_kernel.c bench/run bench/workload.c
-CLEANFILES += $(bench_programs) bench/limit_kernel.o
+CLEANFILES += $(bench_programs) bench/limit_kernel.bpf

@@ -230,15 +230,10 @@ static void interpret(struct handlers *handlers, uint32_t index, const void *eve
 	const struct module_program *program = &handlers->maps->module->programs.items[index];
 	if (!sharing_enter(&handlers->shared, program, time))
 		return;
-	uint64_t start = handlers->timings ? now() : 0;
 	signals_enter_handler(handlers->signals);
 	enum run_outcome outcome =
 		interpreter_run(handlers->interpreter, index, event, size, exchange);
 	signals_leave_handler(handlers->signals);
-	if (handlers->timings) {
-		handlers->timings[index].hits++;
-		handlers->timings[index].nanoseconds += now() - start;
-	}
 	sharing_leave(&handlers->shared, program);
 	send_deferred(handlers);
 

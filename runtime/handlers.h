@@ -7,10 +7,6 @@
 #include "runtime/sharing.h"
 #include "runtime/signals.h"
 
-struct handler_timing {
-	uint64_t hits, nanoseconds;
-};
-
 /* The caller sets the first group, then calls handlers_open(). */
 struct handlers {
 	struct maps *maps;
@@ -23,8 +19,7 @@ struct handlers {
 
 	struct shared_globals shared;
 	struct commands commands;
-	struct handler_timing *timings; /* by program, if the caller provides them */
-	bool is_broken;                 /* by a fault of ours, or too many skipped probes */
+	bool is_broken; /* by a fault of ours, or too many skipped probes */
 
 	struct interpreter_host host;
 	struct interpreter *interpreter;

@@ -31,3 +31,7 @@ libruntime_a_SOURCES += \
 bin_PROGRAMS += stapbpf
 stapbpf_SOURCES = runtime/stapbpf.c
 stapbpf_LDADD = libruntime.a libcommon.a $(system_libraries)
+
+check_PROGRAMS += testsuite/unit/message_queue
+TESTS += testsuite/unit/message_queue
+testsuite_unit_message_queue_LDADD = libruntime.a libcommon.a $(CMOCKA_LIBS)

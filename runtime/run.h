@@ -17,7 +17,7 @@ struct run_options {
 	unsigned verbosity;
 	bool hide_warnings;
 	bool colour;
-	bool timing; /* -t */
+	bool timing; /* -t: say why probes were skipped */
 };
 
 /* Runs MODULE, reporting on stderr.  Returns the exit status: 0, or 1 after any error. */

@@ -2,8 +2,8 @@
 #include "common/buffer.h"
 #include "translator/elaborate/elaborator.h"
 
-static struct expression *build_extract(struct builder builder, enum extractor extractor,
-					const struct expression *statistic)
+struct expression *build_extract(struct builder builder, enum extractor extractor,
+				 const struct expression *statistic)
 {
 	struct expression *extract =
 		build_expression(builder, EXPRESSION_EXTRACT, TYPE_LONG,
@@ -82,9 +82,10 @@ static struct statement *display_global(struct builder builder, struct handler *
 	return foreach;
 }
 
-static struct handler *add_end_handler(struct elaborator *elaborator, struct builder builder)
+struct handler *add_end_handler(struct elaborator *elaborator, struct builder builder,
+				int64_t order)
 {
-	struct probe *probe = build_sequenced_probe(builder, "end", 0);
+	struct probe *probe = build_sequenced_probe(builder, "end", order);
 	struct match_list matches = match_probe(elaborator, probe, false);
 	struct unit *unit = add_handler(elaborator, probe, &matches.items[0]);
 	unit->is_live = true;
@@ -101,7 +102,7 @@ void display_unread_globals(struct elaborator *elaborator)
 				continue;
 			struct builder builder = builder_at(elaborator, (*global)->location);
 			if (!handler)
-				handler = add_end_handler(elaborator, builder);
+				handler = add_end_handler(elaborator, builder, 0);
 			VECTOR_PUSH(builder.arena, handler->body->statements,
 				    display_global(builder, handler, *global));
 		}

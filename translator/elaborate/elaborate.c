@@ -103,8 +103,11 @@ void elaborate(struct translation *translation)
 	if (translation->diagnostics->errors)
 		return;
 	store_entry_values(&elaborator);
+	size_t written_handlers = elaborator.handlers.count;
 	if (!translation->settings->hide_unread_globals)
 		display_unread_globals(&elaborator);
+	if (translation->settings->timing)
+		time_handlers(&elaborator, written_handlers);
 	list_handlers(&elaborator);
 	if (!translation->handlers.count)
 		diagnose_error(translation->diagnostics, NULL, "no probes found");

@@ -277,6 +277,13 @@ void store_entry_values(struct elaborator *elaborator);
 
 /* display.c: adds a handler that prints the globals that nothing reads.  Needs types. */
 void display_unread_globals(struct elaborator *elaborator);
+struct handler *add_end_handler(struct elaborator *elaborator, struct builder builder,
+				int64_t order);
+struct expression *build_extract(struct builder builder, enum extractor extractor,
+				 const struct expression *statistic);
+
+/* timing.c: for -t, measures the first COUNT handlers and adds the report.  Needs types. */
+void time_handlers(struct elaborator *elaborator, size_t count);
 
 /* warnings.c: between marking and removal. */
 void warn_of_unused_code(struct elaborator *elaborator);

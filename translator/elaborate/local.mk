@@ -23,4 +23,5 @@ libtranslator_a_SOURCES += \
 	translator/elaborate/pretty.c \
 	translator/elaborate/prune.c \
 	translator/elaborate/target.c \
+	translator/elaborate/timing.c \
 	translator/elaborate/warnings.c

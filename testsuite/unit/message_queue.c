@@ -1,0 +1,75 @@
+/* The queue against a plain sort, with seeded batches from several CPUs. */
+#include "runtime/message_queue.h"
+#include "common/protocol.h"
+
+#include <setjmp.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+enum {
+	MESSAGES = 5000
+};
+
+struct numbered {
+	struct message_header header; /* `format` is the serial number */
+	uint64_t is_urgent;
+};
+
+struct received {
+	struct numbered items[MESSAGES];
+	size_t count;
+};
+
+static void receive(void *data, const void *message, size_t size)
+{
+	struct received *received = data;
+	assert_int_equal(size, sizeof(struct numbered) + 4);
+	assert_int_equal((uintptr_t)message % 8, 0);
+	memcpy(&received->items[received->count++], message, sizeof(struct numbered));
+}
+
+static int compare(const void *left, const void *right)
+{
+	const struct numbered *first = left, *second = right;
+	if (first->header.time != second->header.time)
+		return first->header.time < second->header.time ? -1 : 1;
+	if (first->is_urgent != second->is_urgent)
+		return first->is_urgent ? 1 : -1;
+	return first->header.format < second->header.format ? -1 : 1;
+}
+
+static void delivers_in_stable_order_of_time(void **state)
+{
+	(void)state;
+	struct received *sent = MEMORY_NEW(struct received), *got = MEMORY_NEW(struct received);
+	struct message_queue queue = { 0 };
+	unsigned seed = 1;
+	for (uint64_t serial = 0; serial < MESSAGES; serial++) {
+		struct numbered message[2] = { { { serial / 4 + (unsigned)rand_r(&seed) % 50 + 1,
+						   serial },
+						 rand_r(&seed) % 8 == 0 } };
+		sent->items[serial] = message[0];
+		message_queue_add(&queue, message, sizeof(*message) + 4, message->is_urgent);
+		if (rand_r(&seed) % 100 == 0) {
+			message_queue_deliver(&queue, serial / 4, receive, got);
+			assert_true(!got->count ||
+				    got->items[got->count - 1].header.time <= serial / 4);
+		}
+	}
+	message_queue_deliver(&queue, UINT64_MAX, receive, got);
+
+	qsort(sent->items, MESSAGES, sizeof(struct numbered), compare);
+	assert_int_equal(got->count, MESSAGES);
+	assert_memory_equal(got->items, sent->items, sizeof(sent->items));
+	message_queue_release(&queue);
+	free(got);
+	free(sent);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = { cmocka_unit_test(delivers_in_stable_order_of_time) };
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
