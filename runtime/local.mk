@@ -35,3 +35,5 @@ stapbpf_LDADD = libruntime.a libcommon.a $(system_libraries)
 check_PROGRAMS += testsuite/unit/message_queue
 TESTS += testsuite/unit/message_queue
 testsuite_unit_message_queue_LDADD = libruntime.a libcommon.a $(CMOCKA_LIBS)
+
+dist_man_MANS += doc/stapbpf.8
