@@ -146,7 +146,7 @@ function prologue(call,    position, text, codes) {
 		text = text assignments(call, position)
 		codes = sprintf("%02x", code[kind_of[call, position]]) codes
 	}
-	return text statements[call] " argstr = __syscall_arguments(0x0" codes ")"
+	return text statements[call] " argstr = " (codes == "" ? "\"\"" : "__syscall_arguments(0x" codes ")")
 }
 
 function print_alias(alias, call, name, suffix,    target) {

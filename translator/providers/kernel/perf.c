@@ -1,6 +1,7 @@
 /* perf.c - samples of the kernel's performance counters, and hardware watchpoints. */
 #include "translator/debuginfo/kernel.h"
 #include "translator/providers/kernel/providers.h"
+#include "translator/providers/process/uprobe.h"
 
 #include <linux/hw_breakpoint.h>
 
@@ -8,10 +9,15 @@ enum {
 	DEFAULT_PERIOD = 1000000
 };
 
-static bool has_target(struct resolution *resolution)
+static bool knows_target(const struct resolution *resolution)
 {
 	const struct settings *settings = resolution->translation->settings;
-	if (settings->command || settings->target_pid || settings->listing)
+	return settings->command || settings->target_pid;
+}
+
+static bool has_target(struct resolution *resolution)
+{
+	if (knows_target(resolution) || resolution->translation->settings->listing)
 		return true;
 	resolution_refuse(resolution, "a `process` without a path needs -c or -x");
 	return false;
@@ -34,7 +40,11 @@ static void resolve_sample(struct resolution *resolution)
 		resolution_refuse(resolution, "a perf event's type must fit in 32 bits");
 		return;
 	}
-	if (process && !has_target(resolution))
+	struct elf_file *program = NULL;
+	if (process && process->argument)
+		program = user_file_find(resolution->translation, 0, process->argument->text,
+					 &resolution->why);
+	if (process && (process->argument ? !program : !has_target(resolution)))
 		return;
 
 	struct site *site = resolution_add_site(resolution, &perf_provider, &sample_context,
@@ -45,21 +55,26 @@ static void resolve_sample(struct resolution *resolution)
 		.event_config = (uint64_t)point_number(point, "config", 0),
 		.period = (uint64_t)period,
 		.is_frequency = is_frequency,
-		.scope = process ? SCOPE_PROCESS : SCOPE_EVERY_CPU,
-		.optional = point->optional,
+		.scope = process && knows_target(resolution) ? SCOPE_PROCESS : SCOPE_EVERY_CPU,
 	};
+	site->details = program;
 	site_set_text(arena, site, "type", "perf");
 }
 
+static struct expression *guard_sample(struct site_query query)
+{
+	return query.site->details ? runs_program(query, query.site->details) : NULL;
+}
+
 #define EVENT "perf.type(number).config(number)"
-#define RATES(before, after) \
-	EVENT before after, EVENT before ".sample(number)" after, EVENT before ".hz(number)" after
+#define RATES(before, after) EVENT before ".sample(number)" after, EVENT before ".hz(number)" after
+#define IN_PROCESS(process) EVENT process, RATES(process, ""), RATES("", process)
 
 const struct provider perf_provider = {
-	.patterns = (const char *const[]){ RATES("", ""), RATES("", ".process"),
-					   EVENT ".process.sample(number)",
-					   EVENT ".process.hz(number)", NULL },
+	.patterns = (const char *const[]){ EVENT, RATES("", ""), IN_PROCESS(".process"),
+					   IN_PROCESS(".process(string)"), NULL },
 	.resolve = resolve_sample,
+	.guard = guard_sample,
 };
 
 /* The processor watches 1, 2, 4 or 8 bytes, aligned to their size.  Returns 0 after refusing. */

@@ -1,0 +1,19 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2016
+# needs: stock
+
+run stap -e 'global hits probe kernel.function("finish_task_switch") { hits++ }
+	probe kernel.data("pid_max").rw { if (execname() == "cat") watched = 1 } global watched
+	probe begin { println(@var("pid_max"), " ", kernel_string(@var("init_task")->comm)) }
+	probe end { printdln(" ", hits > 0, watched) }' -c 'cat /proc/sys/kernel/pid_max'
+most=$(</proc/sys/kernel/pid_max)
+check_output "globals, a watchpoint and a compiler's clone" "$most swapper/0"$'\n'"$most"$'\n1 1'
+
+run stap -p2 -e 'probe kernel.function("finish_task_switch") { println($prev) }'
+check_error "a clone's parameter is refused" "compiler changed the parameters.*linux-image-.*-dbg"
+
+run stap -e 'global seen probe module("overlay").function("ovl_lookup") {
+	if (pid() == target()) seen[kernel_string($dentry->d_name->name), pp()] = @defined(
+		@cast($dir->i_sb->s_fs_info, "ovl_fs")->numlayer) }' -c "rm -f $PWD/absent"
+check_output "a module's function and types" \
+	'seen["absent","module("overlay").function("ovl_lookup")"]=1'
