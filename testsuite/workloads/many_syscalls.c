@@ -130,7 +130,8 @@ static void use_events(void)
 	CALL(epoll_wait, waiter, buffer, 4, 0);
 	CALL(poll, 0L, 0, 1);
 	CALL(timerfd_create, CLOCK_MONOTONIC, TFD_NONBLOCK);
-	CALL(inotify_add_watch, CALL(inotify_init1, IN_CLOEXEC), ".", IN_CREATE | IN_DELETE);
+	long watcher = CALL(inotify_init1, IN_CLOEXEC);
+	CALL(inotify_add_watch, watcher, ".", IN_CREATE | IN_DELETE);
 	CALL(futex, buffer, FUTEX_WAKE_PRIVATE, 1);
 }
 
