@@ -40,6 +40,7 @@ ROUTINE(store_kernel_stack)
 	uint64_t walked = at_most(work->call.arguments[0], TEXT_LIMIT) / sizeof(uint64_t);
 	uint64_t count = work->call.arguments[2];
 	stack->position = count_tracer_frames(first, walked);
+	forget_values();
 	uint64_t available = walked - stack->position;
 	if (work->call.arguments[1] == STACK_FRAME)
 		return count < available ? (int64_t)address_at(first, stack->position + count) : 0;

@@ -25,19 +25,32 @@ INLINE void start_at_root(struct stack_work *stack)
 	stack->mapping.size = UINT64_MAX;
 }
 
-/* Returns the slot for `sought`, and narrows `mapping` to it.  A node starts with its parent, and
- * then has the last address of each slot but the last. */
+/* A node starts with its parent.  Then come its pivots: the last address of each slot but the last,
+ * and zeros.  Returns the word of the first that does not lie below `sought`.  It has no branch,
+ * because the verifier would follow the rest of the search from each. */
+INLINE uint64_t find_pivot(const struct stack_work *stack, uint64_t first_slot)
+{
+	uint64_t found = 1, is_below = 1;
+#pragma unroll
+	for (int index = 1; index <= MOST_PIVOTS; index++) {
+		uint64_t pivot = stack->tree_words[index];
+		is_below &= opaque((pivot - stack->sought) & ~(pivot | (pivot - 1)) &
+				   (index - first_slot)) >>
+			    63;
+		found += is_below;
+	}
+	return found;
+}
+
+/* Returns the slot for `sought`, and narrows `mapping` to it. */
 INLINE uint64_t follow_node(struct stack_work *stack, uint64_t first_slot)
 {
-	uint64_t last = stack->mapping.start + stack->mapping.size, index = 1;
-	for (; index <= MOST_PIVOTS && index < first_slot; index++) {
-		uint64_t pivot = stack->tree_words[index];
-		if (pivot >= stack->sought)
-			last = pivot;
-		if (pivot >= stack->sought || !pivot)
-			break;
-		stack->mapping.start = pivot + 1;
-	}
+	uint64_t index = find_pivot(stack, first_slot);
+	uint64_t pivot = stack->tree_words[index];
+	uint64_t last =
+		index < first_slot && pivot ? pivot : stack->mapping.start + stack->mapping.size;
+	if (index > 1)
+		stack->mapping.start = stack->tree_words[index - 1] + 1;
 	stack->mapping.size = last - stack->mapping.start;
 	return stack->tree_words[masked(first_slot + index - 1, NODE_SIZE / 8)];
 }
