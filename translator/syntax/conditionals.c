@@ -235,6 +235,8 @@ static const struct token *skip_arm(struct filter *filter)
 		const struct token *token = take(filter);
 		if (token->kind == TOKEN_END || (!depth && ends_arm(token)))
 			return token;
+		if (!depth && token_is(token, "%?"))
+			refuse(filter->reading, token, "incomplete conditional - missing '%('");
 		depth += token_is(token, "%(");
 		depth -= token_is(token, "%)");
 	}

@@ -52,16 +52,11 @@ static bool abandon(struct reading *reading, const struct token *token, const ch
 	return false;
 }
 
-static bool is_word(const struct token *token)
-{
-	return token->kind == TOKEN_IDENTIFIER || token->kind == TOKEN_KEYWORD;
-}
-
 static bool read_parameters(struct reading *reading, struct span *span, struct macro *macro)
 {
 	for (;;) {
 		const struct token *token = take(reading, span);
-		if (!is_word(token))
+		if (token->kind != TOKEN_IDENTIFIER)
 			return abandon(reading, token, "expected identifier");
 		VECTOR_PUSH(reading->arena, macro->parameters, token->location.text);
 		token = take(reading, span);
@@ -81,8 +76,6 @@ static bool read_body(struct reading *reading, struct span *span, struct macro *
 		if (token->kind == TOKEN_END)
 			return abandon(reading, macro->token,
 				       "incomplete macro definition - missing '%)'");
-		if (token_is(token, "@define"))
-			return abandon(reading, token, "found '@define' inside macro body");
 		depth += token_is(token, "%(");
 		depth -= token_is(token, "%)");
 	}
@@ -93,7 +86,7 @@ static bool read_body(struct reading *reading, struct span *span, struct macro *
 static bool read_definition(struct reading *reading, struct span *span, struct macro *macro)
 {
 	macro->token = take(reading, span);
-	if (!is_word(macro->token))
+	if (macro->token->kind != TOKEN_IDENTIFIER)
 		return abandon(reading, macro->token, "expected identifier");
 	macro->name = arena_printf(reading->arena, "@%s", macro->token->location.text);
 	if (strcmp(macro->name, "@define") == 0)
@@ -162,8 +155,9 @@ static bool read_arguments(struct expander *expander, const struct token *use, s
 		const struct token *token = take(reading, span);
 		if (token->kind == TOKEN_END)
 			return refuse_use(reading, use, macro, "missing ')' after the parameters");
-		depth += token_is(token, "(");
-		depth -= token_is(token, ")");
+		depth += token_is(token, "(") || token_is(token, "[") || token_is(token, "{");
+		depth -= token_is(token, ")") ||
+			 (depth > 1 && (token_is(token, "]") || token_is(token, "}")));
 		if (depth > 1 || (depth == 1 && !token_is(token, ",")))
 			continue;
 		if (count == macro->parameters.count)
@@ -252,7 +246,9 @@ static void expand(struct expander *expander, struct span span, const struct fra
 	struct reading *reading = expander->reading;
 	while (span.next != span.end && !reading->abandoned) {
 		const struct token *token = place_token(expander, *span.next++, frame);
-		if (token_is(token, "@define")) {
+		if (token_is(token, "@define") && expander->depth) {
+			abandon(reading, token, "'@define' forbidden inside macro body");
+		} else if (token_is(token, "@define")) {
 			struct macro *macro = ARENA_NEW(reading->arena, struct macro);
 			if (read_definition(reading, &span, macro))
 				define(reading, &expander->macros, macro);

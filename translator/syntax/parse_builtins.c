@@ -177,7 +177,7 @@ static void parse_name(struct parser *parser, struct expression *node)
 
 static void parse_name_and_place(struct parser *parser, struct expression *node)
 {
-	node->text = parse_string(parser);
+	parse_name(parser, node);
 	if (parser_accept(parser, ","))
 		node->where = parse_string(parser);
 }

@@ -12,9 +12,16 @@ static void parse_probe(struct parser *parser, const struct token *keyword)
 		probe->points = parse_probe_points(parser);
 		if (!parser_sees(parser, "=") && !parser_sees(parser, "+="))
 			break;
-		is_epilogue = token_is(parser_take(parser), "+=");
-		VECTOR_EACH (name, probe->points)
-			VECTOR_PUSH(parser->arena, probe->names, *name);
+		const struct token *equals = parser_take(parser);
+		is_epilogue = token_is(equals, "+=");
+		if (probe->points.count > 1)
+			parser_fail(parser, equals,
+				    "expected one name before '='; give an alias several with "
+				    "'probe a = b = point'");
+		if (probe->points.items[0]->optional)
+			parser_fail(parser, equals,
+				    "probe point alias name cannot be optional nor sufficient");
+		VECTOR_PUSH(parser->arena, probe->names, probe->points.items[0]);
 	}
 	if (!parser_sees(parser, "{"))
 		parser_fail(parser, parser_peek(parser), "expected one of ', { } = +='");
@@ -59,7 +66,7 @@ static void parse_global(struct parser *parser, bool is_private)
 	}
 	const struct token *equals = parser_accept(parser, "=");
 	if (equals) {
-		if (global->declared_size || global->wraps)
+		if (global->declared_size)
 			parser_fail(parser, equals, "only scalar globals can be initialized");
 		global->initial = parse_literal(parser);
 	}
@@ -81,9 +88,9 @@ static void parse_parameters(struct parser *parser, struct function *function)
 {
 	struct table seen = { 0 };
 	parser_expect(parser, "(");
-	if (parser_accept(parser, ")"))
-		return;
 	do {
+		if (parser_accept(parser, ")"))
+			return;
 		struct variable *parameter = declare(parser, &seen, "parameter");
 		parameter->type = parse_annotation(parser);
 		VECTOR_PUSH(parser->arena, function->parameters, parameter);
@@ -102,8 +109,11 @@ static void parse_function(struct parser *parser, bool is_private)
 	function->type = parse_annotation(parser);
 	parse_parameters(parser, function);
 	if (parser_accept(parser, ":")) {
+		const struct token *priority = parser_peek(parser);
 		function->has_priority = true;
 		function->priority = parse_number(parser);
+		if (function->priority < 1)
+			parser_fail(parser, priority, "specified priority must be > 0");
 	}
 	if (parser_peek(parser)->kind == TOKEN_EMBEDDED) {
 		const struct token *code = parser_take(parser);

@@ -197,11 +197,7 @@ static struct expression *parse_address(struct parser *parser)
 {
 	const struct token *ampersand = parser_accept(parser, "&");
 	struct expression *value = parse_postfix(parser);
-	if (!ampersand)
-		return value;
-	if (value->kind == EXPRESSION_PRETTY)
-		parser_fail(parser, ampersand, "cannot take address when pretty-printing");
-	return parser_node(parser, ampersand, EXPRESSION_ADDRESS, value);
+	return ampersand ? parser_node(parser, ampersand, EXPRESSION_ADDRESS, value) : value;
 }
 
 static enum operation step_ahead(const struct parser *parser)

@@ -9,6 +9,7 @@ static bool is_name_part(const struct token *token)
 	       token_is(token, "*");
 }
 
+/* A number may follow a wildcard, as in `syscall.*64`. */
 static bool continues_name(const struct token *token)
 {
 	return token->touches_previous && (is_name_part(token) || token->kind == TOKEN_NUMBER);

@@ -145,7 +145,7 @@ static struct lexeme scan_at(const char *start)
 	if (first == '%' && start[1] == '{')
 		return scan_embedded(start);
 	if (first == '/' && start[1] == '*')
-		return junk(start, strlen(start), "comment is never closed with '*/'");
+		return (struct lexeme){ TOKEN_END, start, 0, "comment is never closed with '*/'" };
 	if ((unsigned char)first < ' ' || (unsigned char)first > '~')
 		return scan_foreign(start);
 	return spanning(TOKEN_OPERATOR, start, start + operator_length(start));

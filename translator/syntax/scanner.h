@@ -25,7 +25,7 @@ struct lexeme {
 	enum token_kind kind; /* keywords come as identifiers */
 	const char *start;
 	size_t length;
-	const char *problem; /* of junk */
+	const char *problem; /* of junk, or of an end that comes within a comment */
 };
 
 /* Returns the token at or after *CURSOR, in a NUL-terminated text, and moves past it. */

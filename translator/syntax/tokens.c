@@ -194,10 +194,16 @@ struct token_list tokenize(struct reading *reading)
 	while (!reading->abandoned) {
 		const char *before = cursor;
 		struct lexeme lexeme = scan_lexeme(&cursor);
-		if (lexeme.kind == TOKEN_END)
-			break;
 		location_advance(&lexer.place, lexer.counted, lexeme.start);
 		lexer.counted = lexeme.start;
+		if (lexeme.kind == TOKEN_END && lexeme.problem)
+			diagnose_warning(reading->diagnostics,
+					 &(struct location){ reading->source, lexer.place.line,
+							     lexer.place.column, "comment", "/*",
+							     NULL },
+					 "%s", lexeme.problem);
+		if (lexeme.kind == TOKEN_END)
+			break;
 		if (lexeme.kind == TOKEN_ARGUMENT)
 			add_argument(&lexer, lexeme, lexeme.start == before);
 		else
