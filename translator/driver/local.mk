@@ -37,3 +37,24 @@ uninstall-hook:
 
 .PHONY: tapset-index
 CLEANFILES += translator/driver/locations.h source-tapsets tapsets.index
+
+# Completion is found by the program's name, and must register that name.
+EXTRA_DIST += translator/driver/completion.bash
+completion_folder = $(DESTDIR)$(datadir)/bash-completion/completions
+
+install-data-local: install-completion
+install-completion:
+	$(MKDIR_P) '$(completion_folder)'
+	name=`echo stap | sed '$(transform)'` && \
+	sed "\$$s/ stap\$$/ $$name/" $(srcdir)/translator/driver/completion.bash \
+		>'$(completion_folder)'/$$name && chmod 644 '$(completion_folder)'/$$name
+
+uninstall-local: uninstall-completion
+uninstall-completion:
+	rm -f '$(completion_folder)'/`echo stap | sed '$(transform)'`
+
+.PHONY: install-completion uninstall-completion
+
+dist_man_MANS += doc/stap.1
+EXTRA_DIST += debian/changelog debian/control debian/copyright debian/bpftap.postinst \
+	debian/bpftap.prerm debian/rules debian/source/format

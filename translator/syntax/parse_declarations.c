@@ -14,14 +14,13 @@ static void parse_probe(struct parser *parser, const struct token *keyword)
 			break;
 		const struct token *equals = parser_take(parser);
 		is_epilogue = token_is(equals, "+=");
-		if (probe->points.count > 1)
-			parser_fail(parser, equals,
-				    "expected one name before '='; give an alias several with "
-				    "'probe a = b = point'");
-		if (probe->points.items[0]->optional)
-			parser_fail(parser, equals,
-				    "probe point alias name cannot be optional nor sufficient");
-		VECTOR_PUSH(parser->arena, probe->names, probe->points.items[0]);
+		VECTOR_EACH (name, probe->points) {
+			if ((*name)->optional)
+				parser_fail(
+					parser, equals,
+					"probe point alias name cannot be optional nor sufficient");
+			VECTOR_PUSH(parser->arena, probe->names, *name);
+		}
 	}
 	if (!parser_sees(parser, "{"))
 		parser_fail(parser, parser_peek(parser), "expected one of ', { } = +='");
