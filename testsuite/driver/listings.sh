@@ -27,10 +27,10 @@ check "which is sorted and unique" env LC_ALL=C sort -cu <<<"$OUT"
 run stap --check-system
 check_match "--check-system" "$STATUS $OUT" "^0 Kernel +$(uname -r | tr + .).*Lockdown.*Capabilities"
 
-run stap -p1 --example syscall-count
-check_match "--example" "$OUT" '# file .*/examples/.*syscall-count\.stp'
-run stap --example syscall-cont.stp
-check_error "an unknown example" 'no example.*similar: syscall-count\.stp'
+run stap -p1 --example syscall-errors
+check_match "--example" "$OUT" '# file .*/examples/.*syscall-errors\.stp'
+run stap --example syscall-erors.stp
+check_error "an unknown example" 'no example.*similar: syscall-errors\.stp'
 
 # shellcheck source=translator/driver/completion.bash
 source "$SOURCE/translator/driver/completion.bash"
@@ -51,3 +51,8 @@ completes -l "'process(\"$WORKLOADS/trigger\").function(\"trigg" \
 	"process(\"$WORKLOADS/trigger\").function(\"trigger\")|"
 completes -e "'global n probe begin, onesh" \
 	'global n probe begin, oneshot|global n probe begin, oneshot |'
+
+for command in 'trigger 3' "'$WORKLOADS/trigger' 3" 'A=1 trigger 3 | cat'; do
+	run stap -c "$command" -l 'process.function("trigger")'
+	check_match "-c $command names the program" "$OUT" '^process\(".*/trigger"\)\.function\("trigger'
+done

@@ -33,7 +33,7 @@ check_output "which runs" hello
 run stap -p4 -e "$hello"
 check "-p4 makes up a name" test -s "$OUT"
 
-echo 'global n = 1, s probe oneshot { println(n, s, @1) }' >globals.stp
+echo 'global n = 1, s = "" probe oneshot { println(n, s, @1) }' >globals.stp
 run stap globals.stp word -G n=7 -Gs='a b'
 check_output "-G, after the script's name" '7a bword'
 run stap -e 'probe begin { exit() }' -E 'probe end { println(1) }' -E 'probe end { println(2) }'

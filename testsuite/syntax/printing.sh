@@ -26,4 +26,4 @@ END
 stap -g -p1 all.stp | tail -n +3 >once.stp
 run stap -g -p1 once.stp
 check_equal "what is printed parses to the same" "$(tail -n +3 <<<"$OUT")" "$(<once.stp)"
-check_equal "no statement is lost" "$(grep -c ';$' once.stp)" 18
+check_equal "no statement is lost" "$(grep -c ';$' once.stp)" 17

@@ -103,11 +103,11 @@ static bool define_limit(struct options *options, const char *text)
 
 static bool set_command(struct options *options, const char *text)
 {
-	if (options->settings.command)
+	if (options->run.command)
 		return complain("only one -c command can be given");
 	if (!text[strspn(text, " \t\n")])
 		return complain("the -c command is empty");
-	options->settings.command = text;
+	options->run.command = text;
 	return true;
 }
 

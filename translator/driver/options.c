@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <wordexp.h>
 
 enum {
 	FIRST_LONG_CODE = 256, /* getopt's code for a rule with no letter is this plus its index */
@@ -260,7 +261,7 @@ bool read_command_line(struct options *options, int count, char **words)
 static bool check_combinations(const struct options *options)
 {
 	const struct settings *settings = &options->settings;
-	if (settings->command && settings->target_pid)
+	if (options->run.command && settings->target_pid)
 		return complain("-c and -x exclude each other");
 	if (options->run.detach && !options->run.output_path)
 		return complain("-F without -o is not supported: nothing stays in the kernel once "
@@ -303,6 +304,27 @@ static bool choose_script(struct options *options)
 	return options->script_name;
 }
 
+/* The first word, expanded as the runtime will; of a command for the shell, the first word that is
+ * no assignment. */
+static const char *program_of(struct arena *arena, const char *command)
+{
+	struct string_list words = { 0 };
+	wordexp_t expanded;
+	const char *simple = arena_copy(arena, command, strcspn(command, "|&;<>\n"));
+	if (wordexp(command, &expanded, WRDE_NOCMD) == 0 ||
+	    wordexp(simple, &expanded, WRDE_NOCMD) == 0) {
+		for (size_t index = 0; index < expanded.we_wordc; index++)
+			VECTOR_PUSH(arena, words, arena_string(arena, expanded.we_wordv[index]));
+		wordfree(&expanded);
+	} else {
+		split_words(arena, simple, &words);
+	}
+	VECTOR_EACH (word, words)
+		if ((*word)[strcspn(*word, "=/")] != '=')
+			return *word;
+	return command;
+}
+
 static bool wants_colour(enum when when)
 {
 	const char *refused = getenv("NO_COLOR");
@@ -335,7 +357,8 @@ bool complete_options(struct options *options)
 	settings->listing = options->task == TASK_LIST || options->task == TASK_LIST_VARIABLES;
 
 	options->run.timing = settings->timing;
-	options->run.command = settings->command;
+	if (options->run.command)
+		settings->command = program_of(options->arena, options->run.command);
 	options->run.target_pid = settings->target_pid;
 	options->run.assignments = settings->assignments;
 	options->run.verbosity = options->verbosity[PASS_COUNT - 1];

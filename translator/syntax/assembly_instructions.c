@@ -214,16 +214,14 @@ static bool read_constant(struct assembler *assembler, const struct field *field
 		return assembler_fail(assembler, field, "expected a number or '-' in this field");
 	if (*number >= least && *number <= most)
 		return true;
-	if (least == most)
-		return assembler_fail(assembler, field, "this opcode does not use this field");
 	return assembler_fail(assembler, field, "this field must be from %lld to %lld",
 			      (long long)least, (long long)most);
 }
 
 static bool require_unused(struct assembler *assembler, const struct field *field)
 {
-	int64_t number;
-	return read_constant(assembler, field, 0, 0, &number);
+	return is_unused(field) || (is_number(field) && !field->operand.number) ||
+	       assembler_fail(assembler, field, "this opcode does not use this field; write '-'");
 }
 
 /* Also refuses the constants that the kernel's verifier would. */
