@@ -213,6 +213,7 @@ enum attachment_kind {
 	ATTACH_PERF_EVENT,     /* `event_type`, `event_config`, `period`, `is_frequency`, `scope` */
 	ATTACH_WATCHPOINT,     /* symbol `name` or address `offset`; `size`, `mode`, `scope` */
 	ATTACH_TAIL_CALL,      /* entry `offset` of the program array `map` */
+	ATTACH_COUNTER, /* a raw tracepoint, and `event_type`, `event_config` as counter `offset` */
 };
 
 enum event_scope {

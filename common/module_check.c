@@ -206,7 +206,7 @@ static bool attachment_is_valid(const struct module *module, const struct module
 {
 	if (site->kind == ATTACH_NEVER)
 		return true;
-	if (site->kind > ATTACH_TAIL_CALL || site->pid < 0 || site->scope > SCOPE_PROCESS ||
+	if (site->kind > ATTACH_COUNTER || site->pid < 0 || site->scope > SCOPE_PROCESS ||
 	    !is_program(module, site->program, site->kind >= ATTACH_RAW_TRACEPOINT))
 		return false;
 	if (site->kind == ATTACH_TIMER)

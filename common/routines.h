@@ -90,5 +90,5 @@ struct routine_words {
  * `value_NAME` the only value of a one-entry array.  NAME is control, scratch, urgent, targets, or
  * one of LIBRARY_MAPS, which lists X(name, type, key size, value size, entries, flags).  The module
  * includes such a map, under that name, if linked code refers to it. */
-#define LIBRARY_MAPS(X) STACK_MAPS(X)
+#define LIBRARY_MAPS(X) STACK_MAPS(X) SYSTEM_MAPS(X)
 #endif

@@ -1,5 +1,6 @@
 #include "runtime/attachments.h"
 
+#include "common/routines.h"
 #include "runtime/links.h"
 
 #include <bpf/bpf.h>
@@ -211,6 +212,30 @@ static bool attach_watchpoint(struct attachments *attachments, const struct modu
 							.sample_period = 1 });
 }
 
+/* Gives each CPU an event that only counts, for the program to read. */
+static bool attach_counter(struct attachments *attachments, const struct module_attachment *site)
+{
+	int map = maps_descriptor_named(attachments->programs->maps, "counter_events");
+	struct perf_event_attr event = { .type = site->event_type, .config = site->event_config };
+	struct number_list cpus = online_cpus(arena_of(attachments));
+	VECTOR_EACH (cpu, cpus) {
+		uint32_t key = (uint32_t)site->offset * MOST_COUNTING_CPUS + (uint32_t)*cpu;
+		int descriptor =
+			*cpu < MOST_COUNTING_CPUS ? open_perf_event(&event, -1, *cpu) : -E2BIG;
+		if (descriptor == -ENOENT && !site->optional)
+			return log_error(attachments->programs->log,
+					 "cannot attach probe %s: this machine has no such counter",
+					 site->point);
+		if (descriptor < 0)
+			return refuse(attachments, site, -descriptor);
+		attachments_keep(attachments, descriptor);
+		int result = bpf_map_update_elem(map, &key, &descriptor, BPF_ANY);
+		if (result < 0)
+			return refuse(attachments, site, -result);
+	}
+	return attach_tracepoint(attachments, site);
+}
+
 static bool attach_singly(struct attachments *attachments,
 			  const struct module_attachment *const *sites, size_t count)
 {
@@ -323,6 +348,8 @@ static bool attach_or_group(struct attachments *attachments, struct site_groups 
 		return attach_perf_event(attachments, site);
 	case ATTACH_WATCHPOINT:
 		return attach_watchpoint(attachments, site);
+	case ATTACH_COUNTER:
+		return attach_counter(attachments, site);
 	case ATTACH_TAIL_CALL:
 		return attach_tail_call(attachments, site);
 	case ATTACH_KPROBE:

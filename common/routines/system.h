@@ -33,7 +33,21 @@
 	/* (text, level): adds a line to the kernel's log; 0 or a negative errno. */               \
 	X(kernel_log, "l:sl", 0, ROUTINE_GURU | ROUTINE_HOST_ONLY | ROUTINE_INSPECTS)              \
 	/* (text): adds a line to ftrace's buffer, if tracefs is there. */                         \
-	X(trace_marker, "v:s", 0, ROUTINE_HOST_ONLY | ROUTINE_INSPECTS)
+	X(trace_marker, "v:s", 0, ROUTINE_HOST_ONLY | ROUTINE_INSPECTS)                            \
+	/* (counter, task that leaves, task that comes, state of the first): see counters.c. */    \
+	X(switch_counter, "l:llll", 0, ROUTINE_READS_TASK)                                         \
+	X(thread_counter, "l:l", 0, ROUTINE_PURE | ROUTINE_READS_TASK)
+
+/* The counters of @perf.  Each has an event for every CPU. */
+enum {
+	MOST_COUNTERS = 8,
+	MOST_COUNTING_CPUS = 1024,
+};
+
+#define SYSTEM_MAPS(X)                                                                            \
+	X(counter_events, BPF_MAP_TYPE_PERF_EVENT_ARRAY, 4, 4, MOST_COUNTERS *MOST_COUNTING_CPUS, \
+	  0)                                                                                      \
+	X(counter_balances, BPF_MAP_TYPE_HASH, 8, 8, 1 << 17, 0)
 
 /* A layout is a number that holds the offsets of these members, 16 bits each, the first lowest. */
 enum dentry_layout {

@@ -38,7 +38,9 @@ static const char *explain_absence(struct translation *translation, const char *
 	const struct settings *settings = translation->settings;
 	const char *path = kernel_image_path(translation, module);
 	if (path)
-		return arena_printf(translation->arena, "%s has no BTF, or is compressed in a way that libdw cannot undo", path);
+		return arena_printf(
+			translation->arena,
+			"%s has no BTF, or is compressed in a way that libdw cannot undo", path);
 	if (!is_kernel(module))
 		return arena_printf(translation->arena, "kernel %s has no module '%s'",
 				    settings->kernel_release, module);

@@ -2,6 +2,7 @@
 #include "common/buffer.h"
 #include "translator/architecture.h"
 #include "translator/elaborate/object.h"
+#include "translator/providers/kernel/counter.h"
 #include "translator/syntax/print.h"
 
 #include <inttypes.h>
@@ -309,6 +310,19 @@ static struct expression *lower_value(struct access *access, struct expression *
 	return value;
 }
 
+static struct expression *lower_counter(struct access *access, const struct expression *expression)
+{
+	const struct unit *host = access->walk->unit->host;
+	const char *why = NULL;
+	struct expression *value =
+		counter_value(query_at(access->walk->elaborator, host ? host->handler->site : NULL,
+				       expression->location),
+			      expression->text, &why);
+	if (!value)
+		access_fail(access, "%s", why);
+	return value;
+}
+
 static struct expression *lower(struct access *access, struct expression *expression,
 				struct pointee **pointee)
 {
@@ -321,9 +335,7 @@ static struct expression *lower(struct access *access, struct expression *expres
 				    host && host->probe &&
 					    assigns_name(host->probe->body, expression->text));
 	case EXPRESSION_PERF:
-		access_fail(access, "@perf is not supported");
-		access->hint = "count the event with a perf probe of its own";
-		return NULL;
+		return lower_counter(access, expression);
 	default:
 		return lower_value(access, expression, pointee);
 	}

@@ -11,6 +11,8 @@ libtranslator_a_SOURCES += \
 	translator/debuginfo/kernel_globals.c \
 	translator/debuginfo/kernel_image.c \
 	translator/debuginfo/open.c \
+	translator/providers/kernel/counter.c \
+	translator/providers/kernel/counter.h \
 	translator/providers/kernel/function.c \
 	translator/providers/kernel/function.h \
 	translator/providers/kernel/function_search.c \

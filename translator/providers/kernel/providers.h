@@ -7,7 +7,7 @@
 extern const struct provider life_cycle_provider, interval_timer_provider, profile_timer_provider;
 extern const struct provider tracepoint_provider, kernel_function_provider, kernel_address_provider;
 extern const struct provider perf_provider, watchpoint_provider, procfs_provider, input_provider;
-extern const struct provider syscall_provider;
+extern const struct provider syscall_provider, counter_provider;
 
 /* For a handler that a perf event sets off: a sample, or a watchpoint. */
 extern const struct probe_context sample_context;
