@@ -136,10 +136,14 @@ static const char *read_headers(struct elf_file *file)
 {
 	size_t size = 0, count = 0;
 	const char *image = file->elf ? elf_rawfile(file->elf, &size) : NULL;
-	if (!image || size < SELFMAG || memcmp(image, ELFMAG, SELFMAG) != 0)
+	char magic[SELFMAG] = "";
+	if (image && size >= SELFMAG)
+		memcpy(magic, image, SELFMAG);
+	if ((!image && pread(file->descriptor, magic, SELFMAG, 0) < 0) ||
+	    memcmp(magic, ELFMAG, SELFMAG) != 0)
 		return "is not an ELF file";
 	const GElf_Ehdr *header = &file->header;
-	if (elf_kind(file->elf) != ELF_K_ELF || !gelf_getehdr(file->elf, &file->header))
+	if (!image || elf_kind(file->elf) != ELF_K_ELF || !gelf_getehdr(file->elf, &file->header))
 		return "is truncated or damaged: its ELF header is unreadable";
 	if (!fits(header->e_phoff, (uint64_t)header->e_phnum * header->e_phentsize, size) ||
 	    !fits(header->e_shoff, (uint64_t)header->e_shnum * header->e_shentsize, size))

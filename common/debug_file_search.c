@@ -1,5 +1,6 @@
 /* Finding the separate file that holds a program's DWARF. */
 #include "common/debug_file.h"
+#include "common/progress.h"
 
 #include <dlfcn.h>
 #include <elfutils/libdwelf.h>
@@ -92,6 +93,28 @@ static void try_debug_link(struct search *search)
 	try_path(search, arena_printf(arena, DEBUG_FOLDER "%s/%s", folder, link));
 }
 
+#define CLIENT_LIBRARY "libdebuginfod.so.1"
+
+static int show_download(void *client, long done, long total)
+{
+	void *library = dlopen(CLIENT_LIBRARY, RTLD_NOW | RTLD_NOLOAD);
+	void *(*data_of)(void *) = dlsym(library, "debuginfod_get_user_data");
+	progress_update(data_of(client), done, total > 0 ? total : 0);
+	dlclose(library);
+	return 0;
+}
+
+static void watch_download(void *library, void *client, struct progress *progress)
+{
+	void (*set_data)(void *, void *) = dlsym(library, "debuginfod_set_user_data");
+	void (*set_watcher)(void *, int (*)(void *, long, long)) =
+		dlsym(library, "debuginfod_set_progressfn");
+	if (!set_data || !set_watcher)
+		return;
+	set_data(client, progress);
+	set_watcher(client, show_download);
+}
+
 /* The client is loaded only when it is needed: it brings in libcurl, which takes longer to load
  * than most scripts take to start. */
 static void try_servers(struct search *search)
@@ -99,7 +122,7 @@ static void try_servers(struct search *search)
 	const char *servers = getenv("DEBUGINFOD_URLS");
 	if (search->found || !servers || !*servers || !*search->build_id)
 		return;
-	void *library = dlopen("libdebuginfod.so.1", RTLD_NOW);
+	void *library = dlopen(CLIENT_LIBRARY, RTLD_NOW);
 	if (!library) {
 		consider(search, NULL,
 			 "DEBUGINFOD_URLS is set, but libdebuginfod1 is not installed");
@@ -113,7 +136,11 @@ static void try_servers(struct search *search)
 	if (!client)
 		return;
 	char *path = NULL;
+	struct progress progress =
+		progress_start("Downloading the debug information of", search->owner->name);
+	watch_download(library, client, &progress);
 	int descriptor = find(client, search->build_id, 0, &path);
+	progress_finish(&progress);
 	end(client);
 	if (descriptor < 0)
 		return;

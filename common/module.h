@@ -253,6 +253,7 @@ enum assumption_kind {
 	ASSUME_KERNEL_TYPES, /* `subject` is "vmlinux" or a module; `value` a hash of its BTF */
 	ASSUME_KERNEL_BUILD, /* `value` is the release that DWARF addresses came from */
 	ASSUME_FILE,         /* `subject` is a path; `value` its build id, or a hash without one */
+	ASSUME_INODE,        /* `subject` is a path; `value` its inode number */
 };
 
 struct module_assumption {

@@ -248,7 +248,7 @@ const char *module_check(struct arena *arena, const struct module *module)
 		if (!fits(symbol->offset, 8, value_size_of(module, MAP_CONSTANTS)))
 			return "a kernel symbol lies outside the constants";
 	VECTOR_EACH (assumption, module->assumptions)
-		if (assumption->kind > ASSUME_FILE)
+		if (assumption->kind > ASSUME_INODE)
 			return "it makes an assumption of an unknown kind";
 	return NULL;
 }

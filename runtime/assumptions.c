@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 
 static const char *check_equal(struct arena *arena, const char *what, const char *assumed,
@@ -42,6 +43,14 @@ static const char *check_file(struct arena *arena, const struct module_assumptio
 			   assumption->value, elf_file_identity(file));
 }
 
+static const char *check_inode(struct arena *arena, const struct module_assumption *assumption)
+{
+	struct stat status = { 0 };
+	stat(assumption->subject, &status);
+	return check_equal(arena, arena_printf(arena, "%s with inode", assumption->subject),
+			   assumption->value, arena_printf(arena, "%ju", (uintmax_t)status.st_ino));
+}
+
 static const char *check(struct arena *arena, const struct module_assumption *assumption)
 {
 	struct utsname system;
@@ -57,6 +66,8 @@ static const char *check(struct arena *arena, const struct module_assumption *as
 		return check_equal(arena, "kernel", assumption->value, system.release);
 	case ASSUME_FILE:
 		return check_file(arena, assumption);
+	case ASSUME_INODE:
+		return check_inode(arena, assumption);
 	}
 	return NULL;
 }

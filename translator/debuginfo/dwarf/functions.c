@@ -2,6 +2,7 @@
  * are read.  Inlined copies are found through the units that hold a function's abstract entry. */
 #include "translator/debuginfo/dwarf/functions.h"
 
+#include "common/progress.h"
 #include "translator/machine_code.h"
 
 /* All inlined copies of a function, across units. */
@@ -320,34 +321,39 @@ static void find_out_of_line(struct searching *searching)
 			add_symbol(searching, match);
 }
 
-static void list_inlines(struct dwarf_module *module)
+static void list_inlines(struct dwarf_unit *unit)
 {
-	if (module->has_listed_inlines)
-		return;
-	module->has_listed_inlines = true;
-	VECTOR_EACH (unit, module->units)
-		dwarf_visit_declarations(module->arena, dwarf_unit_root(*unit),
-					 note_abstract_function, *unit);
+	dwarf_visit_declarations(unit->view.module->arena, dwarf_unit_root(unit),
+				 note_abstract_function, unit);
 }
 
-static void read_borrowers(struct dwarf_module *module)
+static void read_if_borrowing(struct dwarf_unit *unit)
 {
-	if (module->has_read_borrowers)
-		return;
-	module->has_read_borrowers = true;
-	VECTOR_EACH (unit, module->units)
-		if (borrows_functions(*unit))
-			read_functions(*unit);
+	if (borrows_functions(unit))
+		read_functions(unit);
+}
+
+static void once_for_each_unit(struct dwarf_module *module, bool *is_done,
+			       void (*read)(struct dwarf_unit *unit))
+{
+	struct progress progress =
+		progress_start("Indexing the DWARF of", module->view.interface.name);
+	for (size_t index = 0; !*is_done && index < module->units.count; index++) {
+		progress_update(&progress, index, module->units.count);
+		read(module->units.items[index]);
+	}
+	progress_finish(&progress);
+	*is_done = true;
 }
 
 static void find_inlined(struct searching *searching)
 {
 	struct dwarf_module *module = searching->module;
-	list_inlines(module);
+	once_for_each_unit(module, &module->has_listed_inlines, list_inlines);
 	struct match_list matches =
 		name_set_search(module->arena, &module->inlines, searching->search.name);
 	if (matches.count)
-		read_borrowers(module);
+		once_for_each_unit(module, &module->has_read_borrowers, read_if_borrowing);
 	VECTOR_EACH (match, matches) {
 		struct inline_family *family = match->thing;
 		VECTOR_EACH (unit, family->units)

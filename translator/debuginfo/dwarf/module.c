@@ -165,8 +165,15 @@ const char *dwarf_source_path(struct dwarf_module *module, Dwarf_Die *root, cons
 	if (*entry)
 		return *entry;
 	const char *folder = *name == '/' ? NULL : die_text(root, DW_AT_comp_dir);
-	char *path = folder && *folder == '/' ? arena_printf(module->arena, "%s/%s", folder, name)
-					      : arena_string(module->arena, name);
+	bool is_joined = folder && *folder == '/';
+	/* libdw has already put a relative folder before the names that are right in it. */
+	for (const char *slash;
+	     folder && strncmp(name, "../", 3) == 0 && (slash = strrchr(folder, '/')); name += 3) {
+		folder = arena_copy(module->arena, folder, slash - folder);
+		is_joined = true;
+	}
+	char *path = is_joined ? arena_printf(module->arena, "%s/%s", folder, name)
+			       : arena_string(module->arena, name);
 	for (char *dot; (dot = strstr(path, "/./"));)
 		memmove(dot, dot + 2, strlen(dot + 2) + 1);
 	return *entry = path;

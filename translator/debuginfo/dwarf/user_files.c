@@ -8,7 +8,6 @@
 #include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -62,6 +61,20 @@ void user_file_assume(struct translation *translation, const struct elf_file *fi
 	*entry = translation;
 	VECTOR_PUSH(translation->arena, translation->module->assumptions,
 		    (struct module_assumption){ ASSUME_FILE, file->path, elf_file_identity(file) });
+}
+
+struct stat user_file_assume_inode(struct translation *translation, const struct elf_file *file)
+{
+	struct stat status = { 0 };
+	fstat(file->descriptor, &status);
+	user_file_assume(translation, file);
+	void **entry = cache_entry(translation, "assumed inode", "", file->path);
+	const char *number = arena_printf(translation->arena, "%ju", (uintmax_t)status.st_ino);
+	if (!*entry)
+		VECTOR_PUSH(translation->arena, translation->module->assumptions,
+			    (struct module_assumption){ ASSUME_INODE, file->path, number });
+	*entry = translation;
+	return status;
 }
 
 static bool is_regular_file(struct arena *arena, const char *root, const char *path)

@@ -6,6 +6,8 @@
 #include "common/debug_file.h"
 #include "translator/translation.h"
 
+#include <sys/stat.h>
+
 struct file_list {
 	VECTOR_FIELDS(struct elf_file *);
 };
@@ -33,6 +35,9 @@ struct elf_file *user_file_open(struct translation *translation, const char *roo
 
 /* Records in the module that its code is right only for this very file. */
 void user_file_assume(struct translation *translation, const struct elf_file *file);
+
+/* The same, and not even for a copy of it.  Returns the status that this rests on. */
+struct stat user_file_assume_inode(struct translation *translation, const struct elf_file *file);
 
 /* libraries.c */
 

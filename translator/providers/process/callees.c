@@ -38,6 +38,10 @@ static void visit_call(struct walk *walk, struct transfer call, const struct cal
 	if (!callee.name || callee.entry != call.to ||
 	    (path && !dwarf_frame_rule(walk->module, call.from - 1).is_known))
 		return;
+	/* What the kernel calls outside of its source is tracing hooks and thunks. */
+	if (walk->module->is_kernel &&
+	    (!callee.function || !die_flag(&callee.function->die, DW_AT_prototyped)))
+		return;
 	struct call_path *longer = ARENA_NEW(walk->module->arena, struct call_path);
 	*longer = (struct call_path){ call.from, path };
 	visit_callee(walk, callee, longer, depth);

@@ -24,35 +24,58 @@ static const struct occasion {
 	const struct probe_context *context;
 	unsigned words;
 	const char *test; /* a tapset function, or NULL */
+	bool is_late; /* for a thread that is older than the run: the first that is seen of it */
 } occasions[] = {
-	{ "begin", "sched_process_exec", &task_context, 3, NULL },
-	{ "begin", "sys_exit", &syscall_return_context, 2, "__task_is_born" },
-	{ "thread.begin", "sys_exit", &syscall_return_context, 2, "__task_is_born" },
-	{ "end", "sys_enter", &syscall_entry_context, 2, "__task_exits" },
-	{ "end", "signal_deliver", &task_context, 3, "__task_is_killed" },
-	{ "thread.end", "sys_enter", &syscall_entry_context, 2, "__task_exits" },
-	{ "thread.end", "signal_deliver", &task_context, 3, "__task_is_killed" },
-	{ "syscall", "sys_enter", &syscall_entry_context, 2, NULL },
-	{ "syscall.return", "sys_exit", &syscall_return_context, 2, NULL },
+	{ "begin", "sched_process_exec", &task_context, 3, NULL, false },
+	{ "begin", "sys_exit", &syscall_return_context, 2, "__task_is_born", false },
+	{ "thread.begin", "sys_exit", &syscall_return_context, 2, "__task_is_born", false },
+	{ "begin", "sys_enter", &syscall_entry_context, 2, "__task_is_old", true },
+	{ "begin", "sys_exit", &syscall_return_context, 2, "__task_is_old", true },
+	{ "thread.begin", "sys_enter", &syscall_entry_context, 2, "__task_is_old", true },
+	{ "thread.begin", "sys_exit", &syscall_return_context, 2, "__task_is_old", true },
+	{ "end", "sys_enter", &syscall_entry_context, 2, "__task_exits", false },
+	{ "end", "signal_deliver", &task_context, 3, "__task_is_killed", false },
+	{ "thread.end", "sys_enter", &syscall_entry_context, 2, "__task_exits", false },
+	{ "thread.end", "signal_deliver", &task_context, 3, "__task_is_killed", false },
+	{ "syscall", "sys_enter", &syscall_entry_context, 2, NULL, false },
+	{ "syscall.return", "sys_exit", &syscall_return_context, 2, NULL, false },
 };
 
 struct event_details {
 	const struct occasion *occasion;
 	struct probed_file process; /* without a file, every process */
+	int64_t group;              /* the same for the sites of one point and process */
 };
+
+static bool has_old_threads(const struct translation *translation,
+			    const struct probed_file *process)
+{
+	return process->pid || !translation->settings->command;
+}
+
+static int64_t next_group(struct translation *translation)
+{
+	void **entry =
+		table_insert_name(translation->arena, &translation->caches, "process events");
+	if (!*entry)
+		*entry = ARENA_NEW(translation->arena, int64_t);
+	return ++*(int64_t *)*entry;
+}
 
 static void add_sites(struct resolution *resolution, struct probed_file process)
 {
 	struct arena *arena = resolution->translation->arena;
 	const char *event = strchr(resolution->pattern, '.') + 1;
+	int64_t group = next_group(resolution->translation);
 	for (size_t index = 0; index < ARRAY_LENGTH(occasions); index++) {
 		const struct occasion *occasion = &occasions[index];
-		if (strcmp(occasion->event, event) != 0)
+		if (strcmp(occasion->event, event) != 0 ||
+		    (occasion->is_late && !has_old_threads(resolution->translation, &process)))
 			continue;
 		struct site *site =
 			resolution_add_site(resolution, &process_event_provider, occasion->context,
 					    arena_printf(arena, "%s.%s", process.point, event));
-		struct event_details details = { occasion, process };
+		struct event_details details = { occasion, process, group };
 		site->details = arena_copy(arena, &details, sizeof(details));
 		site->event.kind = ATTACH_RAW_TRACEPOINT;
 		site->event.name = occasion->tracepoint;
@@ -94,7 +117,7 @@ static struct expression *has_pid(struct builder builder, int pid)
 	return build_tapset_call(builder, "__process_has_id", ARRAY_LENGTH(numbers), numbers);
 }
 
-static struct expression *guard(struct site_query query)
+static struct expression *is_wanted(struct site_query query)
 {
 	struct builder builder = query.builder;
 	const struct event_details *details = query.site->details;
@@ -115,6 +138,20 @@ static struct expression *guard(struct site_query query)
 		return both_conditions(builder, condition,
 				       runs_program(query, details->process.file));
 	return condition;
+}
+
+/* An old process that starts another program has begun by that, and must not begin twice. */
+static struct expression *guard(struct site_query query)
+{
+	const struct event_details *details = query.site->details;
+	bool is_exec = details->occasion == occasions;
+	struct expression *first = NULL;
+	if (details->occasion->is_late ||
+	    (is_exec && has_old_threads(query.translation, &details->process)))
+		first = build_tapset_call(query.builder,
+					  is_exec ? "__task_note_sight" : "__task_first_sight", 1,
+					  &details->group);
+	return both_conditions(query.builder, is_wanted(query), first);
 }
 
 static bool is_event(struct site_query query, const char *event)

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 #include <limits.h>
-#include <sys/stat.h>
 
 static const struct probe_context uprobe_context = {
 	.program_type = BPF_PROG_TYPE_KPROBE,
@@ -149,9 +148,7 @@ struct expression *both_conditions(struct builder builder, struct expression *fi
 
 struct expression *runs_program(struct site_query query, const struct elf_file *program)
 {
-	struct stat status = { 0 };
-	fstat(program->descriptor, &status);
-	user_file_assume(query.translation, program);
+	struct stat status = user_file_assume_inode(query.translation, program);
 	const int64_t identity[] = { status.st_ino, status.st_size };
 	return build_tapset_call(query.builder, "__runs_program", ARRAY_LENGTH(identity), identity);
 }

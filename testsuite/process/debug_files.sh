@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+require gcc objcopy python3
+finds_parameter() {
+	run stap -L "process(\"./$1\").function(\"leaf\")"
+	[[ $OUT == *'$number:int' ]]
+}
+objcopy --only-keep-debug "$WORKLOADS/callers" callers.debug
+objcopy --strip-all --add-gnu-debuglink=callers.debug "$WORKLOADS/callers" linked
+objcopy --strip-all "$WORKLOADS/callers" stripped
+check "a debug link" finds_parameter linked
+mkdir .debug && mv callers.debug .debug
+check "a debug link into .debug" finds_parameter linked
+
+run stap -L 'process("libc.so.6").function("malloc")'
+check_match "by build id" "$OUT" 'malloc\.c:[0-9]+"\) \$bytes:size_t'
+
+# A server with debuginfod's layout, on a port of the kernel's choosing.
+id=$(readelf -n stripped | sed -n 's/.*Build ID: //p')
+mkdir -p "served/buildid/$id"
+cp .debug/callers.debug "served/buildid/$id/debuginfo"
+python3 -u -m http.server --bind 127.0.0.1 --directory served 0 >server.log 2>&1 &
+server=$!
+wait_for grep -q 'port [0-9]' server.log
+port=$(sed -n 's/.*port \([0-9]*\).*/\1/p' server.log)
+export DEBUGINFOD_URLS=http://127.0.0.1:$port no_proxy=127.0.0.1 DEBUGINFOD_CACHE_PATH=$PWD/cache
+check "from a debuginfod server" finds_parameter stripped
+
+objcopy --only-keep-debug "$WORKLOADS/callers-O0" "served/buildid/$id/debuginfo"
+DEBUGINFOD_CACHE_PATH=$PWD/other-cache run stap -p2 -e \
+	'probe process("./stripped").function("leaf") { println($number) }'
+check_error "a server's file of another build" "does not match"
+kill $server

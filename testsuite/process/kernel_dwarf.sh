@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# needs: dwarf
+cat >kernel.stp <<'END'
+global seen
+probe kernel.function("vfs_write@fs/read_write.c") { if (pid() == target()) seen["entry"] = $count }
+probe kernel.function("vfs_write@fs/read_write.c").return {
+	if (pid() == target()) seen["return"] = $return + @entry($count)
+}
+probe kernel.function("vfs_write@fs/read_write.c").callee("rw_verify_area") {
+	if (pid() == target()) seen["callee"] = $count
+}
+probe kernel.statement("ksys_write@fs/read_write.c:*") {
+	if (pid() == target() && @defined($fd)) seen["statement"] = $fd
+}
+probe kernel.function("file_ppos@fs/read_write.c").inline { if (pid() == target()) seen["inline"] = 1 }
+probe kernel.function("ksys_write@fs/read_write.c") {
+	if (pid() == target()) seen["global"] = @var("pid_max@kernel/pid.c")
+}
+probe end { foreach (what+ in seen) println(what, " ", seen[what]) }
+END
+run stap -w kernel.stp -c 'dd if=/dev/zero of=/dev/null bs=321 count=1 status=none'
+check_output "points and variables from the kernel's DWARF" "callee 321
+entry 321
+global $(</proc/sys/kernel/pid_max)
+inline 1
+return 642
+statement 1"

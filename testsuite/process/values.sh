@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# needs: root host
+# Every value equals what gdb prints at the same place, however the program was built.
+require gcc clang gdb python3 dwz objcopy
+python3 "$HERE/data/compare.py" "$HERE/data/values.c" values
+
+# compare NAME PROGRAM
+compare() {
+	local wanted
+	wanted=$(gdb -nx -batch -iex 'set debuginfod enabled off' -x values.gdb "$2" 2>&1 | grep '^= ')
+	run stap values.stp -c "./$2"
+	check_output "$1" "$wanted"
+	check "$1: gdb knows nearly all of them" test "$(grep -vc '?$' <<<"$wanted")" -ge 65
+}
+
+while read -r compiler options; do
+	read -ra words <<<"$options"
+	"$compiler" -g "${words[@]}" -o values "$HERE/data/values.c"
+	compare "$compiler $options" values
+done <<-END
+	gcc -O0
+	gcc -O2
+	gcc -O2 -gdwarf-4 -no-pie -gz
+	gcc -O2 -flto
+	gcc -O2 -gsplit-dwarf
+	gcc -O0 -fstack-protector-all -fcf-protection -gdwarf-4 -fdebug-types-section
+	clang -O0
+	clang -O2
+	clang -O2 -gdwarf-4 -fno-omit-frame-pointer
+END
+
+gcc -g -O2 -o first "$HERE/data/values.c"
+cp first second
+dwz -m shared.debug first second
+objcopy --only-keep-debug --compress-debug-sections first first.debug
+objcopy --strip-all --add-gnu-debuglink=first.debug first
+compare "dwz and a compressed debug file" first
