@@ -17,7 +17,7 @@ refused "one bad target of an alias" "mismatch.*'nothing'" 'probe a = begin, not
 refused "alias of optional points" "mismatch" 'probe a = nothing? {} probe a { exit() }'
 refused "suffix that a target lacks" "mismatch" \
 	'probe a = timer.s(1), begin {} probe a.randomize(1) { exit() }'
-refused "recursive alias" 'recursive loop' 'probe a = b {} probe b = a {} probe a? { exit() }'
+refused "recursive alias" 'recursive loop' 'probe a = b {} probe b = a {} probe a { exit() }'
 refused "alias name with a parameter" 'alias name' 'probe a(1) = begin {} probe begin { exit() }'
 refused "condition on a local" 'undeclared global' 'probe begin if (x) { exit() }'
 refused "condition with a call" 'must not reference function' 'probe begin if (pid()) { exit() }'
@@ -53,7 +53,11 @@ refused "no type" "unresolved type: identifier 'y'" 'probe begin { print(y) }'
 refused "value of nothing" 'returns no value' 'probe begin { print(exit()) }'
 refused "too few for the format" 'takes 2, not 1' 'probe begin { printf("%*d", 1) }'
 refused "wrong type for the format" 'expected string' 'probe begin { printf("%s", 1) }'
-refused "binary width" '1, 2, 4 or 8' 'probe begin { printf("%3b", 1) }'
+refused "return without the value" 'needs one' 'function f:long() { return; } probe begin { print(f()) }'
+refused "return from a probe" "cannot 'return'" 'probe begin { return 1 }'
+refused "break without a loop" 'outside a loop' 'probe begin { break }'
+refused "an unread local's update" 'type mismatch' 'probe begin { x = "a"; x += 1; exit() }'
+refused "-u checks both arms" 'type mismatch' 'probe begin { print(1 ? "a" : 2) }' -u
 refused "no place to assign" 'Expecting lvalue' 'probe begin { pid() = 1 }'
 refused "wildcard key" 'wildcard' 'global a probe begin { a[*] = 1 }'
 refused "bad pattern" 'regex compilation error' 'probe begin { print("a" =~ "(") }'
@@ -66,6 +70,7 @@ refused "two histograms" 'multiple histogram types' \
 	'global s probe begin { s <<< 1; print(@hist_log(s)); print(@hist_linear(s, 0, 9, 1)) }'
 refused "too many buckets" '128 buckets' 'global s probe begin { s <<< 1; print(@hist_linear(s, 0, 126, 1)) }'
 refused "no step" 'positive step' 'global s probe begin { s <<< 1; print(@hist_linear(s, 0, 9, 0)) }'
+refused "large shift" 'out of range' 'global s probe begin { s <<< 1; print(@variance(s, 63)) }'
 refused "two shifts" 'conflicting bit shifts' \
 	'global s probe begin { s <<< 1; print(@variance(s, 1), @variance(s, 2)) }'
 refused "extractor sort of numbers" 'sorted by an extractor' \

@@ -13,7 +13,10 @@ warns "local" "never-assigned local variable 'cuont' \(similar: count\)" \
 warns "global" "never-assigned global variable 'g'" 'global g probe begin { print(g + 1) }'
 warns "assignment" "Eliding assignment to 'x'" 'probe begin { x = $missing; exit() }'
 warns "expression" "Eliding side-effect-free expression" 'global x probe begin { x++; x == 2 }'
-warns "probe" "side-effect-free probe" 'probe begin { pid() }'
+warns "probe" "side-effect-free probe" 'probe begin { x = x + pid() }'
+warns "empty probe" "Probe 'end' has been elided" 'probe begin { exit() } probe end { pid() }'
+warns "global that an alias assigns" "cross-file global variable reference.*'name'" \
+	'global name probe syscall.getpid { print(name) }'
 
 run stap -p2 -W -G g=1 -e 'global g probe begin { print(g + 1) }'
 check_equal "-G assigns" "$STATUS $ERR" "0 "

@@ -115,8 +115,8 @@ static void check_variable(struct checking *checking, struct expression *use, un
 		else
 			check_expression(checking, operand(use, index), 0);
 	use->type = variable->type;
-	if (variable->facts->is_untyped && !(allowed & ALLOW_UNTYPED) &&
-	    is_in_script(use->location))
+	bool needs_type = !(allowed & ALLOW_UNTYPED) || checking->elaborator->settings->unoptimized;
+	if (variable->facts->is_untyped && needs_type && is_in_script(use->location))
 		report_untyped(checking, use);
 }
 
@@ -151,15 +151,18 @@ static void check_histogram(struct checking *checking, struct expression *histog
 static void check_extract(struct checking *checking, struct expression *extract)
 {
 	check_operands(checking, extract, ALLOW_STATISTIC);
-	if (extract->extractor != EXTRACT_VARIANCE || extract->number < 0 ||
-	    !names_variable(operand(extract, 0)))
+	if (extract->extractor != EXTRACT_VARIANCE || !names_variable(operand(extract, 0)))
 		return;
 	struct variable *variable = operand(extract, 0)->variable;
-	if (variable->facts->variance && variable->facts->variance->number != extract->number)
+	int64_t shift = extract->number == -1 ? 0 : extract->number;
+	if (shift < 0 || shift > 62)
+		complain(checking, extract->location, "bit shift out of range <0..62>");
+	else if (variable->facts->shift && variable->facts->shift != shift)
 		complain(checking, extract->location,
 			 arena_printf(checking->elaborator->arena,
 				      "conflicting bit shifts declared on '%s'", variable->name));
-	variable->facts->variance = extract;
+	else
+		variable->facts->shift = shift;
 }
 
 static void append_literally(struct buffer *format, const char *text)
@@ -339,9 +342,9 @@ static void test_change(const struct change_search *search, const struct express
 static bool search_statement(struct statement *statement, void *data)
 {
 	const struct change_search *search = data;
-	/* Scripts written for SystemTap count on a function's being free to empty the array. */
+	/* Emptying the whole array is allowed. */
 	if (statement->kind == STATEMENT_DELETE &&
-	    (!search->call || statement->expression->kind == EXPRESSION_ELEMENT))
+	    statement->expression->kind == EXPRESSION_ELEMENT)
 		test_change(search, statement->expression);
 	return true;
 }
@@ -386,8 +389,9 @@ static void check_foreach(struct checking *checking, struct statement *statement
 		complain(checking, array->location,
 			 "only an array of aggregates can be sorted by an extractor");
 	struct change_search search = { .checking = checking, .loop = statement };
-	visit_statement(statement->body,
-			&(struct visitor){ search_expression, search_statement, &search });
+	struct visitor visitor = { search_expression, search_statement, &search };
+	visit_expression(statement->step, &visitor);
+	visit_statement(statement->body, &visitor);
 }
 
 /* In a function without a result, `return f()` only calls f. */
@@ -395,7 +399,13 @@ static void check_return(struct checking *checking, struct statement *statement)
 {
 	const struct function *function = checking->unit->function;
 	struct expression *value = statement->expression;
-	if (!value || (function && function->type != TYPE_VOID)) {
+	if (!value && function->type != TYPE_VOID)
+		complain(checking, statement->location,
+			 arena_printf(
+				 checking->elaborator->arena,
+				 "type mismatch: the function returns a %s, so `return` needs one",
+				 value_type_name(function->type)));
+	if (!value || function->type != TYPE_VOID) {
 		check_expression(checking, value, 0);
 		return;
 	}

@@ -71,7 +71,7 @@ struct variable_facts {
 	struct type_slot value, *keys;
 	const struct location *first_use; /* that showed how many keys it has */
 	bool is_untyped;                  /* nothing showed its type, so it is taken for a number */
-	const struct expression *variance;
+	int64_t shift;                    /* of its @variance */
 
 	struct saved_value *saved; /* it stands for an @entry */
 };
@@ -242,7 +242,8 @@ struct unit *handler_create(struct elaborator *elaborator, struct site *site,
 			    const struct location *location);
 struct site_query query_at(const struct elaborator *elaborator, struct site *site,
 			   const struct location *location);
-/* Whether it has a statement besides its guard, with or without an effect. */
+/* Whether it has a `next`, or assigns a variable that it reads: even without an effect, that is
+ * not an empty probe. */
 bool has_code(const struct unit *handler);
 /* Sets the properties that elaboration adds. */
 void name_site(const struct elaborator *elaborator, struct site *site, const char *written);

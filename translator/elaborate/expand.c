@@ -103,21 +103,24 @@ static void expand_unused(struct walk *walk, struct expression *expression)
 		expand_expression(walk, expression);
 }
 
-bool expand_condition(struct walk *walk, struct expression *condition)
+enum truth expand_condition(struct walk *walk, struct expression *condition)
 {
+	if (is_literal(condition) && walk->elaborator->settings->unoptimized &&
+	    is_in_script(condition->location))
+		return TRUTH_UNKNOWN;
 	unsigned undecided = walk->undecided;
 	expand_expression(walk, condition);
 	fold_site_properties(walk, condition);
-	return walk->undecided == undecided;
+	return walk->undecided == undecided ? truth_of(condition) : TRUTH_AWAITED;
 }
 
 static struct pointee *expand_conditional(struct walk *walk, struct expression *conditional)
 {
 	struct expression *condition = operand(conditional, 0);
-	if (!expand_condition(walk, condition))
+	enum truth truth = expand_condition(walk, condition);
+	if (truth == TRUTH_AWAITED)
 		return NULL;
-	enum truth truth = truth_of(condition);
-	if (condition->kind == EXPRESSION_NUMBER) {
+	if (truth != TRUTH_UNKNOWN && is_literal(condition)) {
 		*conditional = *operand(conditional, truth == ALWAYS_TRUE ? 1 : 2);
 		return expand_expression(walk, conditional);
 	}
@@ -261,9 +264,9 @@ static bool expand_block(struct walk *walk, struct statement *block)
 static bool expand_if(struct walk *walk, struct statement *statement)
 {
 	struct expression *condition = statement->expression;
-	if (!expand_condition(walk, condition))
+	enum truth truth = expand_condition(walk, condition);
+	if (truth == TRUTH_AWAITED)
 		return false;
-	enum truth truth = truth_of(condition);
 	if (truth == TRUTH_UNKNOWN) {
 		bool leaves = expand_statement(walk, statement->body);
 		return statement->alternative && expand_statement(walk, statement->alternative) &&
@@ -281,16 +284,25 @@ static bool expand_if(struct walk *walk, struct statement *statement)
 	return taken && expand_statement(walk, taken);
 }
 
+static void expand_loop_body(struct walk *walk, struct statement *loop)
+{
+	walk->loops++;
+	expand_statement(walk, loop->body);
+	walk->loops--;
+}
+
 static void expand_loop(struct walk *walk, struct statement *loop)
 {
 	expand_unused(walk, loop->initial);
-	if (loop->expression && !expand_condition(walk, loop->expression))
+	enum truth truth =
+		loop->expression ? expand_condition(walk, loop->expression) : ALWAYS_TRUE;
+	if (truth == TRUTH_AWAITED)
 		return;
-	if (loop->expression && truth_of(loop->expression) == ALWAYS_FALSE) {
+	if (truth == ALWAYS_FALSE) {
 		loop->body = build_block(builder_at(walk->elaborator, loop->location), NULL);
 		loop->step = NULL;
 	}
-	expand_statement(walk, loop->body);
+	expand_loop_body(walk, loop);
 	expand_unused(walk, loop->step);
 }
 
@@ -309,7 +321,7 @@ static void expand_foreach(struct walk *walk, struct statement *statement)
 			     bind_variable(walk, loop->value, READS | WRITES, 0));
 	if (statement->step)
 		expand_expression(walk, statement->step);
-	expand_statement(walk, statement->body);
+	expand_loop_body(walk, statement);
 }
 
 static void expand_delete(struct walk *walk, struct statement *statement)
@@ -324,12 +336,21 @@ static void expand_delete(struct walk *walk, struct statement *statement)
 		statement->kind = STATEMENT_EXPRESSION;
 }
 
+static void refuse_jump(struct walk *walk, struct statement *jump, const char *message)
+{
+	struct builder builder = builder_at(walk->elaborator, jump->location);
+	*jump = *build_statement(builder, STATEMENT_EXPRESSION, build_number(builder, 0));
+	make_unresolved(walk->elaborator, jump->expression, UNRESOLVED_ACTS, "%s", message);
+}
+
 static void expand_return(struct walk *walk, struct statement *statement)
 {
-	struct pointee *value =
-		statement->expression ? expand_expression(walk, statement->expression) : NULL;
-	if (walk->unit->function)
-		pointee_flow(walk->elaborator, value, &walk->unit->function->facts->pointee);
+	const struct function *function = walk->unit->function;
+	if (!function)
+		refuse_jump(walk, statement, "cannot 'return' from probe; use 'next'");
+	else if (statement->expression)
+		pointee_flow(walk->elaborator, expand_expression(walk, statement->expression),
+			     &function->facts->pointee);
 }
 
 static bool expand_statement(struct walk *walk, struct statement *statement)
@@ -360,6 +381,11 @@ static bool expand_statement(struct walk *walk, struct statement *statement)
 		return false;
 	case STATEMENT_RETURN:
 		expand_return(walk, statement);
+		return true;
+	case STATEMENT_BREAK:
+	case STATEMENT_CONTINUE:
+		if (!walk->loops)
+			refuse_jump(walk, statement, "cannot 'break' or 'continue' outside a loop");
 		return true;
 	default:
 		return true;

@@ -12,11 +12,19 @@ enum patience {
 	SETTLE_ALL
 };
 
+enum truth {
+	ALWAYS_FALSE,
+	ALWAYS_TRUE,
+	TRUTH_UNKNOWN,
+	TRUTH_AWAITED, /* it hangs on an @defined, and so does the code that it governs */
+};
+
 struct walk {
 	struct elaborator *elaborator;
 	struct unit *unit;
 	enum patience patience;
 	unsigned waiting, undecided; /* how many `->`, and how many @defined, have been put off */
+	unsigned loops;              /* around the statement at hand */
 	bool is_testing;             /* inside @defined: nobody will read an error message */
 };
 
@@ -28,15 +36,9 @@ static inline struct site *site_of(const struct walk *walk)
 
 /* expand.c.  Returns what the value points to, or NULL if it is surely a plain value. */
 struct pointee *expand_expression(struct walk *walk, struct expression *expression);
-/* Returns false if the code that it governs must wait too. */
-bool expand_condition(struct walk *walk, struct expression *condition);
+enum truth expand_condition(struct walk *walk, struct expression *condition);
 
 /* fold.c */
-enum truth {
-	ALWAYS_FALSE,
-	ALWAYS_TRUE,
-	TRUTH_UNKNOWN
-};
 /* Whatever else evaluating CONDITION may do. */
 enum truth truth_of(const struct expression *condition);
 /* Folds an operator whose operands are already folded. */

@@ -100,9 +100,12 @@ static struct function_list choose_definitions(struct arena *arena,
 		if ((*candidate)->is_private == has_private)
 			insert_by_priority(arena, &chosen, *candidate);
 	}
-	for (size_t index = 0; index < chosen.count; index++)
-		if (!may_pass_on(chosen.items[index]))
-			chosen.count = index + 1;
+	/* What no `next` reaches is left out, unless the script's own definitions must agree with
+	 * it. */
+	for (size_t index = 1; index < chosen.count; index++)
+		if (!is_in_script(chosen.items[index]->location) &&
+		    !may_pass_on(chosen.items[index - 1]))
+			chosen.count = index;
 	return chosen;
 }
 

@@ -175,15 +175,24 @@ struct probe *build_sequenced_probe(struct builder builder, const char *name, in
 	return probe;
 }
 
-static bool is_empty(const struct statement *statement, const struct statement *guard)
+static bool note_update(struct expression *expression, void *found)
 {
-	VECTOR_EACH (child, statement->statements)
-		if (*child != guard && !is_empty(*child, NULL))
-			return false;
-	return statement->kind == STATEMENT_BLOCK;
+	*(bool *)found |= is_update(expression) && operand(expression, 0)->variable->facts->is_read;
+	return true;
+}
+
+static bool note_next(struct statement *statement, void *found)
+{
+	*(bool *)found |= statement->kind == STATEMENT_NEXT && is_in_script(statement->location);
+	return true;
 }
 
 bool has_code(const struct unit *handler)
 {
-	return !is_empty(handler->body, handler->guard);
+	bool found = false;
+	VECTOR_EACH (statement, handler->body->statements)
+		if (*statement != handler->guard)
+			visit_statement(*statement,
+					&(struct visitor){ note_update, note_next, &found });
+	return found;
 }

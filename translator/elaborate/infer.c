@@ -217,10 +217,6 @@ static void infer_format(struct inference *inference, struct expression *print)
 		if (piece.conversion)
 			expect_argument(inference, print, &count,
 					piece.conversion == 's' ? TYPE_STRING : TYPE_LONG);
-		if (piece.conversion == 'b' && piece.width > 0 &&
-		    (piece.width > 8 || (piece.width & (piece.width - 1))))
-			diagnose_error(diagnostics, print->location,
-				       "the width of %%b must be 1, 2, 4 or 8");
 	}
 	if (step == FORMAT_INVALID)
 		diagnose_error(diagnostics, print->location,
@@ -338,8 +334,7 @@ static bool infer_statement(struct statement *statement, void *data)
 		expect(inference, expression, known(TYPE_STRING));
 		break;
 	case STATEMENT_RETURN:
-		if (inference->function)
-			expect(inference, expression, held_in(&inference->function->facts->result));
+		expect(inference, expression, held_in(&inference->function->facts->result));
 		break;
 	case STATEMENT_DELETE:
 		if (expression->kind == EXPRESSION_ELEMENT)

@@ -227,8 +227,14 @@ struct variable *find_variable(struct elaborator *elaborator, struct unit *unit,
 		return global ? global : local;
 
 	global = table_find_name(&elaborator->script_globals, use->text);
-	if (global && (as_array || !is_shielded(elaborator, unit, scope->file->source, use->text)))
+	if (global &&
+	    (as_array || !is_shielded(elaborator, unit, scope->file->source, use->text))) {
+		if (scope->file->source->is_library)
+			diagnose_warning(elaborator->diagnostics, global->location,
+					 "cross-file global variable reference from %s",
+					 scope->file->source->name);
 		return global;
+	}
 	global = library_global(elaborator, use->text);
 	if (global && is_in_script(use->location))
 		include_file(elaborator, global->facts->scope);

@@ -248,8 +248,7 @@ static bool expand_alias(struct descent descent, const struct probe *alias,
 	struct elaborator *elaborator = descent.matching->elaborator;
 	for (const struct alias_use *use = descent.use; use; use = use->outer)
 		if (use->alias == alias)
-			return fail_as_said(&descent, "recursive loop in alias expansion",
-					    !descent.is_guess && !suffix.count);
+			return fail_as_said(&descent, "recursive loop in alias expansion", false);
 	if (++descent.depth > DEEPEST_ALIAS)
 		return exceed_limit(&descent, "levels of aliases", DEEPEST_ALIAS);
 	if (!descent.written) {

@@ -70,7 +70,10 @@ static bool acts_by_itself(const struct expression *expression)
 	case EXPRESSION_UNRESOLVED:
 		return expression->number & UNRESOLVED_ACTS;
 	default:
-		return false;
+		/* The script's `x += 1` reads x, so it is kept and checked like any other use. */
+		return is_update(expression) && expression->operation != OPERATOR_NONE &&
+		       expression->operation != OPERATOR_ACCUMULATE &&
+		       is_in_script(expression->location);
 	}
 }
 
@@ -178,8 +181,8 @@ static bool is_needed(const struct expression *place)
 /* Whether it must be evaluated even if its value is not wanted, whatever its operands do. */
 static bool matters(const struct expression *expression)
 {
-	if (is_update(expression))
-		return is_needed(operand(expression, 0));
+	if (is_update(expression) && is_needed(operand(expression, 0)))
+		return true;
 	if (expression->kind == EXPRESSION_CALL)
 		return expression->function->facts->unit->has_effects;
 	return expression->kind == EXPRESSION_MATCH || acts_by_itself(expression);

@@ -243,7 +243,8 @@ static bool find_object(struct access *access, struct expression *expression, st
 		return find_part(access, expression, object);
 	case EXPRESSION_CONDITIONAL:
 		/* As in @choose_defined(a, b)->c, where the choice may be an embedded structure. */
-		access->must_wait = !expand_condition(access->walk, operand(expression, 0));
+		access->must_wait =
+			expand_condition(access->walk, operand(expression, 0)) == TRUTH_AWAITED;
 		if (access->must_wait)
 			return false;
 		if (operand(expression, 0)->kind != EXPRESSION_NUMBER)

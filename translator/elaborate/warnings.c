@@ -69,8 +69,9 @@ static bool search_statement(struct statement *statement, void *data)
 		return true;
 	const struct variable *variable =
 		is_update(expression) ? operand(expression, 0)->variable : NULL;
-	bool is_idle =
-		variable ? !variable->is_global && !variable->facts->is_read : is_inert(expression);
+	bool is_idle = variable ? !variable->is_global && !variable->facts->is_read &&
+					  !variable->facts->is_needed
+				: is_inert(expression);
 	if (!is_idle && !search->is_reporting)
 		*table_insert_pointer(elaborator->arena, &search->useful, statement->location) =
 			search;
