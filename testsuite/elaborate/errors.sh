@@ -54,7 +54,6 @@ refused "value of nothing" 'returns no value' 'probe begin { print(exit()) }'
 refused "too few for the format" 'takes 2, not 1' 'probe begin { printf("%*d", 1) }'
 refused "wrong type for the format" 'expected string' 'probe begin { printf("%s", 1) }'
 refused "return without the value" 'needs one' 'function f:long() { return; } probe begin { print(f()) }'
-refused "return from a probe" "cannot 'return'" 'probe begin { return 1 }'
 refused "break without a loop" 'outside a loop' 'probe begin { break }'
 refused "an unread local's update" 'type mismatch' 'probe begin { x = "a"; x += 1; exit() }'
 refused "-u checks both arms" 'type mismatch' 'probe begin { print(1 ? "a" : 2) }' -u

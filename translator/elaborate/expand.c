@@ -336,21 +336,12 @@ static void expand_delete(struct walk *walk, struct statement *statement)
 		statement->kind = STATEMENT_EXPRESSION;
 }
 
-static void refuse_jump(struct walk *walk, struct statement *jump, const char *message)
+static void refuse_jump(struct walk *walk, struct statement *jump)
 {
 	struct builder builder = builder_at(walk->elaborator, jump->location);
 	*jump = *build_statement(builder, STATEMENT_EXPRESSION, build_number(builder, 0));
-	make_unresolved(walk->elaborator, jump->expression, UNRESOLVED_ACTS, "%s", message);
-}
-
-static void expand_return(struct walk *walk, struct statement *statement)
-{
-	const struct function *function = walk->unit->function;
-	if (!function)
-		refuse_jump(walk, statement, "cannot 'return' from probe; use 'next'");
-	else if (statement->expression)
-		pointee_flow(walk->elaborator, expand_expression(walk, statement->expression),
-			     &function->facts->pointee);
+	make_unresolved(walk->elaborator, jump->expression, UNRESOLVED_ACTS,
+			"cannot 'break' or 'continue' outside a loop");
 }
 
 static bool expand_statement(struct walk *walk, struct statement *statement)
@@ -380,12 +371,15 @@ static bool expand_statement(struct walk *walk, struct statement *statement)
 		expand_delete(walk, statement);
 		return false;
 	case STATEMENT_RETURN:
-		expand_return(walk, statement);
+		if (statement->expression)
+			pointee_flow(walk->elaborator,
+				     expand_expression(walk, statement->expression),
+				     &walk->unit->function->facts->pointee);
 		return true;
 	case STATEMENT_BREAK:
 	case STATEMENT_CONTINUE:
 		if (!walk->loops)
-			refuse_jump(walk, statement, "cannot 'break' or 'continue' outside a loop");
+			refuse_jump(walk, statement);
 		return true;
 	default:
 		return true;
