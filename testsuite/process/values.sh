@@ -4,13 +4,18 @@
 require gcc clang gdb python3 dwz objcopy
 python3 "$HERE/data/compare.py" "$HERE/data/values.c" values
 
-# compare NAME PROGRAM
+debug() {
+	gdb -nx -batch -iex 'set debuginfod enabled off' -x values.gdb "$1" 2>&1 | grep '^= '
+}
+gcc -g -o plain "$HERE/data/values.c"
+debug plain >truth
+check_equal "gdb knows every value of unoptimized code" "$(grep -c '[0-9]$' truth)" 72
+
+# compare NAME PROGRAM.  Where gdb finds no value, the right one will do as well as none.
 compare() {
-	local wanted
-	wanted=$(gdb -nx -batch -iex 'set debuginfod enabled off' -x values.gdb "$2" 2>&1 | grep '^= ')
 	run stap values.stp -c "./$2"
-	check_output "$1" "$wanted"
-	check "$1: gdb knows nearly all of them" test "$(grep -vc '?$' <<<"$wanted")" -ge 65
+	check_output "$1" "$(paste -d '\n' <(debug "$2") truth - <<<"$OUT" |
+		awk '{ gdb = $0; getline truth; getline own; print gdb ~ /\?$/ && own == truth ? own : gdb }')"
 }
 
 while read -r compiler options; do

@@ -40,7 +40,7 @@ def main() -> None:
             value = f'@defined(${expression}) ? sprint(${expression}) : "?"'
             script += f'\tprintln("= {place} {expression} ", {value})\n'
         script += "}\n"
-        commands += f"break {source.name}:{place}\ncommands\nsilent\n"
+        commands += f"break {source.name + ':' if is_line else ''}{place}\ncommands\nsilent\n"
         commands += f'python show("{place}", "{" ".join(expressions)}")\ncontinue\nend\n'
     Path(f"{name}.stp").write_text(script)
     Path(f"{name}.gdb").write_text(commands + "run\n")

@@ -114,7 +114,8 @@ OPAQUE long locals(long start, int count)
 		USE(square + constant);
 		USE(values);
 	}
-	return total; /* at here: total */
+	USE(total); /* at here: total */
+	return total;
 }
 
 OPAQUE long derived(long base, unsigned long divisor)
@@ -129,10 +130,10 @@ OPAQUE long derived(long base, unsigned long divisor)
 	return base + 0 * (scaled + smaller + narrow + part + split.first);
 }
 
-/* at inlined: amount */
 static inline __attribute__((always_inline)) long inlined(long amount)
 {
-	USE(amount);
+	USE(0);
+	USE(amount); /* at here: amount */
 	return amount + counter;
 }
 

@@ -162,12 +162,11 @@ enum lookup dwarf_find_local(struct site_query query, struct code_place place, c
 	} else if (place.function) {
 		return LOOKUP_MISSING;
 	} else {
-		*why = arena_printf(arena, "%s cannot be found, because %s", name,
-				    explain_no_function(place));
+		*why = explain_no_function(place);
 		return LOOKUP_FAILED;
 	}
 	if (!found)
-		*why = arena_printf(arena, "%s %s", name, reading.why);
+		*why = arena_printf(arena, "it %s", reading.why);
 	return found ? LOOKUP_FOUND : LOOKUP_FAILED;
 }
 
