@@ -1,0 +1,12 @@
+libtranslator_a_SOURCES += \
+	translator/place/calls.c \
+	translator/place/effects.c \
+	translator/place/group.c \
+	translator/place/inline.c \
+	translator/place/passes.h \
+	translator/place/place.c \
+	translator/place/plan.h \
+	translator/place/sharing.c \
+	translator/place/split.c \
+	translator/place/uses.c \
+	translator/place/values.c
