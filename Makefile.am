@@ -31,6 +31,8 @@ include translator/elaborate/local.mk
 include translator/regex/local.mk
 include translator/providers/kernel/local.mk
 include translator/providers/process/local.mk
+include translator/place/local.mk
+include translator/codegen/local.mk
 include translator/driver/local.mk
 include bpfinterp/local.mk
 include runtime/local.mk

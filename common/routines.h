@@ -37,6 +37,7 @@ struct routine_call {
 	int64_t arguments[ROUTINE_ARGUMENTS];
 	uint64_t length, capacity;
 	uint64_t kept; /* zeroed when a handler starts; flags what routines keep for later calls */
+	uint64_t cut;  /* zeroed when a program starts; within a call, something did not fit */
 };
 
 enum routine_flag {

@@ -75,7 +75,7 @@ LOOP_STEP(append_name)
 		walk->name[0] = 0;
 	append_byte(work, frame->out, '/');
 	append_text(work, frame->out, walk->name);
-	return work->cut ? LOOP_DONE : LOOP_AGAIN;
+	return work->call.cut ? LOOP_DONE : LOOP_AGAIN;
 }
 
 ROUTINE(dentry_path)

@@ -101,7 +101,7 @@ LOOP_STEP(append_next)
 		append_byte(frame->work, frame->out, escaping->escape[0]);
 	else
 		append_bytes(frame->work, frame->out, escaping->escape, escaping->length);
-	return frame->work->cut ? LOOP_DONE : LOOP_AGAIN;
+	return frame->work->call.cut ? LOOP_DONE : LOOP_AGAIN;
 }
 
 /* An escape is never split.  Quoted text that is too long ends in `"...`, within the limit. */

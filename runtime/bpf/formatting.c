@@ -18,7 +18,7 @@ LOOP_STEP(append_fill)
 	uint64_t size = at_most(formatting->unfilled, FILL_SIZE);
 	formatting->unfilled -= size;
 	append_bytes(frame->work, frame->out, formatting->fill, size);
-	return formatting->unfilled && !frame->work->cut ? LOOP_AGAIN : LOOP_DONE;
+	return formatting->unfilled && !frame->work->call.cut ? LOOP_AGAIN : LOOP_DONE;
 }
 
 INLINE void append_repeated(const struct routine_frame *frame, char byte, uint64_t count)
@@ -82,7 +82,7 @@ LOOP_STEP(append_hexadecimal)
 	uint8_t byte = TEMPORARY(frame->work, struct dump)->bytes[masked(index, LONGEST_DUMP)];
 	append_byte(frame->work, frame->out, digit_character(byte >> 4, 'a'));
 	append_byte(frame->work, frame->out, digit_character(byte & 0xf, 'a'));
-	return frame->work->cut ? LOOP_DONE : LOOP_AGAIN;
+	return frame->work->call.cut ? LOOP_DONE : LOOP_AGAIN;
 }
 
 ROUTINE(format_memory)

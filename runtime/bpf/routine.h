@@ -70,7 +70,6 @@ struct routine_kept {
 
 struct routine_work {
 	struct routine_call call;
-	uint64_t cut;     /* something did not fit; 0 between calls, as in a new map */
 	uint64_t literal; /* a word for the appending helpers to copy from */
 	/* For the routines of text.h that others call, which leave `temporary` alone: append,
 	 * compare, length, search, format_number and format_text. */
@@ -78,7 +77,7 @@ struct routine_work {
 	struct routine_kept kept;
 	uint64_t temporary[ROUTINE_TEMPORARY_SIZE / 8]; /* see TEMPORARY */
 #ifdef __bpf__
-	char unused[ROUTINE_WORK_SIZE - sizeof(struct routine_call) - 33 * 8 -
+	char unused[ROUTINE_WORK_SIZE - sizeof(struct routine_call) - 32 * 8 -
 		    sizeof(struct routine_kept) - ROUTINE_TEMPORARY_SIZE];
 #else
 	struct control *control;
@@ -281,7 +280,7 @@ INLINE uint64_t room_left(const struct routine_work *work)
 
 INLINE void mark_cut(struct routine_work *work)
 {
-	work->cut = 1;
+	work->call.cut = 1;
 }
 
 INLINE void append_byte(struct routine_work *work, struct routine_text *out, char byte)
@@ -334,8 +333,8 @@ INLINE void append_text(struct routine_work *work, struct routine_text *out, con
 /* Ends the string, counts a cut if there was one, and returns the length. */
 INLINE int64_t finish_text(struct routine_work *work, struct routine_text *out)
 {
-	if (work->cut) {
-		work->cut = 0;
+	if (work->call.cut) {
+		work->call.cut = 0;
 		count_event(work, COUNTER_CUT_STRINGS);
 	}
 	*TEXT_AT(out, work->call.length) = 0;

@@ -58,7 +58,7 @@ LOOP_STEP(join_piece)
 	if (reading->begins_word && reading->word > work->call.arguments[FIRST_WORD])
 		append_text(work, frame->out, frame->first->bytes);
 	append_text(work, frame->out, reading->piece);
-	return work->cut ? LOOP_DONE : LOOP_AGAIN;
+	return work->call.cut ? LOOP_DONE : LOOP_AGAIN;
 }
 
 ROUTINE(user_words)
@@ -95,7 +95,7 @@ LOOP_STEP(find_setting)
 	if (!reading->found)
 		return LOOP_AGAIN;
 	append_text(work, frame->out, reading->piece + masked(value, PIECE_SIZE));
-	return reading->ends_word || work->cut ? LOOP_DONE : LOOP_AGAIN;
+	return reading->ends_word || work->call.cut ? LOOP_DONE : LOOP_AGAIN;
 }
 
 ROUTINE(user_setting)
