@@ -1,5 +1,6 @@
 libruntime_a_SOURCES += \
 	bpfinterp/check.c \
+	bpfinterp/exchange.c \
 	bpfinterp/execute.c \
 	bpfinterp/helpers.c \
 	bpfinterp/histogram.c \
