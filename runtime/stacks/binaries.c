@@ -23,9 +23,11 @@ void binaries_warn(struct binaries *binaries, struct binary *binary, const char 
 	binary->has_warned = true;
 	va_list arguments;
 	va_start(arguments, format);
-	VECTOR_PUSH(binaries->arena, binaries->warnings,
-		    arena_vprintf(binaries->arena, format, arguments));
+	char *text = arena_vprintf(binaries->arena, format, arguments);
 	va_end(arguments);
+	for (char *byte = text; *byte; byte++)
+		*byte = harmless_byte(*byte);
+	VECTOR_PUSH(binaries->arena, binaries->warnings, text);
 }
 
 struct binary *binaries_numbered(struct binaries *binaries, uint16_t number)

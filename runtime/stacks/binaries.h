@@ -55,6 +55,12 @@ struct unwind_rule binaries_find_rule(struct binaries *binaries, const struct bi
 /* Returns the file, or else NULL after a warning: also if it has been overwritten since. */
 struct elf_file *binaries_readable(struct binaries *binaries, struct binary *binary);
 
+/* A name must not be able to start a line, drive the terminal, or pass for a reference. */
+static inline char harmless_byte(char byte)
+{
+	return (uint8_t)byte < ' ' || byte == 0x7f || (uint8_t)byte == 0xff ? '?' : byte;
+}
+
 /* Only the first warning about a binary is kept. */
 void binaries_warn(struct binaries *binaries, struct binary *binary, const char *format, ...)
 	PRINTF_LIKE(3, 4);

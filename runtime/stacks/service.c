@@ -197,6 +197,18 @@ struct references *references_open(const struct module *module, const struct ref
 	return references;
 }
 
+static void check_file_count(struct references *references)
+{
+	struct stack_state state;
+	if (references->binaries.files_map >= 0 &&
+	    bpf_map_lookup_elem(map_named(references, "stack_state"), &(uint32_t){ 0 }, &state) ==
+		    0 &&
+	    state.noticed_files > STACK_MOST_FILES - FIRST_NOTICED_FILE)
+		VECTOR_PUSH(references->arena, references->binaries.warnings,
+			    "stacks passed through too many files: the later ones have no names or "
+			    "callers");
+}
+
 void references_close(struct references *references)
 {
 	if (references->stop_descriptor >= 0) {
@@ -206,6 +218,7 @@ void references_close(struct references *references)
 	}
 	references_lock(references);
 	stack_store_finish(&references->store);
+	check_file_count(references);
 	references_unlock(references);
 	sigaction(SIGBUS, &references->earlier_bus_action, NULL);
 	arena_destroy(references->arena);

@@ -3,18 +3,12 @@
 
 #include <inttypes.h>
 
-/* A name must not be able to start a line, drive the terminal, or pass for a reference. */
 static void append_name(struct buffer *out, const char *name, bool is_folded)
 {
 	size_t length = strlen(name);
-	char *copy = memcpy(buffer_extend(out, length), name, length);
-	for (size_t index = 0; index < length; index++) {
-		unsigned char byte = copy[index];
-		if (byte < ' ' || byte == 0x7f || byte == 0xff)
-			copy[index] = '?';
-		else if (byte == ';' && is_folded)
-			copy[index] = ':';
-	}
+	char *copy = buffer_extend(out, length);
+	for (size_t index = 0; index < length; index++)
+		copy[index] = name[index] == ';' && is_folded ? ':' : harmless_byte(name[index]);
 }
 
 static void append_hexadecimal(struct buffer *out, const char *before, uint64_t number)

@@ -34,7 +34,7 @@ read -r host host_size _ < <(grep ' has_inlined$' <<<"$symbols")
 mark=$(hex "0x$mark") mark_size=$(hex "0x$mark_size") host_size=$(hex "0x$host_size")
 back=$(hex "0x$(objdump -d --disassemble=has_inlined "$program" | sed -n '/call.*<mark>/{n;s/^ *\([0-9a-f]*\):.*/\1/p}')")
 offset=$(hex $((back - 0x$host)))
-source=$(addr2line -e "$program" "$mark") && source=${source%:*}
+file=$(addr2line -e "$program" "$mark") && file=${file%:*}
 line() { grep -n "line: $1" "$SOURCE/testsuite/workloads/stacks/scenes.c" | cut -d: -f1; }
 starts() { check_equal "$1" "${2:0:${#3}}" "$3"; }
 
@@ -46,15 +46,15 @@ starts print_ubacktrace_brief "${parts[1]}" " mark+0x0
  main+0x"
 starts sprint_ubacktrace "${parts[2]}" "mark+0x0 [scenes-fixed]
 has_inlined+$offset [scenes-fixed]"
-starts print_ubacktrace_fileline "${parts[3]#*$'\n'}" " $back : inlined_inner at $source:$(line inner) (inlined)
- $back : inlined_outer at $source:$(line outer) (inlined)
- $back : has_inlined+$offset/$host_size at $source:$(line host) [$program]"
+starts print_ubacktrace_fileline "${parts[3]#*$'\n'}" " $back : inlined_inner at $file:$(line inner) (inlined)
+ $back : inlined_outer at $file:$(line outer) (inlined)
+ $back : has_inlined+$offset/$host_size at $file:$(line host) [$program]"
 check_match folded_ubacktrace "${parts[4]}" '^_start;.*;main;has_inlined;inlined_outer;inlined_inner;mark$'
 check_equal ucallers "${parts[5]}" "$mark $back "
 check_equal 'uaddr and ustack' "${parts[6]}" "$mark $back 0"
 check_equal 'names and lines' "${parts[7]}" \
 	"has_inlined|has_inlined+$offset/$host_size [$program]|$program|mark|0x1
-$source:$(line inner)|$source|$(line inner)"
+$file:$(line inner)|$file|$(line inner)"
 check_equal print_ustack "${parts[8]}" "${parts[0]}"
 two=$(head -n 2 <<<"${parts[2]}")
 check_equal 'lists of addresses, and ustack_top' "${parts[9]}" "$two"$'\n'"$two"
