@@ -180,7 +180,8 @@ enum kernel_member {
 
 /* The one value of `stack_state`. */
 struct stack_state {
-	uint32_t offsets[46];
+	uint32_t offsets[42];
+	uint64_t namespace_device, namespace_inode; /* the runtime's pid namespace */
 	uint64_t has_offsets;
 	uint64_t noticed_files;
 	uint64_t vdso_levels;
@@ -188,5 +189,5 @@ struct stack_state {
 	struct stack_piece blank;
 };
 _Static_assert(sizeof(struct stack_state) == STACK_STATE_SIZE, "the map's value");
-_Static_assert(MEMBER_COUNT <= 46, "room for the offsets");
+_Static_assert(MEMBER_COUNT <= 42, "room for the offsets");
 #endif

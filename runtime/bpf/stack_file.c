@@ -40,7 +40,7 @@ INLINE uint64_t send_notice(struct routine_work *work)
 		return FILE_NONE;
 	notice->type = RECORD_FILE;
 	notice->number = number;
-	notice->process = bpf_get_current_pid_tgid() >> 32;
+	notice->process = current_process(stack);
 	notice->start = stack->mapping.start;
 	notice->end = stack->mapping.start + stack->mapping.size;
 	notice->path_size = 0;

@@ -44,6 +44,7 @@ struct stack_work {
 	/* Reading a text. */
 	uint64_t position, number, digits;
 
+	struct bpf_pidns_info ids;
 	uint64_t word; /* for kernel_word() */
 };
 
@@ -129,12 +130,23 @@ INLINE void find_mapping(struct routine_work *work, uint64_t address)
 	}
 }
 
+/* The runtime's name for the current process, if they share a namespace. */
+INLINE uint32_t current_process(struct stack_work *stack)
+{
+	struct bpf_pidns_info *ids = &stack->ids;
+	if ((int)bpf_get_ns_current_pid_tgid(value_stack_state.namespace_device,
+					     value_stack_state.namespace_inode, ids,
+					     sizeof(*ids)) == 0)
+		return ids->tgid;
+	return bpf_get_current_pid_tgid() >> 32;
+}
+
 /* The frame for ADDRESS, which find_mapping() has just been asked about. */
 INLINE struct stack_frame mapped_frame(struct stack_work *stack, uint64_t address, uint64_t place)
 {
 	struct stack_frame frame = { address, 0, stack->mapping.file.number, place };
 	if (frame.file == FILE_ANONYMOUS) {
-		frame.offset = bpf_get_current_pid_tgid() >> 32;
+		frame.offset = current_process(stack);
 		stack->wakes_runtime = true; /* to find the process's perf map while it lives */
 	} else if (frame.file != FILE_NONE) {
 		frame.offset = address - stack->mapping.bias;

@@ -124,6 +124,11 @@ static void publish_state(struct references *references, const struct module *mo
 			    arena_printf(references->arena,
 					 "user stacks and symbols are empty: this kernel has no %s",
 					 missing));
+	struct stat namespace;
+	if (stat("/proc/self/ns/pid", &namespace) == 0) {
+		state.namespace_device = namespace.st_dev;
+		state.namespace_inode = namespace.st_ino;
+	}
 	if (walks_from_tracepoint(module))
 		kernel_names_find_tracer(&references->names, &state);
 	struct binary *vdso = binaries_numbered(&references->binaries, FILE_VDSO);

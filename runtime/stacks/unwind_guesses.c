@@ -4,6 +4,10 @@
 enum {
 	LONGEST_PADDING = 63,
 	LONGEST_CLONE_GAP = 16,
+	LONGEST_PROLOGUE = 32,
+	/* Every program has such a gap, from the start files, and sorting its symbols takes time.
+	 */
+	USUAL_GAP = 224,
 };
 
 struct gap {
@@ -13,6 +17,7 @@ struct gap {
 	uint64_t at, end;
 };
 
+#define ENDBR64 "\xf3\x0f\x1e\xfa"
 #define LOOKING_AT(gap, bytes) is_looking_at((gap), (bytes), sizeof(bytes) - 1)
 
 static bool is_looking_at(const struct gap *gap, const char *bytes, size_t size)
@@ -56,6 +61,25 @@ static bool is_padding(struct gap gap)
 	return gap.at >= gap.end;
 }
 
+/* After push %rbp, the compiler may do other things before mov %rsp,%rbp. */
+static void start_function(struct gap *gap)
+{
+	struct gap rest = *gap;
+	rest.at += LOOKING_AT(gap, ENDBR64) ? strlen(ENDBR64) : 0;
+	add_rule(gap, 0, RULE_REGISTER, 8);
+	add_rule(&rest, 1, RULE_NONE, 0);
+	if (!LOOKING_AT(&rest, "\x55"))
+		return;
+	struct gap pushed = rest;
+	while (rest.at < gap->at + LONGEST_PROLOGUE && rest.at < rest.end &&
+	       !LOOKING_AT(&rest, "\x48\x89\xe5"))
+		rest.at++;
+	if (LOOKING_AT(&rest, "\x48\x89\xe5")) {
+		add_rule(&pushed, 1, RULE_REGISTER, 16);
+		add_rule(&rest, 3, RULE_FRAME_POINTER, 0);
+	}
+}
+
 /* Adds rules if a known sequence starts here. */
 static void recognise(struct gap *gap)
 {
@@ -64,10 +88,8 @@ static void recognise(struct gap *gap)
 		add_rule(gap, 0, RULE_REGISTER, 8);
 		add_rule(gap, 1, RULE_REGISTER, 16);
 		add_rule(gap, 4, RULE_FRAME_POINTER, 0);
-	} else if (LOOKING_AT(gap, "\xf3\x0f\x1e\xfa")) {
-		/* endbr64, which starts a function */
-		add_rule(gap, 0, RULE_REGISTER, 8);
-		add_rule(gap, 5, RULE_NONE, 0);
+	} else if (LOOKING_AT(gap, ENDBR64)) {
+		start_function(gap);
 	} else if (LOOKING_AT(gap, "\x5d\xc3") || LOOKING_AT(gap, "\xc9\xc3")) {
 		/* pop %rbp or leave; ret */
 		if (VECTOR_LAST(*gap->rows).rule.kind == RULE_FRAME_POINTER) {
@@ -98,8 +120,22 @@ static void recognise_linkage(struct gap *gap)
 	}
 }
 
-void unwind_rows_guess(struct arena *arena, const struct elf_file *file, uint64_t start,
-		       uint64_t end, struct unwind_rows *rows)
+/* The first symbol at or after ADDRESS. */
+static const struct elf_symbol *first_from(const struct elf_symbol_list *symbols, uint64_t address)
+{
+	size_t low = 0, high = symbols->count;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (symbols->items[middle].address < address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < symbols->count ? &symbols->items[low] : NULL;
+}
+
+void unwind_rows_guess(struct arena *arena, struct elf_file *file, uint64_t start, uint64_t end,
+		       struct unwind_rows *rows)
 {
 	struct gap gap = { arena, rows, (const uint8_t *)elf_rawfile(file->elf, NULL), start, end };
 	if (is_padding(gap))
@@ -110,7 +146,19 @@ void unwind_rows_guess(struct arena *arena, const struct elf_file *file, uint64_
 		return;
 	}
 	add_rule(&gap, 0, RULE_NONE, 0);
-	for (; gap.at < end; gap.at++) {
+	uint64_t address = 0;
+	const struct elf_symbol *next = NULL;
+	if (end - start > USUAL_GAP && elf_file_address_of(file, start, &address))
+		next = first_from(elf_file_symbols(file), address);
+	for (; gap.at < end; gap.at++, address++) {
+		if (next && next->address == address) {
+			/* The cold part of a function is jumped to, not called. */
+			if (strstr(next->name, ".cold"))
+				add_rule(&gap, 0, RULE_NONE, 0);
+			else if (next->type != STT_OBJECT && next->type != STT_TLS)
+				start_function(&gap);
+			next = first_from(elf_file_symbols(file), address + 1);
+		}
 		recognise(&gap);
 		recognise_linkage(&gap);
 	}

@@ -105,7 +105,7 @@ static int compare_addresses(const void *one, const void *other)
 }
 
 /* Adds the rows of SEGMENT.  *NEXT is the first entry that no earlier segment has passed. */
-static void add_segment(struct arena *arena, const struct elf_file *file, const GElf_Phdr *segment,
+static void add_segment(struct arena *arena, struct elf_file *file, const GElf_Phdr *segment,
 			const struct described_code_list *list, size_t *next,
 			struct unwind_rows *rows)
 {

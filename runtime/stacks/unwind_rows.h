@@ -45,6 +45,6 @@ bool call_frames_read(struct arena *arena, struct frame_section *section,
 		      struct described_code_list *list);
 
 /* Appends rows for the code from the file offset START to END, which nothing describes. */
-void unwind_rows_guess(struct arena *arena, const struct elf_file *file, uint64_t start,
-		       uint64_t end, struct unwind_rows *rows);
+void unwind_rows_guess(struct arena *arena, struct elf_file *file, uint64_t start, uint64_t end,
+		       struct unwind_rows *rows);
 #endif

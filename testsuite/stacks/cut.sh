@@ -22,6 +22,9 @@ check_match 'frame pointers without tables' "$OUT$ERR" '^_start;.*;main;plugin_c
 fold "scenes plugin $WORKLOADS/libplugin-bare.so 2"
 check_equal 'neither: cut, not invented' "$OUT" $'[cut];inner_bare;mark\n[cut];inner_bare;mark'
 check_match 'neither: counted' "$ERR" '^WARNING: [^0-9]*2 '
+run stap -e "probe process(\"$WORKLOADS/libplugin-bare.so\").function(\"inner_bare\") {
+	println(fold_ustack(ucallers(1))) }" -c "scenes plugin $WORKLOADS/libplugin-bare.so 1"
+check_output 'neither: at its entry a function still has its caller' 'plugin_call;inner_bare'
 
 # damage SECTION: fills it, past its first entry, with a byte that makes no sense there.
 damage() {

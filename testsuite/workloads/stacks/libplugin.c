@@ -2,7 +2,7 @@
 // build libplugin-one.so: -O2 -g -shared -fPIC -DINNER=inner_one
 // build libplugin-two.so: -O2 -g -shared -fPIC -DINNER=inner_two
 // build libplugin-debug-frame.so: -O2 -g -gz -shared -fPIC -DINNER=inner_debug -fno-asynchronous-unwind-tables
-// build libplugin-pointers.so: -O2 -shared -fPIC -DINNER=inner_pointers -fno-asynchronous-unwind-tables -fno-omit-frame-pointer -fno-schedule-insns2
+// build libplugin-pointers.so: -O2 -shared -fPIC -DINNER=inner_pointers -fno-asynchronous-unwind-tables -fno-omit-frame-pointer
 // build libplugin-bare.so: -O2 -shared -fPIC -DINNER=inner_bare -fno-asynchronous-unwind-tables -fcf-protection=none
 void plugin_call(void (*callback)(long), long argument);
 
