@@ -5,9 +5,9 @@ run stap -V
 check_match "-V gives the language level first" "$STATUS $OUT" '^0 [^0-9]*version 5\.3/.*bpftap [0-9]'
 run stap --help
 check_match "--help" "$STATUS $OUT" '^0 Usage: stap'
-for option in $(cut -c 1-29 <<<"$OUT" | grep -oE ' --?[a-zA-Z][a-z-]*'); do
+while read -r option; do
 	grep -qF -- "${option//-/\\-}" "$SOURCE/doc/stap.1" || missing+=" $option"
-done
+done < <(cut -c 1-29 <<<"$OUT" | grep -oE ' --?[a-zA-Z][a-z-]*')
 check_equal "stap(1) has every option" "${missing:-}" ''
 
 run stap -v -e "$hello"

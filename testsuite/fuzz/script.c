@@ -68,7 +68,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			parse_file(translation, translation->diagnostics, source);
 		const char *summary = summarize_text(arena, source->text, false);
 		if (!translation->diagnostics->errors) {
-			if (strcmp(summary, UNKNOWN_SUMMARY) != 0)
+			/* A macro within one declaration can start another, unseen. */
+			if (strcmp(summary, UNKNOWN_SUMMARY) != 0 &&
+			    !strstr(source->text, "@define"))
 				check_summary(arena, summary, file);
 			check_printing(translation, file);
 		}

@@ -1,2 +1,2 @@
 # shellcheck shell=bash
-find "$SOURCE"/{testsuite,tapsets,examples} -name '*.stp' -size -4 -exec cp -f -t . {} +
+find "$SOURCE"/{testsuite,tapsets,examples} -name '*.stp' -size -4 -exec cp --backup=numbered -t . {} +

@@ -91,3 +91,6 @@ resolves "a file added since" ddd
 stap --write-tapset-index own/.index
 truncate -s -8 own/.index
 resolves "an index cut short" ddd
+
+check_equal "no built-in tapset must be parsed to learn what it defines" \
+	"$(grep -F ' ? ' "$BUILD/tapsets.index")" ''

@@ -5,12 +5,12 @@
 
 enum {
 	MOST_SOURCE_BYTES = 16 << 20,
-	MOST_TOKENS = 2000000,      /* of one file, with every step of macro expansion counted */
-	MOST_MACRO_DEPTH = 200,     /* macros and their parameters within one another */
+	MOST_TOKENS = 2000000, /* of one file, with every step of macro expansion counted */
+	MOST_REPEATED_BYTES = 64 << 20, /* of the text that macros, arguments and braces repeat */
+	MOST_MACRO_DEPTH = 200,         /* macros and their parameters within one another */
 	MOST_NESTING = 1000,        /* statements, brackets and conditionals within one another */
 	MOST_OPERATOR_DEPTH = 2000, /* of an expression's tree, in which a+b+c counts twice */
 	MOST_POINT_COPIES = 500000, /* components and conditions, once braces are expanded */
-	LONGEST_COMPONENT = 1000,
 	MOST_PARSE_ERRORS = 50,
 };
 #endif

@@ -44,7 +44,7 @@ static bool at_end(const struct skimmer *skimmer)
 static bool at_substitution(const struct skimmer *skimmer)
 {
 	return skimmer->current.kind == TOKEN_AT_WORD || skimmer->current.kind == TOKEN_ARGUMENT ||
-	       at(skimmer, "%(");
+	       at(skimmer, "%(") || at(skimmer, "%:") || at(skimmer, "%)");
 }
 
 static bool at_declaration(const struct skimmer *skimmer)
@@ -64,20 +64,27 @@ static void note_name(struct skimmer *skimmer, enum definition_kind kind)
 		skimmer->is_unknown = true;
 }
 
+/* A macro that holds a declaration could be used anywhere, even within a body. */
 static void skip_definition(struct skimmer *skimmer)
 {
 	for (size_t depth = 0; !at_end(skimmer); advance(skimmer)) {
+		skimmer->is_unknown |= at_declaration(skimmer);
 		depth += at(skimmer, "%(");
 		if (at(skimmer, "%)") && depth-- <= 1)
 			return;
 	}
 }
 
-/* The condition of a conditional may hold arguments and macros that define nothing. */
-static void skip_condition(struct skimmer *skimmer)
+/* For a token between declarations.  Arguments and macros in a condition define nothing. */
+static void skip_preprocessing(struct skimmer *skimmer)
 {
-	while (!at_end(skimmer) && !at(skimmer, "%?"))
-		advance(skimmer);
+	if (at(skimmer, "@define"))
+		skip_definition(skimmer);
+	else if (at(skimmer, "%("))
+		while (!at_end(skimmer) && !at(skimmer, "%?") && !at(skimmer, "%)"))
+			advance(skimmer);
+	else if (!at(skimmer, "%:") && !at(skimmer, "%)"))
+		skimmer->is_unknown |= at_substitution(skimmer);
 }
 
 /* Goes through the end of the body, or stops at the next declaration. */
@@ -99,15 +106,10 @@ static void skim_globals(struct skimmer *skimmer)
 {
 	note_name(skimmer, DEFINITION_GLOBAL);
 	for (; !at_end(skimmer) && !at_declaration(skimmer); advance(skimmer)) {
-		if (at(skimmer, "@define"))
-			return;
 		if (lexeme_is(skimmer->previous, ","))
 			note_name(skimmer, DEFINITION_GLOBAL);
-		else if (at(skimmer, "%("))
-			skip_condition(skimmer);
-		else if (at_substitution(skimmer) && !lexeme_is(skimmer->previous, "=") &&
-			 !lexeme_is(skimmer->previous, "["))
-			skimmer->is_unknown = true;
+		else
+			skip_preprocessing(skimmer);
 	}
 }
 
@@ -117,19 +119,22 @@ static void skim_probe(struct skimmer *skimmer)
 	size_t named = skimmer->summary.length;
 	bool has_name = false;
 	bool starts_point = true;
+	bool is_doubtful = false; /* the preprocessor has had a say */
 	size_t parentheses = 0;
 	size_t braces = 0;
 	for (; !at_end(skimmer); advance(skimmer)) {
+		is_doubtful |= at_substitution(skimmer);
+		skimmer->is_unknown |= is_doubtful && at_declaration(skimmer);
 		parentheses += at(skimmer, "(");
 		if (parentheses) {
 			parentheses -= at(skimmer, ")");
 			continue;
 		}
-		if (at(skimmer, "=") || at(skimmer, "+=")) {
+		bool ends_names = at(skimmer, "=") || at(skimmer, "+=");
+		if (ends_names) {
 			named = skimmer->summary.length;
 			has_name = true;
-		} else if (at_substitution(skimmer)) {
-			skimmer->is_unknown |= !has_name;
+			skimmer->is_unknown |= is_doubtful;
 		} else if (at(skimmer, "{")) {
 			if (!starts_point && !lexeme_is(skimmer->previous, "."))
 				break;
@@ -140,8 +145,10 @@ static void skim_probe(struct skimmer *skimmer)
 		} else if (starts_point && skimmer->current.kind == TOKEN_IDENTIFIER) {
 			note_name(skimmer, DEFINITION_ALIAS);
 		}
-		starts_point = at(skimmer, ",") || at(skimmer, "=") || at(skimmer, "+=");
+		starts_point = ends_names || at(skimmer, ",");
 	}
+	/* An `=` may be hidden in a macro, or come after a brace that a conditional drops. */
+	skimmer->is_unknown |= is_doubtful && (!has_name || at_end(skimmer));
 	if (skimmer->summary.length > named)
 		buffer_truncate(&skimmer->summary, named);
 	skip_body(skimmer);
@@ -173,13 +180,7 @@ static void skim_script(struct skimmer *skimmer)
 			skim_declaration(skimmer);
 			continue;
 		}
-		if (at(skimmer, "@define"))
-			skip_definition(skimmer);
-		else if (at(skimmer, "%("))
-			skip_condition(skimmer);
-		else if (at_substitution(skimmer) && !lexeme_is(skimmer->previous, "=") &&
-			 !lexeme_is(skimmer->previous, "["))
-			skimmer->is_unknown = true;
+		skip_preprocessing(skimmer);
 		advance(skimmer);
 	}
 }

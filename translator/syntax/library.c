@@ -11,7 +11,11 @@
 struct shelf {
 	bool is_open, is_summarized;
 	struct tapset_list files;
-	struct table answers[DEFINITION_KIND_COUNT]; /* name to struct tapset_list */
+
+	/* From names to lists of files: those whose summary has the name, and those that do define
+	 * it. */
+	struct table *candidates[DEFINITION_KIND_COUNT];
+	struct table answers[DEFINITION_KIND_COUNT];
 };
 
 struct library {
@@ -169,21 +173,50 @@ static bool mentions(struct arena *arena, const char *summary, enum definition_k
 	return false;
 }
 
+static const struct table *candidates_of(struct translation *translation, enum folder_role role,
+					 enum definition_kind kind)
+{
+	struct arena *arena = translation->arena;
+	struct shelf *shelf = open_shelf(translation, role);
+	if (shelf->candidates[kind])
+		return shelf->candidates[kind];
+	struct table *candidates = ARENA_NEW(arena, struct table);
+	struct tapset_list files = summarized_files(translation, role);
+	VECTOR_EACH (file, files) {
+		struct string_list names = { 0 };
+		collect_names(arena, summary_for(translation, *file, kind), kind, &names);
+		VECTOR_EACH (name, names) {
+			void **place = table_insert_name(arena, candidates, *name);
+			if (!*place)
+				*place = ARENA_NEW(arena, struct tapset_list);
+			struct tapset_list *list = *place;
+			if (!list->count || VECTOR_LAST(*list) != *file)
+				VECTOR_PUSH(arena, *list, *file);
+		}
+	}
+	return shelf->candidates[kind] = candidates;
+}
+
+/* Returns NULL if no file can have NAME. */
 static const struct tapset_list *search_shelf(struct translation *translation,
 					      enum folder_role role, enum definition_kind kind,
 					      const char *name)
 {
 	struct arena *arena = translation->arena;
-	struct table *answers = &open_shelf(translation, role)->answers[kind];
+	struct shelf *shelf = open_shelf(translation, role);
+	const struct tapset_list *files =
+		table_find_name(candidates_of(translation, role, kind), name);
+	if (strchr(name, '*'))
+		files = &shelf->files;
+	struct table *answers = &shelf->answers[kind];
 	struct tapset_list *found = table_find_name(answers, name);
-	if (found)
+	if (found || !files)
 		return found;
 	found = ARENA_NEW(arena, struct tapset_list);
 	const char *word = arena_printf(arena, " %d%s ", kind, name + (kind == DEFINITION_MACRO));
-	struct tapset_list files = summarized_files(translation, role);
-	VECTOR_EACH (each, files) {
+	VECTOR_EACH (each, *files) {
 		struct tapset_file *file = *each;
-		if (!mentions(arena, summary_for(translation, file, kind), kind, name, word))
+		if (!mentions(arena, file->summary, kind, name, word))
 			continue;
 		if (!file->is_alias_list)
 			settle(translation, file, true);
@@ -203,8 +236,8 @@ static struct tapset_list search_library(struct translation *translation, enum d
 		if (role == FOLDER_SYSTEM && all.count && !strchr(name, '*'))
 			continue;
 		const struct tapset_list *found = search_shelf(translation, role, kind, name);
-		VECTOR_EACH (file, *found)
-			VECTOR_PUSH(translation->arena, all, *file);
+		for (size_t index = 0; found && index < found->count; index++)
+			VECTOR_PUSH(translation->arena, all, found->items[index]);
 	}
 	return all;
 }

@@ -13,7 +13,8 @@ struct span {
 struct macro {
 	const char *name; /* with the `@` */
 	const struct token *token;
-	struct string_list parameters;
+	size_t parameter_count;
+	struct table parameters; /* each one's place among them */
 	struct span body;
 };
 
@@ -58,7 +59,9 @@ static bool read_parameters(struct reading *reading, struct span *span, struct m
 		const struct token *token = take(reading, span);
 		if (token->kind != TOKEN_IDENTIFIER)
 			return abandon(reading, token, "expected identifier");
-		VECTOR_PUSH(reading->arena, macro->parameters, token->location.text);
+		size_t place = macro->parameter_count++;
+		*table_insert_name(reading->arena, &macro->parameters, token->location.text) =
+			arena_copy(reading->arena, &place, sizeof(place));
 		token = take(reading, span);
 		if (token_is(token, ")"))
 			return true;
@@ -100,7 +103,7 @@ static bool read_definition(struct reading *reading, struct span *span, struct m
 	}
 	if (!token_is(token, "%("))
 		return abandon(reading, token,
-			       macro->parameters.count ? "expected '%('" : "expected '%(' or '('");
+			       macro->parameter_count ? "expected '%('" : "expected '%(' or '('");
 	return read_body(reading, span, macro);
 }
 
@@ -127,6 +130,8 @@ static const struct token *place_token(struct expander *expander, const struct t
 	if (!frame)
 		return token;
 	struct token *copy = ARENA_NEW(expander->reading->arena, struct token);
+	reading_repeat(expander->reading, token,
+		       token->kind == TOKEN_EMBEDDED ? token->value : token->location.text);
 	*copy = *token;
 	copy->location.expansion = frame->use;
 	return copy;
@@ -137,7 +142,7 @@ static bool refuse_use(struct reading *reading, const struct token *token,
 {
 	return abandon(reading, token,
 		       arena_printf(reading->arena, "%s for macro '%s' (expected %zu)", problem,
-				    macro->name, macro->parameters.count));
+				    macro->name, macro->parameter_count));
 }
 
 static bool read_arguments(struct expander *expander, const struct token *use, struct span *span,
@@ -147,7 +152,7 @@ static bool read_arguments(struct expander *expander, const struct token *use, s
 	const struct macro *macro = frame->macro;
 	if (!token_is(take(reading, span), "("))
 		return refuse_use(reading, use, macro, "missing parameters");
-	frame->arguments = arena_array(reading->arena, macro->parameters.count, sizeof(*span));
+	frame->arguments = arena_array(reading->arena, macro->parameter_count, sizeof(*span));
 
 	size_t count = 0;
 	const struct token *const *start = span->next;
@@ -160,12 +165,12 @@ static bool read_arguments(struct expander *expander, const struct token *use, s
 			 (depth > 1 && (token_is(token, "]") || token_is(token, "}")));
 		if (depth > 1 || (depth == 1 && !token_is(token, ",")))
 			continue;
-		if (count == macro->parameters.count)
+		if (count == macro->parameter_count)
 			return refuse_use(reading, use, macro, "too many parameters");
 		frame->arguments[count++] = (struct span){ start, span->next - 1 };
 		start = span->next;
 	}
-	return count == macro->parameters.count ||
+	return count == macro->parameter_count ||
 	       refuse_use(reading, use, macro, "too few parameters");
 }
 
@@ -215,11 +220,10 @@ static bool expand_word(struct expander *expander, const struct token *use, stru
 			const struct frame *frame)
 {
 	const char *name = use->location.text;
-	for (size_t index = 0; frame && index < frame->macro->parameters.count; index++) {
-		if (strcmp(name + 1, frame->macro->parameters.items[index]) == 0) {
-			expand_nested(expander, use, frame->arguments[index], frame->caller);
-			return true;
-		}
+	const size_t *place = frame ? table_find_name(&frame->macro->parameters, name + 1) : NULL;
+	if (place) {
+		expand_nested(expander, use, frame->arguments[*place], frame->caller);
+		return true;
 	}
 	const struct token *setting = setting_token(expander->reading, use);
 	if (setting) {
@@ -234,9 +238,9 @@ static bool expand_word(struct expander *expander, const struct token *use, stru
 
 	struct frame inner = { .macro = macro, .use = &use->location, .caller = frame };
 	const struct token *const *start = rest->next;
-	if (macro->parameters.count && !read_arguments(expander, use, rest, &inner))
+	if (macro->parameter_count && !read_arguments(expander, use, rest, &inner))
 		return true;
-	expander->steps += (size_t)(rest->next - start) / 16; /* reading is cheap, but not free */
+	expander->steps += (size_t)(rest->next - start) / 4; /* reading is cheap, but not free */
 	expand_nested(expander, use, macro->body, &inner);
 	return true;
 }

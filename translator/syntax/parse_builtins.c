@@ -62,7 +62,7 @@ static struct expression *parse_bucket(struct parser *parser)
 	return bucket;
 }
 
-/* A histogram that no `[` follows. */
+/* A histogram that no `[` follows.  The search ends at the next one, so that it stays linear. */
 static bool sees_whole_histogram(const struct parser *parser)
 {
 	if (!sees_histogram(parser))
@@ -70,7 +70,8 @@ static bool sees_whole_histogram(const struct parser *parser)
 	size_t distance = 1;
 	for (int depth = 0; distance == 1 || depth > 0; distance++) {
 		const struct token *token = parser_peek_ahead(parser, distance);
-		if (token->kind == TOKEN_END || token_is(token, "{"))
+		if (token->kind == TOKEN_END || token_is(token, "@hist_log") ||
+		    token_is(token, "@hist_linear"))
 			return true;
 		depth += token_is(token, "(") - token_is(token, ")");
 	}

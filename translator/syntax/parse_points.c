@@ -26,12 +26,8 @@ static const struct location *parse_component_name(struct parser *parser)
 
 	struct buffer name = { 0 };
 	buffer_append_text(&name, first->location.text);
-	for (const struct token *last = first; continues_name(parser_peek(parser)) &&
-					       (token_is(last, "*") || parser_sees(parser, "*")) &&
-					       name.length < LONGEST_COMPONENT;) {
-		last = parser_take(parser);
-		buffer_append_text(&name, last->location.text);
-	}
+	while (continues_name(parser_peek(parser)))
+		buffer_append_text(&name, parser_take(parser)->location.text);
 	struct location *whole = ARENA_NEW(parser->arena, struct location);
 	*whole = first->location;
 	whole->kind = "identifier";
@@ -71,9 +67,10 @@ static void count_copies(struct parser *parser, size_t count)
 		    MOST_POINT_COPIES);
 }
 
-static bool count_node(struct expression *expression, void *parser)
+static bool count_node(struct expression *expression, void *data)
 {
-	(void)expression;
+	struct parser *parser = data;
+	reading_repeat(parser->reading, parser_peek(parser), expression->text);
 	count_copies(parser, 1);
 	return true;
 }
@@ -91,9 +88,9 @@ static void append_components(struct parser *parser, struct probe_point *point,
 {
 	count_copies(parser, from->components.count);
 	VECTOR_EACH (component, from->components) {
+		reading_repeat(parser->reading, parser_peek(parser), component->name);
 		VECTOR_PUSH(parser->arena, point->components, *component);
-		VECTOR_LAST(point->components).argument =
-			copy_expression(parser->arena, component->argument);
+		VECTOR_LAST(point->components).argument = counted_copy(parser, component->argument);
 	}
 }
 

@@ -104,15 +104,8 @@ const char *parse_string(struct parser *parser)
 
 	struct buffer joined = { 0 };
 	buffer_append_text(&joined, first->value);
-	while (parser_peek(parser)->kind == TOKEN_STRING && joined.length <= MOST_SOURCE_BYTES)
+	while (parser_peek(parser)->kind == TOKEN_STRING)
 		buffer_append_text(&joined, parser_take(parser)->value);
-	parser->string_bytes += joined.length;
-	if (parser->string_bytes > MOST_SOURCE_BYTES) {
-		buffer_release(&joined);
-		parser->reading->abandoned = true;
-		parser_fail(parser, first, "joined strings are larger than the limit of %d MB",
-			    MOST_SOURCE_BYTES >> 20);
-	}
 	return buffer_finish(&joined, parser->arena);
 }
 

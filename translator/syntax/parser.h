@@ -15,7 +15,7 @@ struct parser {
 	size_t position;
 	struct script_file *file;
 	struct table global_names;
-	size_t copy_count, string_bytes;
+	size_t copy_count;
 	unsigned depth;
 	bool in_function;
 	jmp_buf recovery;

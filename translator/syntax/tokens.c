@@ -36,6 +36,17 @@ void reading_error(struct reading *reading, const struct token *token, const cha
 	diagnose_parse_error(reading->diagnostics, &token->location, "%s", message);
 }
 
+void reading_repeat(struct reading *reading, const struct token *token, const char *text)
+{
+	if (reading->abandoned || !text)
+		return;
+	reading->repeated_bytes += strlen(text);
+	reading->abandoned = reading->repeated_bytes > MOST_REPEATED_BYTES;
+	if (reading->abandoned)
+		reading_error(reading, token, "script expands to more than the limit of %d MB",
+			      MOST_REPEATED_BYTES >> 20);
+}
+
 bool spelling_number(const char *text, int64_t *number)
 {
 	if (text[0] < '0' || text[0] > '9')
@@ -166,6 +177,7 @@ static void add_argument(struct lexer *lexer, struct lexeme lexeme, bool touches
 		text = arguments->items[number - 1];
 		used_arguments(reading->translation)[number] = true;
 	}
+	reading_repeat(reading, &reading->end, text);
 	if (lexeme.start[0] == '@')
 		add_token(lexer, TOKEN_STRING, text, text);
 	else

@@ -26,6 +26,7 @@ struct reading {
 	struct diagnostics *diagnostics; /* a tapset's errors are not the translation's */
 	const struct source *source;
 	struct token end;
+	size_t repeated_bytes;
 	bool abandoned; /* an error has left nothing worth parsing */
 };
 
@@ -35,6 +36,9 @@ struct reading reading_start(struct translation *translation, struct diagnostics
 /* Reports a parse error at TOKEN, or what is wrong with TOKEN if it is junk. */
 void reading_error(struct reading *reading, const struct token *token, const char *format, ...)
 	PRINTF_LIKE(3, 4);
+
+/* Counts TEXT, which may be NULL, as used once more; past the limit, abandons the reading. */
+void reading_repeat(struct reading *reading, const struct token *token, const char *text);
 
 struct token_list tokenize(struct reading *reading);
 struct token_list expand_macros(struct reading *reading, struct token_list tokens);
