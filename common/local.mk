@@ -22,3 +22,7 @@ protocol_headers = \
 	common/routines/text.h
 
 bpf_headers += $(protocol_headers)
+
+check_PROGRAMS += testsuite/unit/progress
+TESTS += testsuite/unit/progress
+testsuite_unit_progress_LDADD = libcommon.a $(CMOCKA_LIBS)
