@@ -9,7 +9,7 @@ debug() {
 }
 gcc -g -o plain "$HERE/data/values.c"
 debug plain >truth
-check_equal "gdb knows every value of unoptimized code" "$(grep -c '[0-9]$' truth)" 72
+check_equal "gdb knows every value of unoptimized code" "$(grep -c '[0-9]$' truth)" 82
 
 # compare NAME PROGRAM.  Where gdb finds no value, the right one will do as well as none.
 compare() {

@@ -137,6 +137,14 @@ static inline __attribute__((always_inline)) long inlined(long amount)
 	return amount + counter;
 }
 
+OPAQUE void overwritten(long lost, int depth)
+{
+	if (depth)
+		overwritten(lost * 10, depth - 1);
+	escapes(0);
+	USE(0); /* at here: lost depth */
+}
+
 OPAQUE void realigned(int size)
 {
 	_Alignas(64) long aligned[2] = { size, 21 };
@@ -167,6 +175,7 @@ int main(void)
 	USE(derived(-1000 * n, n));
 	USE(inlined(n));
 	USE(inlined(seed * 7));
+	overwritten(5, 2);
 	realigned(n * 8);
 	return 0;
 }

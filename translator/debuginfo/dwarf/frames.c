@@ -143,3 +143,34 @@ struct expression *reading_frame_address(struct reading *reading)
 	free(frame);
 	return address;
 }
+
+struct entry_request_list *entry_requests(struct translation *translation)
+{
+	void **entry =
+		table_insert_name(translation->arena, &translation->caches, "entry requests");
+	if (!*entry)
+		*entry = ARENA_NEW(translation->arena, struct entry_request_list);
+	return *entry;
+}
+
+struct expression *reading_entry_register(struct reading *reading, uint64_t dwarf_number)
+{
+	struct builder builder = reading->builder;
+	struct dwarf_module *module = reading->place.module;
+	struct dwarf_function *function = dwarf_outermost(reading->place.function);
+	struct expression *now = reading_dwarf_register(reading, dwarf_number);
+	if (!now || function->entry == reading->place.address)
+		return now;
+	struct expression *frame = reading_frame_address(reading);
+	if (!frame)
+		return NULL;
+	struct entry_request_list *requests = entry_requests(module->translation);
+	struct expression *call = build_tapset_call(builder, ENTRY_REGISTER_FUNCTION, 0, NULL);
+	VECTOR_PUSH(builder.arena, call->operands, frame);
+	VECTOR_PUSH(builder.arena, call->operands, build_number(builder, requests->count));
+	VECTOR_PUSH(builder.arena, *requests,
+		    (struct entry_request){ reading->site,
+					    { module, function, function->entry, true },
+					    architecture.dwarf_registers[dwarf_number] });
+	return call;
+}

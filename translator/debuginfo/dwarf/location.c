@@ -296,7 +296,6 @@ static struct expression *frame_base(struct machine *machine)
 			machine->budget);
 }
 
-/* What a register held on entry is known only there. */
 static struct expression *entry_value(struct machine *machine, const Dwarf_Op *operation)
 {
 	struct reading *reading = machine->reading;
@@ -304,12 +303,12 @@ static struct expression *entry_value(struct machine *machine, const Dwarf_Op *o
 	Dwarf_Attribute attribute;
 	Dwarf_Op *operations;
 	size_t count;
-	if (!function || dwarf_outermost(function)->entry != reading->place.address ||
+	if (!function ||
 	    dwarf_getlocation_attr(machine->program.attribute, operation, &attribute) != 0 ||
 	    dwarf_getlocation(&attribute, &operations, &count) != 0 || count != 1 ||
 	    register_of(operations) < 0)
 		return reading_fail(reading, OPTIMIZED_OUT);
-	return reading_dwarf_register(reading, register_of(operations));
+	return reading_entry_register(reading, register_of(operations));
 }
 
 static bool is_thread_local(const struct program *program, const Dwarf_Op *operation)

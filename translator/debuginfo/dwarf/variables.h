@@ -85,6 +85,22 @@ struct frame_rule dwarf_frame_rule(struct dwarf_module *module, uint64_t address
 /* The stack pointer before the call to the function at the place. */
 struct expression *reading_frame_address(struct reading *reading);
 
+/* What a register held when the function at the place was entered.  Past its first instruction that
+ * is a call of ENTRY_REGISTER_FUNCTION with the frame's address and the index of a request; whoever
+ * makes the sites has to save the register, and pass whether it was saved and its value instead. */
+struct expression *reading_entry_register(struct reading *reading, uint64_t dwarf_number);
+
+#define ENTRY_REGISTER_FUNCTION "__entry_register"
+struct entry_request {
+	const struct site *site;
+	struct code_place entry;
+	unsigned number; /* of the register */
+};
+struct entry_request_list {
+	VECTOR_FIELDS(struct entry_request);
+};
+struct entry_request_list *entry_requests(struct translation *translation);
+
 /* addresses.c */
 
 /* Where a linked address is at run time. */

@@ -18,6 +18,9 @@ struct code_point {
 	bool is_optional; /* the script did not ask for this very instruction */
 	VECTOR(const struct call_path *) paths; /* if there are any, only these count */
 	const struct probed_file *probed;       /* NULL in the kernel */
+
+	/* Makes SITE, which is in the same module, the site of POINT. */
+	void (*move_site)(struct arena *arena, struct site *site, struct code_point *point);
 };
 
 struct code_point_list {
@@ -52,13 +55,16 @@ bool callees_find(struct dwarf_module *module, const struct function_match *call
 /* Whether the call came along one of the point's paths; NULL if it has none. */
 struct expression *callee_guard(struct site_query query);
 
+/* entry_registers.c: adds the handlers that reading_entry_register() relies on. */
+void save_entry_registers(struct translation *translation);
+
 /* code_sites.c: the parts of a provider whose sites have a code point. */
 void code_site_describe(struct arena *arena, struct site *site, struct code_point *point);
-struct code_point *code_point_at_entry(struct arena *arena, const struct code_point *point);
 struct reading code_site_reading(struct site_query query);
 enum lookup code_site_find_variable(struct site_query query, const char *name,
 				    struct target_value *value, const char **why);
 struct visible_list code_site_list_variables(struct site_query query);
 struct debug_module *code_site_module(struct site_query query, const char **why);
+struct site *code_site_entry(struct site_query query);
 struct expression *code_site_call_identity(struct site_query query);
 #endif

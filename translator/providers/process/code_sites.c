@@ -17,14 +17,19 @@ void code_site_describe(struct arena *arena, struct site *site, struct code_poin
 	site_set_number(arena, site, "is_entry", point->place.is_entry && !point->is_return);
 }
 
-struct code_point *code_point_at_entry(struct arena *arena, const struct code_point *point)
+struct site *code_site_entry(struct site_query query)
 {
-	struct code_point *entry = arena_copy(arena, point, sizeof(*point));
-	entry->is_return = false;
+	struct arena *arena = query.builder.arena;
+	if (!query.site->event.is_return)
+		return NULL;
+	struct site *site = site_copy(arena, query.site);
+	struct code_point *point = arena_copy(arena, site->details, sizeof(*point));
+	point->is_return = false;
 	/* Later, the return probe has replaced the address that tells who called. */
 	if (!point->paths.count)
-		entry->place = place_for_parameters(point->place);
-	return entry;
+		point->place = place_for_parameters(point->place);
+	point->move_site(arena, site, point);
+	return site;
 }
 
 struct reading code_site_reading(struct site_query query)

@@ -38,7 +38,8 @@ const struct provider process_function_provider = {
 	.list_variables = code_site_list_variables,
 	.module_of = code_site_module,
 	.guard = uprobe_guard,
-	.entry_site = uprobe_entry_site,
+	.finish = save_entry_registers,
+	.entry_site = code_site_entry,
 	.call_identity = code_site_call_identity,
 };
 
@@ -80,6 +81,6 @@ const struct provider process_address_provider = {
 		(const char *const[]){ "process(number).statement(number).absolute",
 				       "process(number).statement(number).absolute.return", NULL },
 	.resolve = resolve_address,
-	.entry_site = uprobe_entry_site,
+	.entry_site = code_site_entry,
 	.call_identity = code_site_call_identity,
 };

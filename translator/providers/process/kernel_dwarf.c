@@ -49,13 +49,13 @@ static const struct table *repeated_names(struct dwarf_module *module)
 }
 
 /* A kprobe counts from a symbol, which must be the only one of its name. */
-static bool set_event(struct arena *arena, struct site *site, struct code_point *point)
+static void set_event(struct arena *arena, struct site *site, struct code_point *point)
 {
 	struct dwarf_module *module = point->place.module;
 	const struct elf_symbol *symbol = elf_file_symbol_at(module->file, point->place.address);
 	const struct elf_symbol *first = elf_file_symbols(module->file)->items;
 	if (!symbol)
-		return false;
+		symbol = first;
 	while (symbol > first && table_find_name(repeated_names(module), symbol->name))
 		symbol--;
 	const char *name = module->view.interface.name;
@@ -66,19 +66,9 @@ static bool set_event(struct arena *arena, struct site *site, struct code_point 
 	site->event.offset = point->place.address - symbol->address;
 	site_set_text(arena, site, "type", point->is_return ? "kretprobe" : "kprobe");
 	site_set_text(arena, site, "module", name);
+	site->event.size = 0;
+	point->move_site = set_event;
 	code_site_describe(arena, site, point);
-	return true;
-}
-
-static struct site *entry_site(struct site_query query)
-{
-	struct arena *arena = query.builder.arena;
-	if (!query.site->event.is_return)
-		return NULL;
-	struct site *entry = site_copy(arena, query.site);
-	entry->event.size = 0;
-	set_event(arena, entry, code_point_at_entry(arena, query.site->details));
-	return entry;
 }
 
 /* The kernel's provider has the patterns. */
@@ -87,7 +77,7 @@ static const struct provider kernel_dwarf_provider = {
 	.list_variables = code_site_list_variables,
 	.module_of = code_site_module,
 	.guard = callee_guard,
-	.entry_site = entry_site,
+	.entry_site = code_site_entry,
 	.call_identity = code_site_call_identity,
 };
 
@@ -104,11 +94,12 @@ static void resolve_in_module(struct resolution *resolution, const char *name)
 		struct site site = { .provider = &kernel_dwarf_provider,
 				     .selector = EVERY_SELECTOR };
 		if (!is_resident(module->file, (*point)->place.address) ||
-		    !set_event(arena, &site, *point)) {
+		    !elf_file_symbol_at(module->file, (*point)->place.address)) {
 			resolution_explain(resolution, "'%s' is gone once %s has started",
 					   (*point)->name, name);
 			continue;
 		}
+		set_event(arena, &site, *point);
 		site.point = arena_printf(arena, "%s%s", start, (*point)->tail);
 		site.event.optional = resolution->point->optional || (*point)->is_optional;
 		site.event.size = point_number(resolution->point, "maxactive", 0);

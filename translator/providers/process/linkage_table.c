@@ -76,6 +76,6 @@ const struct provider linkage_table_provider = {
 	.find_variable = find_variable,
 	.module_of = code_site_module,
 	.guard = uprobe_guard,
-	.entry_site = uprobe_entry_site,
+	.entry_site = code_site_entry,
 	.call_identity = code_site_call_identity,
 };

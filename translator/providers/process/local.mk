@@ -36,6 +36,7 @@ libtranslator_a_SOURCES += \
 	translator/providers/process/code_points.c \
 	translator/providers/process/code_points.h \
 	translator/providers/process/code_sites.c \
+	translator/providers/process/entry_registers.c \
 	translator/providers/process/events.c \
 	translator/providers/process/function.c \
 	translator/providers/process/kernel_dwarf.c \

@@ -288,7 +288,8 @@ static enum lookup find_variable(struct site_query query, const char *name,
 	struct reading reading = code_site_reading(query);
 	value->expression = read_operand(&reading, &operands.items[number - 1]);
 	if (!value->expression)
-		*why = arena_printf(builder.arena, "the operand %s %s", operands.items[number - 1].text, reading.why);
+		*why = arena_printf(builder.arena, "the operand %s %s",
+				    operands.items[number - 1].text, reading.why);
 	return value->expression ? LOOKUP_FOUND : LOOKUP_FAILED;
 }
 

@@ -89,6 +89,8 @@ static void set_event(struct arena *arena, struct site *site, struct code_point 
 	site->context = point->is_return ? &uretprobe_context : &uprobe_context;
 	elf_file_offset_of(point->probed->file, point->place.address, &site->event.offset);
 	site_set_text(arena, site, "type", point->is_return ? "uretprobe" : "uprobe");
+	site->event.semaphore = 0;
+	point->move_site = set_event;
 	code_site_describe(arena, site, point);
 }
 
@@ -126,16 +128,6 @@ struct site *uprobe_add_site(struct resolution *resolution, const struct provide
 	site_set_number(arena, site, "is_user", true);
 	user_file_assume(resolution->translation, probed->file);
 	return site;
-}
-
-struct site *uprobe_entry_site(struct site_query query)
-{
-	struct arena *arena = query.builder.arena;
-	if (!query.site->event.is_return)
-		return NULL;
-	struct site *entry = site_copy(arena, query.site);
-	set_event(arena, entry, code_point_at_entry(arena, query.site->details));
-	return entry;
 }
 
 struct expression *both_conditions(struct builder builder, struct expression *first,

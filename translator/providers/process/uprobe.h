@@ -33,8 +33,6 @@ struct dwarf_module *uprobe_module(struct translation *translation,
 struct site *uprobe_add_site(struct resolution *resolution, const struct provider *provider,
 			     struct code_point *point);
 
-/* Parts of a provider. */
-struct site *uprobe_entry_site(struct site_query query);
 struct expression *uprobe_guard(struct site_query query);
 
 /* Whether the current process was started from PROGRAM. */
