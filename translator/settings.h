@@ -12,7 +12,7 @@
 	X(actions, "MAXACTION", 1000, 1, INT64_MAX / 16)                     \
 	X(interruptible_actions, "MAXACTION_INTERRUPTIBLE", 0, 1, INT64_MAX) \
 	X(nesting, "MAXNESTING", 0, 1, 100000)                               \
-	X(backtrace, "MAXBACKTRACE", 127, 1, 512)                            \
+	X(backtrace, "MAXBACKTRACE", 127, 1, 16384)                          \
 	X(errors, "MAXERRORS", 0, 0, INT64_MAX)                              \
 	X(skipped, "MAXSKIPPED", 100, 0, INT64_MAX)
 

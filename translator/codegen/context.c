@@ -265,6 +265,8 @@ static struct operand lower_kernel_stack(struct lowering *lowering, const struct
 		return ZERO;
 	/* One frame more than is kept shows that the stack was cut. */
 	uint64_t size = 8 * (lowering->generator->module->limits.backtrace + 1);
+	if (size > LONGEST_STRING)
+		size = LONGEST_STRING;
 	struct operand frames = ir_allocate(ir, size);
 	struct operand filled = IR_HELPER(ir, BPF_FUNC_get_stack, lowering->context, frames,
 					  number_operand((int64_t)size), ZERO);

@@ -40,6 +40,13 @@ static FRAME void branch(long path, int bit)
 	}
 }
 
+static FRAME void take_path(long path, int times)
+{
+	while (times--)
+		branch(path, 13);
+	KEEP(path);
+}
+
 static FRAME void recurse(long levels, long calls)
 {
 	if (levels > 1)
@@ -121,8 +128,7 @@ int main(int count, char **arguments)
 	     second = count > 3 ? atol(arguments[3]) : 1;
 	if (strcmp(scene, "paths") == 0) {
 		for (long path = 0; path < first; path++)
-			for (int call = 0; call <= (path % 7 == 0); call++)
-				branch(path, 13);
+			take_path(path, path % 7 ? 1 : 2);
 	} else if (strcmp(scene, "depth") == 0) {
 		/* Less mark(), main() and the three frames that start it. */
 		recurse(first - 5, second);
