@@ -362,7 +362,8 @@ class Evaluator:
             case "evaluate":
                 self.value(parts[0], names)
             case "print":
-                self.phase.output += certain(self.formatted(node, names))
+                text = certain(self.formatted(node, names))  # which may print too
+                self.phase.output += text
             case "histogram":
                 table = library.histogram(self.shape(parts[0]), self.samples(parts[0], names))
                 self.phase.output += table + b"\n" * (node.name == "println")

@@ -49,11 +49,12 @@ def shrink_node(node: Node, fails: Callable[[Node], bool]) -> Node:
     return node
 
 
-def without_unused(program: Program) -> Iterator[Program]:
-    used = {node.name for node in program.walk()}
-    yield replace(program, hits=1)
-    yield replace(program, functions=tuple(each for each in program.functions if each.name in used))
-    yield replace(program, globals=tuple(each for each in program.globals if each.name in used))
+def without_unused(program: Program) -> Program:
+    names = {node.name for node in program.walk()}
+    calls = {(node.name, len(node.parts)) for node in program.walk() if node.op == "call"}
+    functions = (each for each in program.functions if (each.name, len(each.parameters)) in calls)
+    variables = (each for each in program.globals if each.name in names)
+    return replace(program, functions=tuple(functions), globals=tuple(variables))
 
 
 def with_body(program: Program, index: int, body: Node) -> Program:
@@ -69,8 +70,8 @@ def shrink(program: Program, fails: Callable[[Program], bool]) -> Program:
     previous = None
     while program != previous:
         previous = program
-        for step in range(3):
-            smaller = list(without_unused(program))[step]
+        for simplify in (without_unused, lambda whole: replace(whole, hits=1)):
+            smaller = simplify(program)
             if smaller != program and fails(smaller):
                 program = smaller
         for index in range(2 + len(program.functions)):

@@ -180,6 +180,33 @@ static bool is_built(const struct expression *expression)
 	       (expression->kind == EXPRESSION_PRINT && !is_histogram(expression));
 }
 
+static bool may_write_nul(const char *format)
+{
+	struct format_piece piece;
+	while (format_next(&format, &piece) == FORMAT_PIECE)
+		if (piece.conversion == 'b' || piece.conversion == 'm' ||
+		    (piece.conversion == 'c' && !(piece.flags & FORMAT_ALTERNATE)) ||
+		    (piece.conversion == 's' && piece.flags & FORMAT_ZERO))
+			return true;
+	return false;
+}
+
+/* A NUL ends what sprintf() gives: the bytes after it must reach neither a key nor a longer string.
+ */
+static void append_print(struct lowering *lowering, struct text_builder *builder,
+			 const struct expression *print)
+{
+	const struct value *arguments = lower_operands(lowering, print);
+	if (!may_write_nul(print->text)) {
+		append_format(lowering, builder, print->text, arguments, print);
+		return;
+	}
+	struct text_builder own =
+		start_text(lowering, new_text(lowering, text_longest(lowering->plan, print)));
+	append_format(lowering, &own, print->text, arguments, print);
+	append_text(lowering, builder, own.into);
+}
+
 static void append_expression(struct lowering *lowering, struct text_builder *builder,
 			      const struct expression *expression)
 {
@@ -190,8 +217,7 @@ static void append_expression(struct lowering *lowering, struct text_builder *bu
 		append_expression(lowering, builder, expression->operands.items[0]);
 		append_expression(lowering, builder, expression->operands.items[1]);
 	} else if (expression->kind == EXPRESSION_PRINT) {
-		append_format(lowering, builder, expression->text,
-			      lower_operands(lowering, expression), expression);
+		append_print(lowering, builder, expression);
 	} else if (expression->intrinsic->kind == INTRINSIC_FLAG_NAMES) {
 		append_flag_names(lowering, builder, expression);
 	} else {
