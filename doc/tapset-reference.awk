@@ -45,6 +45,7 @@ function add_definition(head,    line) {
 	if (head ~ /^probe /)
 		sub(/ *\+?=.*/, "", head)
 	sub(/ *(\{|%\().*/, "", head)
+	sub(/\):[0-9]+$/, ")", head)
 	sub(/^function /, "", head)
 	sub(/^@define /, "@", head)
 	if (text != "" && head !~ /^probe __/)

@@ -47,15 +47,18 @@ static struct meaning *meaning_of(struct elaborator *elaborator, struct scope *s
 	*table_insert_name(arena, &scope->calls, name) = meaning;
 
 	add_candidates(arena, &meaning->candidates, scope, name, true);
-	/* A script cannot know what the built-in library calls, so it must not replace that. */
-	if (!scope->file->source->is_built_in)
+	struct function_list offered = { 0 };
+	struct file_list files = library_find(elaborator->translation, DEFINITION_FUNCTION, name);
+	VECTOR_EACH (file, files)
+		add_candidates(arena, &offered, scope_of_file(elaborator, *file), name, false);
+	/* A script cannot know what the built-in library calls, so it replaces only what the
+	 * library has marked for that by giving it a priority. */
+	if (!scope->file->source->is_built_in || (offered.count && offered.items[0]->has_priority))
 		VECTOR_EACH (script, elaborator->translation->scripts)
 			add_candidates(arena, &meaning->candidates,
 				       scope_of_file(elaborator, *script), name, false);
-	struct file_list files = library_find(elaborator->translation, DEFINITION_FUNCTION, name);
-	VECTOR_EACH (file, files)
-		add_candidates(arena, &meaning->candidates, scope_of_file(elaborator, *file), name,
-			       false);
+	VECTOR_EACH (function, offered)
+		VECTOR_PUSH(arena, meaning->candidates, *function);
 	return meaning;
 }
 
