@@ -16,7 +16,7 @@ int main(void)
 }
 END
 gcc -o layout layout.c
-run stap -e 'probe oneshot { printdln(" ", &@cast(0, "statx")->stx_mtime->tv_nsec,
+run stap -g -e 'probe oneshot { printdln(" ", &@cast(0, "statx")->stx_mtime->tv_nsec,
 	&@cast(0, "struct perf_event_attr", "kernel<linux/perf_event.h>")->bp_len,
 	&@cast(0, "perf_event_mmap_page", "kernel")->data_head, &@cast(0, "statx")[1],
 	@const("PERF_COUNT_SW_DUMMY")) }'

@@ -205,7 +205,9 @@ static bool find_task_field(struct site_query query, const char *name, struct ta
 		module, arena_printf(arena, "struct trace_event_raw_%s", tracepoint->name));
 	const struct debug_member *member =
 		member_named(debug_type_expand(value->type)->target, last + 1);
-	if (!record || !member_named(record, name + 1) || !member)
+	if (!record || !member ||
+	    !(member_named(record, name + 1) ||
+	      member_named(record, arena_printf(arena, "__data_loc_%s", name + 1))))
 		return false;
 	value->form = TARGET_IN_MEMORY;
 	value->type = member->type;
@@ -293,9 +295,9 @@ static enum lookup find_variable(struct site_query query, const char *name,
 		return LOOKUP_MISSING;
 	*why = arena_printf(
 		query.builder.arena,
-		"'%s' is a %s, and one probe cannot read both a tracepoint's parameters "
+		"it is a %s, and one probe cannot read both a tracepoint's parameters "
 		"and the fields of its record",
-		name, is_field ? "field" : "parameter");
+		is_field ? "field" : "parameter");
 	return LOOKUP_FAILED;
 }
 
