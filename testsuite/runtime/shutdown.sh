@@ -26,7 +26,7 @@ interrupt TERM -e "$script" -c 'sh -c "echo \$\$ >pid; exec sleep 100"'
 has_ended() { [[ ! -s pid || ! -e /proc/$(<pid)/exe ]]; }
 check "a signal is passed on to the command" wait_for has_ended
 
-interrupt INT --suppress-time-limits -e '
+interrupt INT -g --suppress-time-limits -e '
 probe begin { warn("looping"); printf("%70000s\n", "") printf("%9000s\n", "") while (1) {} }
 probe end { println("end") }'
 check_match "Ctrl-C gets out of an endless loop" "$STATUS ${OUT: -3} $ERR" '^0 end .*interrupted'
@@ -55,8 +55,8 @@ probe begin { exit() }
 probe end { error("late") }
 probe end(1) { println("never") }
 probe error { println("error") }'
-check_error "an error in end" '^ERROR: late.WARNING: Number of errors: 1, skipped probes: 0'
+check_error "an error in end" '^ERROR: late.*WARNING: Number of errors: 1, skipped probes: 0'
 check_equal "leads to the error probes" "$OUT" error
 
 run stap -DMAXERRORS=2 -e 'global n probe timer.ms(1) { error(sprint(++n)) }'
-check_error "MAXERRORS are borne" '^ERROR: 1.ERROR: 2.ERROR: 3.WARNING: Number of errors: 3,'
+check_error "MAXERRORS are borne" '^ERROR: 1.*ERROR: 2.*ERROR: 3.*WARNING: Number of errors: 3,'

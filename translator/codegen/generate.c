@@ -1,4 +1,5 @@
 /* generate.c - turns the plan into a module, one program at a time. */
+#include "translator/architecture.h"
 #include "translator/codegen/generator.h"
 
 #include <inttypes.h>
@@ -123,6 +124,8 @@ void generate(struct translation *translation, FILE *dump)
 	struct generator generator = { translation, translation->arena, translation->module,
 				       .plan = translation->plan };
 	set_limits(generator.module, translation->settings);
+	VECTOR_PUSH(generator.arena, generator.module->assumptions,
+		    (struct module_assumption){ ASSUME_ARCHITECTURE, "", architecture.name });
 	if (dump)
 		print_plan(translation, dump);
 	lay_out_module(&generator);
