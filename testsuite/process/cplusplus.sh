@@ -22,8 +22,8 @@ for build in 'g++ -O0' 'g++ -O2 -fno-ipa-sra -fno-ipa-cp' 'clang++ -O0'; do
 overload 2 5 7 -3
 5 1
 mangled 3
-twice 4
-twice 5
+shapes::twice<int> 4
+shapes::twice<long> 5
 template 10
 shapes::(anonymous namespace)::folded
 by value 21 9 7

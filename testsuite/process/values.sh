@@ -5,17 +5,19 @@ require gcc clang gdb python3 dwz objcopy
 python3 "$HERE/data/compare.py" "$HERE/data/values.c" values
 
 debug() {
-	gdb -nx -batch -iex 'set debuginfod enabled off' -x values.gdb "$1" 2>&1 | grep '^= '
+	gdb -nx -batch -iex 'set debuginfod enabled off' -x values.gdb "$1" </dev/null 2>&1 | grep '^= '
 }
 gcc -g -o plain "$HERE/data/values.c"
 debug plain >truth
 check_equal "gdb knows every value of unoptimized code" "$(grep -c '[0-9]$' truth)" 82
 
-# compare NAME PROGRAM.  Where gdb finds no value, the right one will do as well as none.
+# compare NAME PROGRAM.  A value may be missing only where gdb finds none either.  In optimized code
+# gdb now and then finds a wrong one, so the values themselves come from the unoptimized program.
 compare() {
+	debug "$2" >debugged
 	run stap values.stp -c "./$2"
-	check_output "$1" "$(paste -d '\n' <(debug "$2") truth - <<<"$OUT" |
-		awk '{ gdb = $0; getline truth; getline own; print gdb ~ /\?$/ && own == truth ? own : gdb }')"
+	check_output "$1" "$(paste -d '\n' debugged truth - <<<"$OUT" |
+		awk '{ gdb = $0; getline truth; getline own; print (gdb ~ /\?$/ && own == gdb ? gdb : truth) }')"
 }
 
 while read -r compiler options; do

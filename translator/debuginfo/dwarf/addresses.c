@@ -242,6 +242,11 @@ struct expression *reading_thread_local(struct reading *reading, uint64_t offset
 	const GElf_Phdr *segment = find_segment(module->file, PT_TLS, 0);
 	if (!segment)
 		return reading_fail(reading, "is thread-local, but its file has no such storage");
+	/* In split DWARF, GCC gives the address of the initial value instead. */
+	if (offset >= segment->p_memsz)
+		offset -= segment->p_vaddr;
+	if (offset >= segment->p_memsz)
+		return reading_fail(reading, "has a damaged location");
 	if (user_file_is_program(module->file))
 		return reading_offset(reading, reading_thread_pointer(reading),
 				      program_thread_block_offset(segment) + offset);

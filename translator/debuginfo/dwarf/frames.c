@@ -161,6 +161,10 @@ struct expression *reading_entry_register(struct reading *reading, uint64_t dwar
 	struct expression *now = reading_dwarf_register(reading, dwarf_number);
 	if (!now || function->entry == reading->place.address)
 		return now;
+	/* $$vars and its kin must not fail in a call that is older than the run. */
+	const char *use = builder.location ? builder.location->text : NULL;
+	if (use && strncmp(use, "$$", 2) == 0 && !module->translation->settings->command)
+		return reading_fail(reading, "is known only from the function's entry");
 	struct expression *frame = reading_frame_address(reading);
 	if (!frame)
 		return NULL;

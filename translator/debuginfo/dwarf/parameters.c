@@ -73,15 +73,39 @@ static bool is_scratch_for_calls(unsigned dwarf_number)
 	return false;
 }
 
+static bool has_location_lists(struct dwarf_function *function)
+{
+	Dwarf_Attribute attribute;
+	EACH_CHILD (child, &function->die)
+		if (dwarf_attr(&child, DW_AT_location, &attribute) &&
+		    dwarf_is_location_list(&attribute))
+			return true;
+	return false;
+}
+
+/* GCC records its options.  Clang lists the calls of a function only if it has optimized it. */
+static bool is_optimized(struct dwarf_function *function)
+{
+	const char *producer = die_text(dwarf_unit_root(function->unit), DW_AT_producer);
+	if (producer && strstr(producer, "clang") && !strstr(producer, "rustc"))
+		return dwarf_hasattr(&function->die, DW_AT_call_all_calls) ||
+		       dwarf_hasattr(&function->die, DW_AT_GNU_all_call_sites);
+	bool optimized = false;
+	for (; producer && (producer = strstr(producer, " -O")); producer++)
+		optimized = producer[3] != '0';
+	return optimized || has_location_lists(function);
+}
+
 /* Whether the location of PARAMETER holds only once the prologue has moved it there. */
 static bool waits_for_prologue(struct dwarf_function *function, Dwarf_Die *parameter)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Op *operations;
 	size_t count;
-	if (!dwarf_attr(parameter, DW_AT_location, &attribute) ||
-	    !dwarf_expression_at(&attribute, entry_of(function), &operations, &count))
+	if (!dwarf_attr(parameter, DW_AT_location, &attribute))
 		return false;
+	if (!dwarf_expression_at(&attribute, entry_of(function), &operations, &count))
+		return !is_optimized(function);
 	for (const Dwarf_Op *operation = operations; operation < operations + count; operation++) {
 		unsigned atom = operation->atom;
 		if (atom == DW_OP_fbreg &&
@@ -93,23 +117,6 @@ static bool waits_for_prologue(struct dwarf_function *function, Dwarf_Die *param
 			return true;
 	}
 	return false;
-}
-
-static bool is_optimized(struct dwarf_function *function, const struct die_list *parameters)
-{
-	Dwarf_Attribute attribute;
-	VECTOR_EACH (parameter, *parameters)
-		if (!dwarf_attr(parameter, DW_AT_location, &attribute) ||
-		    dwarf_is_location_list(&attribute))
-			return true;
-	const char *producer = die_text(dwarf_unit_root(function->unit), DW_AT_producer);
-	if (!producer || strncmp(producer, "GNU", 3) != 0)
-		return dwarf_hasattr(&function->die, DW_AT_call_all_calls) ||
-		       dwarf_hasattr(&function->die, DW_AT_GNU_all_call_sites);
-	bool optimized = false;
-	for (; (producer = strstr(producer, " -O")); producer++)
-		optimized = producer[3] != '0';
-	return optimized;
 }
 
 static bool has_c_convention(struct dwarf_function *function)
@@ -183,7 +190,7 @@ uint64_t dwarf_probe_address(struct dwarf_function *function, const struct table
 	bool waits = false;
 	VECTOR_EACH (parameter, parameters)
 		waits = waits || waits_for_prologue(function, parameter);
-	if (!waits || is_optimized(function, &parameters))
+	if (!waits || is_optimized(function))
 		return function->entry;
 	if (!takes_declared_parameters(function, &parameters, parameters.count))
 		return dwarf_prologue_end(function);
