@@ -240,6 +240,15 @@ static struct operand build_machine(struct ir *ir, struct block_list body,
 	return callback;
 }
 
+/* The optimizer drops the parameter of a program that never uses it. */
+static bool has_context(const struct ir_function *function)
+{
+	VECTOR_EACH (instruction, function->blocks.items[0]->instructions)
+		if (instruction->operation == IR_PARAMETER)
+			return true;
+	return false;
+}
+
 static void run_machine(struct ir *ir, struct block_list body, const struct landmarks *landmarks,
 			const struct survey *survey)
 {
@@ -252,7 +261,8 @@ static void run_machine(struct ir *ir, struct block_list body, const struct land
 	ir->block = start;
 	ir_store(ir, 8, state, number_operand(landmarks->body->state));
 	ir_store(ir, 8, stack_operand(STACK_LINK), indexed_operand(OPERAND_FRAME, AREA_FIXED));
-	ir_store(ir, 8, stack_operand(STACK_LINK + 8), landmarks->context);
+	ir_store(ir, 8, stack_operand(STACK_LINK + 8),
+		 has_context(entry) ? landmarks->context : number_operand(0));
 	IR_HELPER(ir, BPF_FUNC_loop, number_operand(LONGEST_LOOP), callback,
 		  stack_operand(STACK_LINK), number_operand(0));
 	release_slot(ir, landmarks->quit);
