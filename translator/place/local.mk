@@ -7,6 +7,7 @@ libtranslator_a_SOURCES += \
 	translator/place/place.c \
 	translator/place/plan.h \
 	translator/place/sharing.c \
+	translator/place/sink.c \
 	translator/place/split.c \
 	translator/place/uses.c \
 	translator/place/values.c

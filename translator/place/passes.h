@@ -19,6 +19,9 @@ void inline_wrappers(struct translation *translation);
 /* Sets every struct value_facts, `is_assigned` and `starts_unset`.  May be run again. */
 void trace_values(struct translation *translation);
 
+/* Has kernel handlers compute the variables of an alias only once their filters have passed. */
+void sink_prologues(struct translation *translation);
+
 /* Leaves in kernel handlers only what the kernel can run. */
 void split_handlers(struct translation *translation);
 

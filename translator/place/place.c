@@ -73,6 +73,7 @@ void place(struct translation *translation)
 	order_functions(translation);
 	trace_values(translation);
 	summarize_effects(translation);
+	sink_prologues(translation);
 	size_t whole_handlers = translation->plan->handlers.count;
 	split_handlers(translation);
 	if (translation->plan->handlers.count > whole_handlers)
