@@ -249,6 +249,8 @@ class Evaluator:
             case "binary" if node.name in ("&&", "||"):
                 truths = (self.number(part, names) for part in parts)
                 return int(all(truths) if node.name == "&&" else any(truths))
+            case "binary" if node.name in ("<<", ">>") and all(p.op == "number" for p in parts):
+                return self.combine(node, node.name, parts[0].number, max(parts[1].number, 0))
             case "binary":
                 left = self.value(parts[0], names)
                 return self.combine(node, node.name, left, self.value(parts[1], names))

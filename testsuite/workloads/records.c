@@ -39,7 +39,10 @@ struct record {
 	struct packed packed;
 };
 
-static struct record last = { .negative = -9, .label = "last" };
+/* Writable, so that the text is on the same resident page as the records. */
+static char labels[][5] = { "head", "last" };
+
+static struct record last = { .negative = -9, .label = labels[1] };
 static struct record first = {
 	.tiny = -3,
 	.small = 65000,
@@ -50,7 +53,7 @@ static struct record first = {
 	.corner = { 5, -6 },
 	.grid = { { 1, 2, 3 }, { 4, 5, 6 } },
 	.name = "first",
-	.label = "head",
+	.label = labels[0],
 	.next = &last,
 	.packed = { 100, -123456789, 0x1122334455667788 },
 };

@@ -1,28 +1,55 @@
-/* arguments.c - the globals argc and argv, as a library file made for the command line at hand. */
+/* arguments.c - the globals argc and argv, as a library file made for the command line at hand.
+ * The words come by way of the scalars argv_1 and on, so that -G and stapbpf can replace them. */
 #include "translator/elaborate/elaborator.h"
 #include "translator/syntax/parse.h"
 
-static struct probe *build_filling_probe(struct builder builder, const struct string_list *words)
+enum {
+	FEWEST_WORDS = 32
+};
+
+bool is_argument_global(const char *name)
+{
+	return strcmp(name, "argc") == 0 || strcmp(name, "argv") == 0 ||
+	       strncmp(name, "argv_", 5) == 0;
+}
+
+/* if (argc >= POSITION) argv[POSITION] = WORD */
+static struct statement *build_copy(struct builder builder, const struct script_file *file,
+				    int64_t position, struct variable *word)
+{
+	struct expression *element = build_variable(builder, file->globals.items[1]);
+	element->kind = EXPRESSION_ELEMENT;
+	VECTOR_PUSH(builder.arena, element->operands, build_number(builder, position));
+	struct expression *is_given = build_binary(builder, OPERATOR_GREATER_EQUAL,
+						   build_variable(builder, file->globals.items[0]),
+						   build_number(builder, position));
+	struct expression *assignment =
+		build_assignment(builder, element, build_variable(builder, word));
+	return build_if(builder, is_given,
+			build_statement(builder, STATEMENT_EXPRESSION, assignment), NULL);
+}
+
+static void add_words(struct builder builder, struct script_file *file,
+		      const struct string_list *words)
 {
 	struct probe *probe = build_sequenced_probe(builder, "begin", INT64_MIN);
 	probe->body = build_block(builder, NULL);
-	for (size_t index = 0; index < words->count; index++) {
-		struct expression *element =
-			build_expression(builder, EXPRESSION_ELEMENT, TYPE_STRING,
-					 build_number(builder, (int64_t)index + 1), NULL);
-		element->text = "argv";
-		struct expression *assignment = build_assignment(
-			builder, element, build_string(builder, words->items[index]));
+	VECTOR_PUSH(builder.arena, file->probes, probe);
+	for (size_t index = 0; index < words->count || index < FEWEST_WORDS; index++) {
+		struct variable *word = variable_create(
+			builder, arena_printf(builder.arena, "argv_%zu", index + 1));
+		word->initial =
+			build_string(builder, index < words->count ? words->items[index] : "");
+		VECTOR_PUSH(builder.arena, file->globals, word);
 		VECTOR_PUSH(builder.arena, probe->body->statements,
-			    build_statement(builder, STATEMENT_EXPRESSION, assignment));
+			    build_copy(builder, file, (int64_t)index + 1, word));
 	}
-	return probe;
 }
 
 struct script_file *build_arguments_file(struct elaborator *elaborator)
 {
 	static const char text[] = "global argc, argv";
-	static const struct source source = { "<arguments>", text, sizeof(text) - 1, true, true };
+	static const struct source source = { "<arguments>", text, sizeof(text) - 1, true, false };
 	static const struct location location = { &source, 1, 1, "keyword", "global", NULL };
 	struct builder builder = builder_at(elaborator, &location);
 	const struct string_list *words = &elaborator->settings->arguments;
@@ -41,6 +68,6 @@ struct script_file *build_arguments_file(struct elaborator *elaborator)
 	file->source = &source;
 	VECTOR_PUSH(builder.arena, file->globals, count);
 	VECTOR_PUSH(builder.arena, file->globals, values);
-	VECTOR_PUSH(builder.arena, file->probes, build_filling_probe(builder, words));
+	add_words(builder, file, words);
 	return file;
 }

@@ -1,6 +1,7 @@
 /* check.c - the rules that need types or the call graph.  Also writes types and formats into the
  * tree. */
 #include "common/buffer.h"
+#include "common/format.h"
 #include "translator/elaborate/elaborator.h"
 #include "translator/regex.h"
 #include "translator/syntax/assembly.h"
@@ -171,9 +172,34 @@ static void append_literally(struct buffer *format, const char *text)
 		buffer_repeat(format, *text, *text == '%' ? 2 : 1);
 }
 
+/* Before SystemTap 1.3, %p was padded with zeros: to its width, or else to 16 digits. */
+static const char *with_padded_pointers(struct arena *arena, const char *cursor)
+{
+	const int whole = 18;
+	struct buffer format = { 0 };
+	struct format_piece piece;
+	for (const char *start = cursor; format_next(&cursor, &piece) == FORMAT_PIECE;
+	     start = cursor) {
+		if (piece.conversion != 'p' || piece.width == FORMAT_FROM_ARGUMENT ||
+		    piece.precision == FORMAT_FROM_ARGUMENT) {
+			buffer_append(&format, start, (size_t)(cursor - start));
+			continue;
+		}
+		int width = piece.width == FORMAT_ABSENT ? whole : piece.width;
+		if (width > whole && !(piece.flags & (FORMAT_LEFT | FORMAT_ZERO))) {
+			buffer_repeat(&format, ' ', (size_t)(width - whole));
+			width = whole;
+		}
+		buffer_printf(&format, "0x%%0%dx", width > 2 ? width - 2 : 1);
+	}
+	return buffer_finish(&format, arena);
+}
+
 static void check_print(struct checking *checking, struct expression *print)
 {
 	check_operands(checking, print, 0);
+	if (print->text && strverscmp(checking->elaborator->settings->compatible, "1.3") < 0)
+		print->text = with_padded_pointers(checking->elaborator->arena, print->text);
 	if (print->text ||
 	    (print->operands.count && operand(print, 0)->kind == EXPRESSION_HISTOGRAM))
 		return;

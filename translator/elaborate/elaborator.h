@@ -228,6 +228,7 @@ struct function *instantiate_function(struct elaborator *elaborator,
 				      const struct location *origin);
 
 /* arguments.c: the file that defines argc and argv. */
+bool is_argument_global(const char *name);
 struct script_file *build_arguments_file(struct elaborator *elaborator);
 
 /* points.c.  With QUIETLY, a point that matches nothing is no error. */

@@ -69,6 +69,20 @@ static struct pointee *bind_variable(struct walk *walk, struct expression *use, 
 	return &facts->pointee;
 }
 
+/* `p[1]`, where p is no array but a local that holds a typed pointer, indexes target memory. */
+static struct pointee *expand_element(struct walk *walk, struct expression *element)
+{
+	struct variable *local = table_find_name(&walk->unit->names, element->text);
+	if (element->variable || !local || !local->facts->pointee.type ||
+	    element->operands.count != 1 ||
+	    find_variable(walk->elaborator, walk->unit, element, true))
+		return bind_variable(walk, element, READS, element->operands.count);
+	struct builder builder = builder_at(walk->elaborator, element->location);
+	*element = *build_expression(builder, EXPRESSION_INDEX, TYPE_UNKNOWN,
+				     build_variable(builder, local), operand(element, 0), NULL);
+	return expand_target(walk, element);
+}
+
 static bool is_place(const struct expression *expression)
 {
 	return expression->kind == EXPRESSION_VARIABLE || expression->kind == EXPRESSION_ELEMENT;
@@ -144,6 +158,7 @@ static struct pointee *expand_conditional(struct walk *walk, struct expression *
 static void expand_binary(struct walk *walk, struct expression *binary)
 {
 	struct expression *left = operand(binary, 0);
+	fold_literal_shift(binary);
 	if (binary->operation == OPERATOR_AND || binary->operation == OPERATOR_OR) {
 		unsigned undecided = walk->undecided;
 		expand_expression(walk, left);
@@ -206,8 +221,9 @@ struct pointee *expand_expression(struct walk *walk, struct expression *expressi
 	case EXPRESSION_UNRESOLVED:
 		return NULL;
 	case EXPRESSION_VARIABLE:
+		return bind_variable(walk, expression, READS, 0);
 	case EXPRESSION_ELEMENT:
-		return bind_variable(walk, expression, READS, expression->operands.count);
+		return expand_element(walk, expression);
 	case EXPRESSION_IN:
 		bind_variable(walk, expression, READS, expression->operands.count);
 		return NULL;

@@ -43,6 +43,8 @@ enum truth expand_condition(struct walk *walk, struct expression *condition);
 enum truth truth_of(const struct expression *condition);
 /* Folds an operator whose operands are already folded. */
 void fold_operator(const struct elaborator *elaborator, struct expression *expression);
+/* Before the operands of BINARY are folded. */
+void fold_literal_shift(struct expression *binary);
 /* Folds EXPRESSION with the properties of the walk's site put in. */
 void fold_site_properties(const struct walk *walk, struct expression *expression);
 void make_number(struct expression *expression, int64_t number);

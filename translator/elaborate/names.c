@@ -120,7 +120,7 @@ static struct variable *search_library(struct elaborator *elaborator, const char
 	struct file_list files = library_find(elaborator->translation, DEFINITION_GLOBAL, name);
 	if (files.count)
 		return table_find_name(&scope_of_file(elaborator, files.items[0])->globals, name);
-	if (strcmp(name, "argc") != 0 && strcmp(name, "argv") != 0)
+	if (!is_argument_global(name) || table_find_name(&elaborator->library_globals, "argc"))
 		return NULL;
 	const struct script_file *file = build_arguments_file(elaborator);
 	VECTOR_EACH (global, scope_of_file(elaborator, file)->file->globals)
