@@ -9,6 +9,7 @@ enum {
 	MOST_EXPANSIONS = 10,   /* macro uses shown under a message */
 	WIDEST_SOURCE = 200,    /* columns shown of a long line */
 	LONGEST_SPELLING = 60,  /* characters shown of a token */
+	LONGEST_MESSAGE = 2000, /* which may quote a name of any length */
 	LONGEST_COMPARED = 128, /* names are compared up to this length */
 	MOST_SUGGESTIONS = 5,
 };
@@ -89,6 +90,8 @@ static void report(struct diagnostics *diagnostics, const struct severity *sever
 		   unsigned *count, const struct location *location, const char *message)
 {
 	struct arena *arena = diagnostics->arena;
+	if (strnlen(message, LONGEST_MESSAGE + 1) > LONGEST_MESSAGE)
+		message = arena_printf(arena, "%.*s...", LONGEST_MESSAGE, message);
 	const char *place = location ? location_describe(arena, location) : "";
 	void **seen = table_insert_name(arena, &diagnostics->reported,
 					arena_printf(arena, "%s %s", message, place));
@@ -161,7 +164,7 @@ void diagnose_hint(struct diagnostics *diagnostics, const char *format, ...)
 	if (!diagnostics->last_was_shown)
 		return;
 	FORMAT_MESSAGE(message, diagnostics, format);
-	fprintf(diagnostics->stream, "          hint: %s\n", message);
+	fprintf(diagnostics->stream, "          hint: %.*s\n", LONGEST_MESSAGE, message);
 }
 
 static size_t edit_distance(const char *from, const char *to)

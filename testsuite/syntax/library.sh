@@ -94,3 +94,9 @@ resolves "an index cut short" ddd
 
 check_equal "no built-in tapset must be parsed to learn what it defines" \
 	"$(grep -F ' ? ' "$BUILD/tapsets.index")" ''
+
+# Long lists of aliases are parsed line by line, as they are named.
+printf '%s\n' 'probe list.a = begin { v = 1 }' 'probe list.a.b = begin { v = 2 }' \
+	'probe list.broken = {' 'probe list.ab = begin { v = 3 }' >own/list.aliases.stp
+run stap -T 0.01 -e 'probe list.a, list.ab, list.a.b, list.a { print(v) }'
+check_output "only the named lines of an alias list are parsed" 1321

@@ -32,6 +32,10 @@ refuses "recursive macros" 'recursive, or nested more than 200'
 refuses "doubling macros" 'macro expansion is too large'
 repeat 2000001 ';' | body
 refuses "too many tokens" 'limit is 2000000 tokens'
+{ printf '@define s %%( "%0100000d" %%)' 0; repeat 1000 '@s'; } >script
+refuses "a long string repeated" 'expands to more than the limit of 64 MB'
+printf '%s%0100000d()' f 0 | body
+refuses "a long name" 'unresolved function f0*\.\.\.'
 repeat 20000 'global 1' >script
 refuses "endless errors" 'too many to show'
 

@@ -20,8 +20,8 @@ struct search {
 
 static bool has_suffix(const char *name, const char *suffix)
 {
-	const char *dot = strrchr(name, '.');
-	return dot && strcmp(dot, suffix) == 0;
+	size_t length = strlen(name);
+	return length > strlen(suffix) && strcmp(name + length - strlen(suffix), suffix) == 0;
 }
 
 /* Returns whether KEY is new. */
