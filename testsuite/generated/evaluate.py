@@ -249,8 +249,9 @@ class Evaluator:
             case "binary" if node.name in ("&&", "||"):
                 truths = (self.number(part, names) for part in parts)
                 return int(all(truths) if node.name == "&&" else any(truths))
-            case "binary" if node.name in ("<<", ">>") and all(p.op == "number" for p in parts):
-                return self.combine(node, node.name, parts[0].number, max(parts[1].number, 0))
+            case "binary" if node.name in ("<<", ">>") and parts[1].op == "number":
+                left = self.value(parts[0], names)
+                return self.combine(node, node.name, left, max(parts[1].number, 0))
             case "binary":
                 left = self.value(parts[0], names)
                 return self.combine(node, node.name, left, self.value(parts[1], names))

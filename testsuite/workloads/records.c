@@ -1,8 +1,12 @@
 /* records - passes structures of every layout to functions, for tests of target expressions.
- * With an argument, runs recursion in several threads instead. */
+ * `records threads` runs recursion in several threads instead, and `records abandon` makes calls
+ * that never return. */
 // build records: -O2 -g -pthread
 #include <pthread.h>
 #include <stdint.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define PROBED __attribute__((noinline, noipa))
 
@@ -61,6 +65,7 @@ static struct record first = {
 long visit(struct record *record, int depth);
 long by_value(struct point point, struct pair pair);
 long descend(long depth, const char *name);
+long leave_thread(int for_good);
 
 PROBED long visit(struct record *record, int depth)
 {
@@ -89,15 +94,33 @@ static void *recurse(void *name)
 	return NULL;
 }
 
+PROBED long leave_thread(int for_good)
+{
+	return for_good ? syscall(SYS_exit, 0) : 7;
+}
+
+static void *abandon_call(void *unused)
+{
+	leave_thread(0);
+	leave_thread(1);
+	return unused;
+}
+
 int main(int argc, char **argv)
 {
-	(void)argv;
 	if (argc == 1) {
 		visit(&first, -2);
 		by_value((struct point){ 7, -8 }, (struct pair){ 9, -10, 11 });
 		return 0;
 	}
 	pthread_t threads[4];
+	if (strcmp(argv[1], "abandon") == 0) {
+		for (int round = 0; round < 20000; round++) {
+			pthread_create(threads, NULL, abandon_call, NULL);
+			pthread_join(threads[0], NULL);
+		}
+		return 0;
+	}
 	static char name[] = "abcdef";
 	for (int index = 0; index < 4; index++)
 		pthread_create(&threads[index], NULL, recurse, name);

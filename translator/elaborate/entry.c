@@ -183,20 +183,19 @@ static bool replace_with_element(struct expression *expression, void *data)
 	return false;
 }
 
-/* Makes SAVED a local of the return handler, and returns the code that moves the element there. */
+/* Makes SAVED a local of the return handler, and returns the code that copies the element there. */
 static struct statement *build_fetch(const struct storage *storage, const struct saved_value *saved)
 {
 	struct builder builder = builder_at(storage->elaborator, saved->variable->location);
 	saved->variable->is_global = false;
 	VECTOR_PUSH(builder.arena, storage->unit->handler->locals, saved->variable);
-	struct expression *assignment = build_assignment(
-		builder, build_variable(builder, saved->variable), build_element(storage, saved));
-	return build_block(
-		builder, build_statement(builder, STATEMENT_EXPRESSION, assignment),
-		build_statement(builder, STATEMENT_DELETE, build_element(storage, saved)), NULL);
+	return build_statement(builder, STATEMENT_EXPRESSION,
+			       build_assignment(builder, build_variable(builder, saved->variable),
+						build_element(storage, saved)));
 }
 
-/* A call whose entry was not seen, as it began before the script did, has no return either. */
+/* A call whose entry was not seen, as it began before the script did, has no return either.  LAST
+ * is the last value that the entry stores; a number other than 0 in it saves a second lookup. */
 static struct statement *build_presence_test(const struct storage *storage,
 					     const struct saved_value *last)
 {
@@ -204,32 +203,51 @@ static struct statement *build_presence_test(const struct storage *storage,
 	struct expression *test = build_element(storage, last);
 	test->kind = EXPRESSION_IN;
 	test->type = TYPE_LONG;
+	if (last->reader == storage->unit && last->variable->type == TYPE_LONG)
+		test = build_binary(builder, OPERATOR_OR, build_variable(builder, last->variable),
+				    test);
 	return build_if(builder, build_unary(builder, OPERATOR_NOT, test),
 			build_statement(builder, STATEMENT_NEXT, NULL), NULL);
 }
 
-static void prepend_fetches(struct storage *storage, struct unit *host)
+/* NULL if the handler has no use for one.  A function reads its element in place and leaves it
+ * there, for the next call to overwrite. */
+static struct statement *build_preamble(const struct storage *storage)
 {
-	struct arena *arena = storage->elaborator->arena;
+	const struct unit *host = storage->unit;
+	struct builder builder = builder_at(storage->elaborator, host->handler->location);
+	struct statement *preamble = build_block(builder, NULL);
 	const struct saved_value *last = NULL;
-	VECTOR_EACH (saved, host->saved)
-		if ((*saved)->array)
-			last = *saved;
+	VECTOR_EACH (saved, host->saved) {
+		last = (*saved)->array ? *saved : last;
+		if ((*saved)->array && (*saved)->reader == host)
+			VECTOR_PUSH(builder.arena, preamble->statements,
+				    build_fetch(storage, *saved));
+	}
 	if (!last)
-		return;
-	struct statement_list old = host->body->statements;
-	struct statement_list *statements = &host->body->statements;
-	*statements = (struct statement_list){ 0 };
-	size_t guards = old.count && old.items[0] == host->guard;
-	if (guards)
-		VECTOR_PUSH(arena, *statements, host->guard);
-	VECTOR_PUSH(arena, *statements, build_presence_test(storage, last));
-	/* A function reads its element in place, and the next call from there overwrites it. */
+		return NULL;
+	VECTOR_PUSH(builder.arena, preamble->statements, build_presence_test(storage, last));
 	VECTOR_EACH (saved, host->saved)
 		if ((*saved)->array && (*saved)->reader == host)
-			VECTOR_PUSH(arena, *statements, build_fetch(storage, *saved));
-	for (size_t index = guards; index < old.count; index++)
-		VECTOR_PUSH(arena, *statements, old.items[index]);
+			VECTOR_PUSH(builder.arena, preamble->statements,
+				    build_statement(builder, STATEMENT_DELETE,
+						    build_element(storage, *saved)));
+	return preamble;
+}
+
+/* It goes after the guard, but before the probe's condition, which must not leave elements behind.
+ */
+static void insert_preamble(const struct storage *storage)
+{
+	struct statement *preamble = build_preamble(storage);
+	struct statement_list *statements = &storage->unit->body->statements;
+	if (!preamble)
+		return;
+	size_t position = statements->count && statements->items[0] == storage->unit->guard;
+	VECTOR_PUSH(storage->elaborator->arena, *statements, preamble);
+	for (size_t index = statements->count - 1; index > position; index--)
+		statements->items[index] = statements->items[index - 1];
+	statements->items[position] = preamble;
 }
 
 static void assign_slots(struct storage *storage)
@@ -257,7 +275,7 @@ void store_entry_values(struct elaborator *elaborator)
 	VECTOR_EACH (unit, elaborator->units) {
 		storage.unit = *unit;
 		if ((*unit)->entry)
-			prepend_fetches(&storage, *unit);
+			insert_preamble(&storage);
 		else
 			visit_statement((*unit)->body,
 					&(struct visitor){ replace_with_element, NULL, &storage });

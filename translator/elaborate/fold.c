@@ -82,14 +82,13 @@ static void fold_binary(const struct elaborator *elaborator, struct expression *
 		make_number(binary, result);
 }
 
-/* SystemTap takes `120 << -2` for 120, although it masks a count that is not a literal. */
+/* SystemTap takes `x << -2` for x, although it masks a count that is not a literal. */
 void fold_literal_shift(struct expression *binary)
 {
 	struct expression *count = operand(binary, 1);
 	if ((binary->operation == OPERATOR_SHIFT_LEFT ||
 	     binary->operation == OPERATOR_SHIFT_RIGHT) &&
-	    operand(binary, 0)->kind == EXPRESSION_NUMBER && count->kind == EXPRESSION_NUMBER &&
-	    count->number < 0)
+	    count->kind == EXPRESSION_NUMBER && count->number < 0)
 		count->number = 0;
 }
 
