@@ -88,10 +88,17 @@ static void print_files(FILE *out)
 	need(!fstat(FIRST_FILE, &kept), "fstat");
 	fprintf(out, "kept kept kept %lu %u %u\n", kept.st_ino, major(kept.st_dev),
 		minor(kept.st_dev));
+	char line[256];
+	int room = 0;
+	FILE *status = fopen("/proc/self/status", "r");
+	while (fgets(line, sizeof line, status))
+		if (strncmp(line, "FDSize:", 7) == 0)
+			room = (int)strtol(line + 7, NULL, 10);
+	fclose(status);
 	int open_count = 0;
-	for (int descriptor = 0; descriptor < 128; descriptor++)
+	for (int descriptor = 0; descriptor < room; descriptor++)
 		open_count += fcntl(descriptor, F_GETFD) >= 0;
-	fprintf(out, "descriptors %d 128\n", open_count);
+	fprintf(out, "descriptors %d %d\n", open_count, room);
 }
 
 static void print_limits(FILE *out)
