@@ -31,6 +31,7 @@ enum folder_role {
 struct settings {
 	struct string_list tapset_folders[FOLDER_ROLE_COUNT]; /* in search order */
 	const char *tapset_index; /* the stored index of the built-in folders, or NULL */
+	const char *cache_folder; /* for the indexes of other large folders, or NULL */
 	const char *script_path;  /* NULL unless the script is a file */
 
 	struct limits limits;

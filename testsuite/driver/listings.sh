@@ -43,6 +43,7 @@ completes() {
 touch script.stp script.txt
 completes stap scr 'script.stp|'
 completes stap --dump-probe '--dump-probe-types|--dump-probe-aliases|'
+completes --example syscall-err 'syscall-errors.stp|'
 completes -D MAXSTR 'MAXSTRINGLEN=|'
 completes -l syscall.getppi 'syscall.getppid|syscall.getppid.return|'
 completes -l "'kernel.tra" 'kernel.trace("|kernel.trace(" |'

@@ -68,6 +68,24 @@ check_output "XDG_DATA_DIRS, where built-in names win" yes3
 run env SYSTEMTAP_TAPSET="$PWD/data/systemtap/tapset" stap -e "$script"
 check_output "SYSTEMTAP_TAPSET naming SystemTap's folder" yes3
 
+echo 'probe syscall.getppid = begin { println("twice") } probe sysadmin.getppid = begin {}' \
+	>data/systemtap/tapset/calls.stp
+echo 'probe system.getppid = begin {}' >data/systemtap/tapset/other.stp
+run env XDG_DATA_DIRS="$PWD/data" stap -p2 -e 'probe sys*.getppid { println(1) }'
+check_equal "also under a wildcard" "$(grep -c twice <<<"$OUT") $(grep -c '<- system' <<<"$OUT")" '0 1'
+
+mkdir large
+{ echo 'function big1() { return 1 }'; yes '# padding' | head -n 30000; } >large/big.stp
+touch -d '1 hour ago' large/big.stp
+export XDG_CACHE_HOME=$PWD/cache
+run stap --disable-cache -I large -e 'probe oneshot { println(big1()) }'
+check "--disable-cache" test "$OUT" = 1 -a ! -e cache
+run stap -I large -e 'probe oneshot { println(big1()) }'
+check "a large folder is indexed" grep -rq big1 cache/bpftap
+sed -i s/big1/big2/ large/big.stp
+run stap -I large -e 'probe oneshot { println(big2()) }'
+check_output "and a change to it is seen" 1
+
 export SYSTEMTAP_TAPSET=$PWD/own
 run stap -e 'probe begin { exit() }'
 check_error "missing tapsets" "there are none in $PWD/own"

@@ -178,8 +178,10 @@ static struct instance *instance_of(struct lowering *lowering, const struct func
 static const struct instance *reentered_caller(const struct lowering *lowering,
 					       const struct function *callee)
 {
+	if (!callee->plan->cycle)
+		return NULL;
 	VECTOR_EACH (instance, lowering->instance_list)
-		if ((*instance)->area == lowering->ir->area && callee->plan->cycle &&
+		if ((*instance)->area == lowering->ir->area &&
 		    (*instance)->function->plan->cycle == callee->plan->cycle)
 			return *instance;
 	return NULL;

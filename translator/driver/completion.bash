@@ -74,6 +74,7 @@ _bpftap_stap() {
 	-I | --sysroot) actions=(-d) ;;
 	-o) actions=(-f) ;;
 	-r) actions=(-W "$(ls /lib/modules 2>/dev/null)") ;;
+	--example) actions=(-W "$("$stap" --example | sed 's,.*/,,')") ;;
 	--remote) actions=(-A hostname) ;;
 	-G | -T | -S | -s | -m | --vp | --compatible) return 0 ;;
 	*)

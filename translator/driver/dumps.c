@@ -1,5 +1,6 @@
 #include "translator/driver/dumps.h"
 
+#include "translator/driver/folders.h"
 #include "translator/providers/provider.h"
 #include "translator/syntax/library.h"
 #include "translator/syntax/print.h"
@@ -85,4 +86,9 @@ void dump_functions(struct translation *translation, FILE *stream)
 				VECTOR_PUSH(translation->arena, lines,
 					    describe_function(translation->arena, *function));
 	print_sorted(lines, stream);
+}
+
+void dump_examples(struct arena *arena, FILE *stream)
+{
+	print_sorted(example_paths(arena), stream);
 }

@@ -6,4 +6,5 @@
 void dump_probe_types(struct translation *translation, FILE *stream);
 void dump_probe_aliases(struct translation *translation, FILE *stream);
 void dump_functions(struct translation *translation, FILE *stream);
+void dump_examples(struct arena *arena, FILE *stream);
 #endif

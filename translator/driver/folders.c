@@ -92,6 +92,15 @@ void choose_tapset_folders(struct arena *arena, struct settings *settings)
 				    arena_printf(arena, "%s%s", entry, system_suffix));
 }
 
+const char *default_cache_folder(struct arena *arena)
+{
+	const char *cache = getenv("XDG_CACHE_HOME");
+	const char *home = getenv("HOME");
+	if (cache && cache[0] == '/')
+		return arena_printf(arena, "%s/bpftap", cache);
+	return home && home[0] == '/' ? arena_printf(arena, "%s/.cache/bpftap", home) : NULL;
+}
+
 static bool names_example(const char *name, const char *path)
 {
 	size_t length = strlen(name);
@@ -102,27 +111,45 @@ static bool names_example(const char *name, const char *path)
 	       strncmp(path + end - length, name, length) == 0;
 }
 
-const char *find_example(struct arena *arena, const char *name)
+static const char *examples_folder(struct arena *arena)
 {
 	const char *source = uninstalled_tapsets(arena);
-	const char *folder = source ? arena_printf(arena, "%.*s/examples",
-						   (int)(strrchr(source, '/') - source), source)
-				    : installed_data(arena, "examples");
-	FTS *walk = fts_open((char *[]){ (char *)folder, NULL }, FTS_LOGICAL | FTS_NOCHDIR, NULL);
-	struct string_list names = { 0 };
-	const char *found = NULL;
-	for (const FTSENT *entry; walk && !found && (entry = fts_read(walk));) {
+	if (!source)
+		return installed_data(arena, "examples");
+	return arena_printf(arena, "%.*s/examples", (int)(strrchr(source, '/') - source), source);
+}
+
+static int compare_entries(const FTSENT **left, const FTSENT **right)
+{
+	return strcmp((*left)->fts_name, (*right)->fts_name);
+}
+
+struct string_list example_paths(struct arena *arena)
+{
+	struct string_list paths = { 0 };
+	char *roots[] = { (char *)examples_folder(arena), NULL };
+	FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, compare_entries);
+	if (!walk)
+		return paths;
+	for (const FTSENT *entry; (entry = fts_read(walk));) {
 		const char *suffix = strrchr(entry->fts_name, '.');
-		if (entry->fts_info != FTS_F || !suffix || strcmp(suffix, ".stp") != 0)
-			continue;
-		VECTOR_PUSH(arena, names, arena_string(arena, entry->fts_name));
-		if (names_example(name, entry->fts_path))
-			found = arena_string(arena, entry->fts_path);
+		if (entry->fts_info == FTS_F && suffix && strcmp(suffix, ".stp") == 0)
+			VECTOR_PUSH(arena, paths, arena_string(arena, entry->fts_path));
 	}
-	if (walk)
-		fts_close(walk);
-	if (!found)
-		complain("there is no example '%s' in %s%s", name, folder,
-			 similar_names(arena, name, &names));
-	return found;
+	fts_close(walk);
+	return paths;
+}
+
+const char *find_example(struct arena *arena, const char *name)
+{
+	struct string_list paths = example_paths(arena);
+	struct string_list names = { 0 };
+	VECTOR_EACH (path, paths) {
+		if (names_example(name, *path))
+			return *path;
+		VECTOR_PUSH(arena, names, strrchr(*path, '/') + 1);
+	}
+	complain("there is no example '%s' in %s%s", name, examples_folder(arena),
+		 similar_names(arena, name, &names));
+	return NULL;
 }

@@ -7,6 +7,11 @@
 /* Fills in the built-in and system folders, and the index. */
 void choose_tapset_folders(struct arena *arena, struct settings *settings);
 
+/* NULL for a user with no home. */
+const char *default_cache_folder(struct arena *arena);
+
+struct string_list example_paths(struct arena *arena);
+
 /* NAME may lack its folder and its suffix.  Returns NULL after a message. */
 const char *find_example(struct arena *arena, const char *name);
 

@@ -290,6 +290,10 @@ static bool choose_script(struct options *options)
 	struct string_list *arguments = &options->settings.arguments;
 	if (options->task != TASK_SCRIPT || options->subject)
 		return true;
+	if (options->is_example && !arguments->count) {
+		options->task = TASK_LIST_EXAMPLES;
+		return true;
+	}
 	if (!arguments->count)
 		return options->needs_no_script ||
 		       complain("a script must be specified; try 'stap --help'");
@@ -352,6 +356,8 @@ bool complete_options(struct options *options)
 	if (!choose_kernel(options->arena, settings, will_run))
 		return false;
 	choose_tapset_folders(options->arena, settings);
+	if (!options->shuns_cache)
+		settings->cache_folder = default_cache_folder(options->arena);
 	if (!settings->module_name)
 		settings->module_name = arena_printf(options->arena, "stap_%d", (int)getpid());
 	settings->listing = options->task == TASK_LIST || options->task == TASK_LIST_VARIABLES;

@@ -20,6 +20,7 @@ enum task {
 	TASK_DUMP_PROBE_TYPES,
 	TASK_DUMP_ALIASES,
 	TASK_DUMP_FUNCTIONS,
+	TASK_LIST_EXAMPLES,
 	TASK_CHECK_SYSTEM,
 	TASK_WRITE_INDEX,
 	TASK_SERVE_REMOTE,
@@ -41,6 +42,7 @@ struct options {
 	const char *script_name; /* the script's file, "-" for standard input; or NULL */
 	struct string_list extra_scripts;
 	bool is_example;
+	bool shuns_cache;
 	bool needs_no_script; /* without one, there is nothing to do and nothing wrong */
 
 	unsigned last_pass;

@@ -248,6 +248,9 @@ static bool perform_task(struct driver *driver)
 	case TASK_DUMP_FUNCTIONS:
 		dump_functions(translation, stdout);
 		return true;
+	case TASK_LIST_EXAMPLES:
+		dump_examples(translation->arena, stdout);
+		return true;
 	case TASK_CHECK_SYSTEM:
 		report_abilities();
 		return true;

@@ -51,8 +51,8 @@ void summary_add(struct buffer *summary, enum definition_kind kind, const char *
 		 size_t length);
 const char *summarize_text(struct arena *arena, const char *text, bool holds_macros);
 
-/* A stored index gives a summary only to a file whose size and time are still the same.  A missing
- * or damaged one gives none.  Writing returns NULL, or what went wrong. */
-void index_read(struct arena *arena, const char *path, struct tapset_list files);
-const char *index_write(struct arena *arena, const char *path, struct tapset_list files);
+/* Gives every one of FILES, which are those of ROLE, its summary: from an index, or else by reading
+ * it. */
+void summarize_files(struct translation *translation, enum folder_role role,
+		     struct tapset_list files);
 #endif

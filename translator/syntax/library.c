@@ -23,21 +23,6 @@ struct library {
 	struct table seen;
 };
 
-static const char *summarize_file(struct translation *translation, const struct tapset_file *file)
-{
-	struct arena *scratch = arena_create();
-	const char *why;
-	const struct source *source = source_from_path(scratch, file->path, &why);
-	const char *summary = "";
-	if (source)
-		summary = summarize_text(translation->arena, source->text, file->holds_macros);
-	else
-		diagnose_warning(translation->diagnostics, NULL, "cannot read tapset \"%s\": %s",
-				 file->path, why);
-	arena_destroy(scratch);
-	return summary;
-}
-
 static struct shelf *open_shelf(struct translation *translation, enum folder_role role)
 {
 	if (!translation->library)
@@ -55,14 +40,9 @@ static struct shelf *open_shelf(struct translation *translation, enum folder_rol
 static struct tapset_list summarized_files(struct translation *translation, enum folder_role role)
 {
 	struct shelf *shelf = open_shelf(translation, role);
-	if (shelf->is_summarized)
-		return shelf->files;
+	if (!shelf->is_summarized)
+		summarize_files(translation, role, shelf->files);
 	shelf->is_summarized = true;
-	if (role == FOLDER_BUILT_IN && translation->settings->tapset_index)
-		index_read(translation->arena, translation->settings->tapset_index, shelf->files);
-	VECTOR_EACH (file, shelf->files)
-		if (!(*file)->summary)
-			(*file)->summary = summarize_file(translation, *file);
 	return shelf->files;
 }
 
@@ -155,6 +135,15 @@ static void collect_names(struct arena *arena, const char *summary, enum definit
 	}
 }
 
+/* `a**b` may match a first component of just `a...`. */
+static bool matches_name(struct arena *arena, const char *pattern, const char *name)
+{
+	const char *across = strstr(pattern, "**");
+	if (across)
+		pattern = arena_copy(arena, pattern, (size_t)(across + 1 - pattern));
+	return fnmatch(pattern, name, 0) == 0;
+}
+
 /* WORD is the name as a summary would hold it. */
 static bool mentions(struct arena *arena, const char *summary, enum definition_kind kind,
 		     const char *name, const char *word)
@@ -162,13 +151,10 @@ static bool mentions(struct arena *arena, const char *summary, enum definition_k
 	if (kind != DEFINITION_ALIAS || !strchr(name, '*'))
 		return strstr(summary, word);
 
-	/* `a**b` may match a first component of just `a...`. */
-	const char *across = strstr(name, "**");
-	const char *pattern = across ? arena_copy(arena, name, (size_t)(across + 1 - name)) : name;
 	struct string_list names = { 0 };
 	collect_names(arena, summary, kind, &names);
 	VECTOR_EACH (each, names)
-		if (fnmatch(pattern, *each, 0) == 0)
+		if (matches_name(arena, name, *each))
 			return true;
 	return false;
 }
@@ -197,6 +183,20 @@ static const struct table *candidates_of(struct translation *translation, enum f
 	return shelf->candidates[kind] = candidates;
 }
 
+/* Whether FILE defines a name like NAME that a built-in file does too. */
+static bool repeats_built_in(struct translation *translation, const struct tapset_file *file,
+			     enum definition_kind kind, const char *name)
+{
+	const struct table *built_in = candidates_of(translation, FOLDER_BUILT_IN, kind);
+	struct string_list names = { 0 };
+	collect_names(translation->arena, file->summary, kind, &names);
+	VECTOR_EACH (each, names)
+		if (table_find_name(built_in, *each) &&
+		    matches_name(translation->arena, name, *each))
+			return true;
+	return false;
+}
+
 /* Returns NULL if no file can have NAME. */
 static const struct tapset_list *search_shelf(struct translation *translation,
 					      enum folder_role role, enum definition_kind kind,
@@ -216,7 +216,8 @@ static const struct tapset_list *search_shelf(struct translation *translation,
 	const char *word = arena_printf(arena, " %d%s ", kind, name + (kind == DEFINITION_MACRO));
 	VECTOR_EACH (each, *files) {
 		struct tapset_file *file = *each;
-		if (!mentions(arena, file->summary, kind, name, word))
+		if (!mentions(arena, file->summary, kind, name, word) ||
+		    (role == FOLDER_SYSTEM && repeats_built_in(translation, file, kind, name)))
 			continue;
 		if (!file->is_alias_list)
 			settle(translation, file, true);
@@ -307,15 +308,6 @@ struct file_list library_files(struct translation *translation)
 		}
 	}
 	return parsed;
-}
-
-const char *library_write_index(struct translation *translation, const char *path)
-{
-	struct table seen = { 0 };
-	struct tapset_list files = find_tapset_files(translation, FOLDER_BUILT_IN, &seen);
-	VECTOR_EACH (file, files)
-		(*file)->summary = summarize_file(translation, *file);
-	return index_write(translation->arena, path, files);
 }
 
 bool library_has_built_in_files(struct translation *translation)
