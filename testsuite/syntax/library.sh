@@ -62,7 +62,9 @@ check_output "a script is not its own tapset" 7
 
 defines data/systemtap/tapset/package.stp packaged yes
 echo 'function strlen:long(s:string) %{ embedded C %}' >data/systemtap/tapset/string.stp
-script='probe oneshot { println(packaged(), strlen("abc")) }'
+echo 'probe oneshot = begin { println("theirs") }' >data/systemtap/tapset/init.stp
+echo 'global argc = 9' >data/systemtap/tapset/argv.stp
+script='probe oneshot { println(packaged(), strlen("abc") + argc) }'
 run env XDG_DATA_DIRS="/nonexistent:$PWD/data" stap -e "$script"
 check_output "XDG_DATA_DIRS, where built-in names win" yes3
 run env SYSTEMTAP_TAPSET="$PWD/data/systemtap/tapset" stap -e "$script"

@@ -1,5 +1,6 @@
 #include "translator/syntax/library.h"
 
+#include "translator/providers/provider.h"
 #include "translator/syntax/catalogue.h"
 #include "translator/syntax/parse.h"
 #include "translator/syntax/source.h"
@@ -183,7 +184,19 @@ static const struct table *candidates_of(struct translation *translation, enum f
 	return shelf->candidates[kind] = candidates;
 }
 
-/* Whether FILE defines a name like NAME that a built-in file does too. */
+static bool is_provided(const char *name)
+{
+	size_t length = strlen(name);
+	for (const struct provider *const *provider = providers; *provider; provider++)
+		for (const char *const *pattern = (*provider)->patterns; *pattern; pattern++)
+			if (strncmp(*pattern, name, length) == 0 &&
+			    strchr(".(", (*pattern)[length]))
+				return true;
+	return false;
+}
+
+/* Whether FILE defines a name like NAME that bpftap does too.  SystemTap's library has aliases for
+ * some of what providers do here. */
 static bool repeats_built_in(struct translation *translation, const struct tapset_file *file,
 			     enum definition_kind kind, const char *name)
 {
@@ -191,7 +204,8 @@ static bool repeats_built_in(struct translation *translation, const struct tapse
 	struct string_list names = { 0 };
 	collect_names(translation->arena, file->summary, kind, &names);
 	VECTOR_EACH (each, names)
-		if (table_find_name(built_in, *each) &&
+		if ((table_find_name(built_in, *each) ||
+		     (kind == DEFINITION_ALIAS && is_provided(*each))) &&
 		    matches_name(translation->arena, name, *each))
 			return true;
 	return false;
