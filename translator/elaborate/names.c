@@ -117,10 +117,15 @@ struct variable *add_local(struct elaborator *elaborator, struct unit *unit, con
 
 static struct variable *search_library(struct elaborator *elaborator, const char *name)
 {
-	struct file_list files = library_find(elaborator->translation, DEFINITION_GLOBAL, name);
-	if (files.count)
-		return table_find_name(&scope_of_file(elaborator, files.items[0])->globals, name);
-	if (!is_argument_global(name) || table_find_name(&elaborator->library_globals, "argc"))
+	if (!is_argument_global(name)) {
+		struct file_list files =
+			library_find(elaborator->translation, DEFINITION_GLOBAL, name);
+		return files.count
+			       ? table_find_name(
+					 &scope_of_file(elaborator, files.items[0])->globals, name)
+			       : NULL;
+	}
+	if (table_find_name(&elaborator->library_globals, "argc"))
 		return NULL;
 	const struct script_file *file = build_arguments_file(elaborator);
 	VECTOR_EACH (global, scope_of_file(elaborator, file)->file->globals)
