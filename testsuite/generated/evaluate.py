@@ -17,7 +17,7 @@ from tree import Kind, Node, Program
 
 MOST_STEPS = 3000
 DEEPEST_CALLS = 9
-LONGEST_TEXT = 400  # beyond MAXSTRINGLEN; text on its way to the output has a limit too
+OUTPUT_SIZE = 512  # the room for text on its way to the output, unless MAXSTRINGLEN is more
 DEFAULT_CAPACITY = 128
 
 Key = tuple[Value, ...]
@@ -158,7 +158,7 @@ class Evaluator:
             raise Unspecified("an error in code that may be dropped")
 
     def bounded(self, text: bytes) -> bytes:
-        if len(text) < self.size + LONGEST_TEXT and len(text) < 4000:
+        if len(text) < max(self.size, OUTPUT_SIZE):
             return text
         return Doubtful(text[: self.size])
 
@@ -238,7 +238,7 @@ class Evaluator:
             case "number" | "unforeseen":
                 return node.number
             case "string":
-                return node.text
+                return self.bounded(node.text)
             case "nothing":
                 return 1
             case "local" | "global":

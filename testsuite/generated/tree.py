@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 
 class Kind(enum.Enum):
@@ -179,7 +179,7 @@ def function_body(function: Function) -> Node:
     return block(*prologue, function.body)
 
 
-def report_global(variable: Global, string_size: int) -> Node:
+def report_global(variable: Global, string_size: int, was_sorted: bool) -> Node:
     keys = [
         local(f"{'w' if kind is Kind.STRING else 'k'}{position}")
         for position, kind in enumerate(variable.keys)
@@ -196,12 +196,21 @@ def report_global(variable: Global, string_size: int) -> Node:
         )
     else:
         line = show(variable.name, [*keys, value], string_size)
-    return foreach(variable.name, group(*map(place, keys)), line) if keys else line
+    if not keys:
+        return line
+    # A sort need not outlast its handler if the array lives in the kernel, so settle the order.
+    variables = group(*map(place, keys))
+    sort = foreach(variable.name, variables, printf(b"."))
+    positions = range(len(keys), 0, -1) if was_sorted else ()
+    sorts = (replace(sort, number=position, text=b"+") for position in positions)
+    return block(*sorts, foreach(variable.name, variables, line))
 
 
 def report(program: Program) -> Node:
     """What the end probe does: print every global."""
-    return block(*(report_global(each, program.string_size) for each in program.globals))
+    ordered = {node.name for node in program.walk() if node.op == "foreach" and node.number}
+    size = program.string_size
+    return block(*(report_global(each, size, each.name in ordered) for each in program.globals))
 
 
 def needs_interpreter(program: Program) -> bool:
