@@ -40,6 +40,7 @@ include runtime/stacks/local.mk
 include tapsets/local.mk
 include testsuite/local.mk
 include testsuite/fuzz/local.mk
+include testsuite/generated/local.mk
 include doc/local.mk
 include bench/local.mk
 

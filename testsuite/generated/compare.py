@@ -30,7 +30,7 @@ PLACES = ("interpreter", "kernel")
 @dataclass(frozen=True)
 class Settings:
     stap: str
-    trigger: str
+    workload: str
     places: tuple[str, ...]
     shrinks: bool
     timeout: int
@@ -55,7 +55,10 @@ def options(settings: Settings, programs: list[Program], place: str) -> list[str
     words = ["-w", "-DMAXACTION=100000", "-DMAXERRORS=1000", f"-DMAXMAPENTRIES={DEFAULT_CAPACITY}"]
     words.append(f"-DMAXSTRINGLEN={programs[0].string_size}")
     if place == "kernel":
-        words += ["-c", f"{settings.trigger} {sum(each.hits for each in programs)}"]
+        words += [
+            "-c",
+            shlex.join([settings.workload, *map(str, spell.workload_arguments(programs))]),
+        ]
     return words
 
 
@@ -160,11 +163,20 @@ def batches(seeds: range, size: int) -> list[list[int]]:
 def parse_arguments() -> argparse.Namespace:
     build = os.environ.get("BUILD", os.path.join(os.path.dirname(__file__), "../../build"))
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", default=build, help="the folder with stap and workloads/trigger")
+    parser.add_argument(
+        "--build", default=build, help="the folder with stap and workloads/stations"
+    )
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100, help="how many programs")
     parser.add_argument("--place", choices=PLACES, help="only there; the kernel needs root")
-    parser.add_argument("--batch", type=int, default=20, help="programs to a script")
+    parser.add_argument(
+        "--batch",
+        type=int,
+        choices=range(1, 21),
+        default=20,
+        metavar="1..20",
+        help="programs to a script",
+    )
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--failures", type=int, default=1, help="stop after this many")
     parser.add_argument("--no-shrink", action="store_true")
@@ -177,7 +189,7 @@ def main() -> int:
     build = os.path.abspath(arguments.build)
     settings = Settings(
         f"{build}/stap",
-        f"{build}/workloads/trigger",
+        f"{build}/workloads/stations",
         (arguments.place,) if arguments.place else PLACES,
         not arguments.no_shrink,
         300 if os.environ.get("GUEST") else 60,

@@ -71,7 +71,8 @@ class Expressions:
         self.globals: list[Global] = []
         # Kernel handlers treat a global that they only add to, or only overwrite, specially.
         self.only: dict[str, str] = {}
-        self.callees: list[Callee] = []
+        self.callees: list[Callee] = []  # those already written
+        self.partners: list[Callee] = []  # those that may all call each other
         self.scope = Scope([])
 
     def chance(self, probability: float) -> bool:
@@ -208,31 +209,34 @@ class Expressions:
             target, "<<<", value if self.chance(0.2) else binary(value, "%", number(1000))
         )
 
+    def budget(self, depth: int) -> Node:
+        return number(0) if self.partners and self.scope.function else self.small(depth)
+
     def call(self, kind: Kind, depth: int) -> Node | None:
         callees = [
             each
             for each in self.callees
             if each.kind is kind and not each.changes.intersection(self.scope.looped)
+            # What partners change is not all known until the last has been written.
+            and not (self.partners and self.scope.function and self.scope.looped)
         ]
         if not callees:
             return None
         callee = self.random.choice(callees)
         self.scope.changes |= callee.changes
         arguments = tuple(
-            self.small(depth) if name == "d" else self.expression(tree.local_kind(name), depth - 1)
+            self.budget(depth) if name == "d" else self.expression(tree.local_kind(name), depth - 1)
             for name in callee.parameters
         )
         return Node("call", kind, arguments, callee.name)
 
     def recursion(self, kind: Kind, depth: int) -> Node | None:
-        """A function whose first parameter is `d` may call itself while that is positive."""
-        callee, budget = self.scope.function, tree.local("d")
-        if (
-            not callee
-            or callee.kind is not kind
-            or "d" not in callee.parameters
-            or self.scope.looped
-        ):
+        """A function whose first parameter is `d` may call itself or a partner while that is positive."""
+        caller, budget = self.scope.function, tree.local("d")
+        if not caller or "d" not in caller.parameters or self.scope.looped:
+            return None
+        callee = self.random.choice([caller, *self.partners])
+        if callee.kind is not kind:
             return None
         others = (
             self.expression(tree.local_kind(name), depth - 1) for name in callee.parameters[1:]

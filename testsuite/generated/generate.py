@@ -22,7 +22,9 @@ FEATURES = {
     "wildcards": 0.3,
     "foreach": 0.2,
     "many locals": 0.15,
+    "mutual recursion": 0.25,
 }
+SHORT_SHARE = 0.25
 STRING_FEATURES = {"long strings": 0.4, "sprintf": 0.6, "tapset": 0.4, "regex": 0.2}
 
 
@@ -30,7 +32,9 @@ class Generator(Expressions):
     def __init__(self, seed: int, string_size: int) -> None:
         super().__init__(seed, string_size)
         self.seed = seed
-        self.features = {name for name, share in FEATURES.items() if self.chance(share)}
+        self.is_short = self.chance(SHORT_SHARE)
+        scale = 0.6 if self.is_short else 1
+        self.features = {name for name, share in FEATURES.items() if self.chance(share * scale)}
         if "strings" in self.features:
             self.features |= {name for name, share in STRING_FEATURES.items() if self.chance(share)}
 
@@ -284,13 +288,22 @@ class Generator(Expressions):
             assigns_locals=self.chance(0.5),
         )
 
-    def new_functions(self) -> list[Function]:
-        functions: list[Function] = []
+    def new_callees(self) -> list[Callee]:
+        callees: list[Callee] = []
         for index in range(self.random.randint(1, 3) if "functions" in self.features else 0):
             parameters = ("d",) * self.chance(0.4) + tuple(self.new_locals(4)[1:])
-            callee = Callee(f"f{index}", self.any_kind(), parameters)
-            if self.callees and len(self.callees[0].parameters) != len(parameters) and index == 1:
-                callee.name = self.callees[0].name
+            overloads = index == 1 and len(callees[0].parameters) != len(parameters)
+            callees.append(Callee(f"f{index - overloads}", self.any_kind(), parameters))
+        if "mutual recursion" in self.features:
+            for callee in callees:
+                callee.parameters = ("d", *(name for name in callee.parameters if name != "d"))
+                callee.name, callee.changes = f"m{len(self.partners)}", callees[0].changes
+                self.partners.append(callee)
+        return callees
+
+    def new_functions(self) -> list[Function]:
+        functions: list[Function] = []
+        for callee in self.new_callees():
             chain = [self.new_function(callee, False)] if self.chance(0.25) else []
             chain.append(self.new_function(callee, True))
             # With a priority of its own, the last may come first in the source.
@@ -318,7 +331,9 @@ class Generator(Expressions):
             if variable.capacity:
                 keys = tuple(map(tree.empty_value, variable.keys))
                 start.append(tree.printf(b"has %d\n", Node("in", Kind.LONG, keys, variable.name)))
-        return block(*start, self.statements(3, 8, least=3))
+        return block(
+            *start, self.statements(2, 3) if self.is_short else self.statements(3, 8, least=3)
+        )
 
     def program(self) -> Program:
         self.globals = [self.new_global(index) for index in range(self.random.randint(0, 4))]
@@ -339,9 +354,8 @@ class Generator(Expressions):
             tuple(self.globals),
             functions,
         )
-        return replace(
-            program, hits=1 if tree.needs_interpreter(program) or self.chance(0.6) else 2
-        )
+        hits = 1 if tree.needs_interpreter(program) or self.chance(0.6) else 2
+        return replace(program, hits=hits, is_short=self.is_short)
 
 
 def string_size_for(seed: int) -> int:

@@ -70,10 +70,10 @@ def shrink(program: Program, fails: Callable[[Program], bool]) -> Program:
     previous = None
     while program != previous:
         previous = program
-        for simplify in (without_unused, lambda whole: replace(whole, hits=1)):
-            smaller = simplify(program)
-            if smaller != program and fails(smaller):
-                program = smaller
+        if program.hits > 1 and fails(replace(program, hits=1)):
+            program = replace(program, hits=1)
+        if without_unused(program) != program and fails(without_unused(program)):
+            program = without_unused(program)
         for index in range(2 + len(program.functions)):
 
             def body_fails(body: Node, whole: Program = program, at: int = index) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import tree
 from tree import Function, Global, Kind, Node, Program
 
-TRIGGER = 'process.function("trigger")'
+PROBE = 'probe process.function("station_{}")'
 TYPE_NAMES = {Kind.LONG: "long", Kind.STRING: "string"}
 
 
@@ -175,27 +175,35 @@ class Speller:
         return tree.with_locals_shown(body, self.program.string_size)
 
 
+def stations(programs: list[Program]) -> list[int]:
+    """Which function of the workload runs each program.  Short programs have one each, since short
+    handlers are compiled differently.  The others share 0: detaching takes longer than running."""
+    return [index if program.is_short else 0 for index, program in enumerate(programs)]
+
+
+def workload_arguments(programs: list[Program]) -> list[int]:
+    pairs = zip(stations(programs), programs)
+    return [station for station, program in pairs for _ in range(program.hits)]
+
+
 def kernel_handlers(spellers: list[Speller]) -> list[str]:
-    """Each call of trigger() runs one program.  Those that stay in the kernel share a handler,
-    since detaching one takes far longer than running it."""
+    """Each call that the workload makes runs one program."""
+    numbers = stations([speller.program for speller in spellers])
     lines: list[str] = []
     shared: list[str] = []
     hit = 0
-    for speller in spellers:
+    for number, speller in zip(numbers, spellers):
         program = speller.program
-        condition = " || ".join(f"long_arg(1) == {hit + each}" for each in range(program.hits))
+        head, body = PROBE.format(number), speller.shown(program.handler)
+        is_due = " || ".join(f"long_arg(1) == {hit + each}" for each in range(program.hits))
         hit += program.hits
-        if len(spellers) == 1:
-            return speller.braced(f"probe {TRIGGER}", speller.shown(program.handler))
-        if tree.needs_interpreter(program):
-            body = [
-                f"if (!({condition})) next;",
-                *speller.statement(speller.shown(program.handler)),
-            ]
-            lines += [f"probe {TRIGGER} {{", *indented(body), "}"]
+        if numbers.count(number) == 1:
+            lines += speller.braced(head, body)
+        elif tree.needs_interpreter(program):
+            lines += [head + " {", f"  if (!({is_due})) next;", *speller.braced("", body), "}"]
         else:
-            shared += speller.braced(f"if ({condition})", speller.shown(program.handler))
-    return lines + ([f"probe {TRIGGER} {{", *indented(shared), "}"] if shared else [])
+            shared += speller.braced(f"if ({is_due})", body)
+    return lines + ([PROBE.format(0) + " {", *indented(shared), "}"] if shared else [])
 
 
 def script(programs: list[Program], in_kernel: bool) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 
 class Kind(enum.Enum):
@@ -65,8 +65,9 @@ class Program:
     setup: Node
     handler: Node
     hits: int = 1
-    globals: tuple[Global, ...] = field(default=())
-    functions: tuple[Function, ...] = field(default=())
+    globals: tuple[Global, ...] = ()
+    functions: tuple[Function, ...] = ()
+    is_short: bool = False
 
     def walk(self) -> Iterator[Node]:
         for body in (self.setup, self.handler, *(each.body for each in self.functions)):
