@@ -72,6 +72,14 @@ const char *root_of_process(struct arena *arena, int pid)
 	return shares_mounts && is_same_file(root, "/") ? "" : root;
 }
 
+const char *path_seen_by_process(struct arena *arena, int pid, const char *path)
+{
+	char root[PATH_MAX];
+	ssize_t length = readlink(arena_printf(arena, "/proc/%d/root", pid), root, sizeof(root));
+	bool is_inside = length > 1 && strncmp(path, root, length) == 0 && path[length] == '/';
+	return arena_string(arena, is_inside ? path + length : path);
+}
+
 /* Returns an O_PATH descriptor.  A container may swap in a link after path_in_root() has looked, so
  * the kernel is asked to keep the lookup inside ROOT. */
 static int locate(const char *root, const char *name)

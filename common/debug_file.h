@@ -50,6 +50,10 @@ const char *path_in_root(struct arena *arena, const char *root, const char *path
 /* Returns "/proc/PID/root" if that process sees other files than we do, and "" otherwise. */
 const char *root_of_process(struct arena *arena, int pid);
 
+/* Returns what process PID itself calls the file that /proc/PID/exe or /proc/PID/maps shows as PATH.
+ * The two differ if it has changed its root. */
+const char *path_seen_by_process(struct arena *arena, int pid, const char *path);
+
 /* Opens PATH, as seen from ROOT.  Refuses all but a complete, regular ELF file. */
 struct elf_file *elf_file_open(struct arena *arena, const char *root, const char *path,
 			       const char **why);

@@ -11,9 +11,9 @@ trace() {
 	target=$!
 	exec 3>input
 	wait_for grep -q libplugin "/proc/$target/maps"
-	stap -v -x $target -e "${3//PID/$target}" >output 2>errors 3>&- &
+	stap -x $target -e "${3//PID/$target}"' probe timer.ms(50) { warn("live") }' >output 2>errors 3>&- &
 	tracer=$!
-	wait_for grep -qsE 'starting run|failed' errors
+	wait_for grep -qsE 'live|failed' errors
 	exec 3>&-
 	wait $target $tracer
 	ERR=$(<errors) check_equal "$1" "$(<output)" "10 1"

@@ -231,16 +231,17 @@ static struct elf_file *open_mapped(struct translation *translation, const char 
 				    const struct mapping *mapping)
 {
 	struct arena *arena = translation->arena;
-	const char *why, *mark = strstr(mapping->path, " (deleted)");
+	const char *path = path_seen_by_process(arena, pid, mapping->path);
+	const char *why, *mark = strstr(path, " (deleted)");
 	if (!mark)
-		return user_file_open(translation, root, mapping->path, &why);
+		return user_file_open(translation, root, path, &why);
 	struct stat status;
 	const char *link = arena_printf(arena, "/proc/%d/map_files/%s", pid, mapping->range);
 	bool is_regular = stat(link, &status) == 0 && S_ISREG(status.st_mode);
 	int descriptor = is_regular ? open(link, O_RDONLY | O_CLOEXEC) : -1;
 	if (descriptor < 0)
 		return NULL;
-	const char *name = arena_copy(arena, mapping->path, mark - mapping->path);
+	const char *name = arena_copy(arena, path, mark - path);
 	struct elf_file *file = elf_file_adopt(arena, descriptor, root, name, &why);
 	if (file)
 		file->path = link;

@@ -224,8 +224,8 @@ static struct elf_file *open_executable(struct translation *translation, int pid
 {
 	struct arena *arena = translation->arena;
 	const char *link = arena_printf(arena, "/proc/%d/exe", pid);
-	char name[PATH_MAX] = "";
-	if (readlink(link, name, sizeof(name) - 1) < 0) {
+	char shown[PATH_MAX] = "";
+	if (readlink(link, shown, sizeof(shown) - 1) < 0) {
 		int error = errno;
 		*why = process_exists(arena, pid)
 			       ? arena_printf(arena, "cannot find the program of process %d: %s",
@@ -233,23 +233,18 @@ static struct elf_file *open_executable(struct translation *translation, int pid
 			       : arena_printf(arena, "there is no process %d", pid);
 		return NULL;
 	}
-	/* The link of a process that has only changed its root gives the path from ours. */
-	const char *roots[] = { root_of_process(arena, pid), "" };
-	for (size_t index = 0; index < ARRAY_LENGTH(roots); index++) {
-		struct elf_file *file = user_file_open(translation, roots[index], name, why);
-		if (file && is_open_on(file, link))
-			return file;
-	}
+	const char *root = root_of_process(arena, pid), *name = path_seen_by_process(arena, pid, shown);
+	struct elf_file *file = user_file_open(translation, root, name, why);
+	if (file && is_open_on(file, link))
+		return file;
 
 	int descriptor = open(link, O_RDONLY | O_CLOEXEC);
 	if (descriptor < 0) {
 		*why = arena_printf(arena, "cannot open '%s': %s", link, strerror(errno));
 		return NULL;
 	}
-	char *mark = strstr(name, " (deleted)");
-	if (mark)
-		*mark = '\0';
-	struct elf_file *file = elf_file_adopt(arena, descriptor, roots[0], name, why);
+	const char *mark = strstr(name, " (deleted)");
+	file = elf_file_adopt(arena, descriptor, root, mark ? arena_copy(arena, name, mark - name) : name, why);
 	if (file)
 		file->path = link;
 	return if_native(file, why);
