@@ -36,7 +36,7 @@ enum {
 	X(RETURN_VALUE, return_value, "l:", 0, TASK_FACT | ROUTINE_RAISES)                         \
 	/* 1 during a 32-bit system call; 0 in a handler that the interpreter starts. */           \
 	X(IN_COMPAT_SYSCALL, in_compat_syscall, "l:", 0, ROUTINE_PURE)                             \
-	X(KERNEL_STACK, kernel_stack, "l:ll", 0, TASK_FACT) /* see store_kernel_stack */             \
+	X(KERNEL_STACK, kernel_stack, "l:ll", 0, TASK_FACT) /* see store_kernel_stack */           \
 	/* A property of the site (struct site_property); "" or 0 if it has none of that name. */  \
 	X(SITE_TEXT, site_text, "s:S", LONGEST_UNBOUNDED, ROUTINE_PURE)                            \
 	X(SITE_NUMBER, site_number, "l:S", 0, ROUTINE_PURE)                                        \
@@ -59,6 +59,8 @@ enum {
 	X(READ_KERNEL_TEXT, read_kernel_text, "s:ll", LONGEST_UNBOUNDED, TARGET_READ)              \
 	X(READ_USER_TEXT, read_user_text, "s:ll", LONGEST_UNBOUNDED, TARGET_READ)                  \
 	X(READ_USER_LONG_TEXT, read_user_long_text, "s:ll", LONGEST_UNBOUNDED, TARGET_READ)        \
+	/* (address, size): waits for those user pages, in a program that may sleep. */            \
+	X(FAULT_IN, fault_in, "v:lL", 0, ROUTINE_GURU)                                             \
 	/* Strings.  `measure` is strlen(): unlike the routine `length`, it applies the cap. */    \
 	X(MEASURE, measure, "l:s", 0, ROUTINE_PURE | ROUTINE_INSPECTS)                             \
 	/* (value, "1=ONE 2=TWO"): the name of the value, or "". */                                \

@@ -59,7 +59,10 @@ static void bind_parameters(struct lowering *lowering, const struct function *fu
 	for (size_t index = 0; index < function->parameters.count; index++) {
 		const struct variable *parameter = function->parameters.items[index];
 		if (!parameter->plan->is_assigned) {
-			bind_local(lowering, parameter, arguments[index]);
+			struct value argument = arguments[index];
+			argument.text =
+				limit_text(lowering, argument.text, parameter->plan->value.longest);
+			bind_local(lowering, parameter, argument);
 			continue;
 		}
 		struct value own = declare_local(lowering, parameter);
@@ -128,6 +131,15 @@ static struct value lower_overloads(struct lowering *lowering, const struct func
 	return result;
 }
 
+static unsigned argument_longest(const struct function *function, size_t index)
+{
+	unsigned longest = 0;
+	for (; function; function = function->next_overload)
+		if (function->parameters.items[index]->plan->value.longest > longest)
+			longest = function->parameters.items[index]->plan->value.longest;
+	return longest;
+}
+
 static struct value reserve(struct ir *ir, uint32_t area, enum value_type type, unsigned longest)
 {
 	if (type == TYPE_STRING)
@@ -165,7 +177,7 @@ static struct instance *instance_of(struct lowering *lowering, const struct func
 	for (size_t index = 0; index < function->parameters.count; index++)
 		instance->parameters[index] =
 			reserve(ir, instance->area, function->parameters.items[index]->type,
-				function->parameters.items[index]->plan->value.longest);
+				argument_longest(function, index));
 	if (function->plan->cycle) {
 		instance->saved_areas = ir_new_area(ir);
 		ir->areas.items[instance->saved_areas].copies = nesting_limit(lowering) + 1;

@@ -8,11 +8,6 @@ enum {
 	TEXT_OFFSET = VALUE_OFFSET + 8,
 };
 
-bool is_users(const struct location *location)
-{
-	return location && location->source && !location->source->is_library;
-}
-
 /* The field at OFFSET, for which the area must reach END. */
 static struct operand error_field(struct lowering *lowering, size_t offset, size_t end)
 {

@@ -77,6 +77,7 @@ static void attach(struct generator *generator, const struct program_plan *plan)
 		attachment.program = generator->module->programs.count;
 		attachment.point = site->point;
 		attachment.cookie = index;
+		attachment.optional |= plan->sleeps;
 		attachment.name = attachment.name ? attachment.name : "";
 		attachment.path = attachment.path ? attachment.path : "";
 		VECTOR_PUSH(generator->arena, generator->module->attachments, attachment);
@@ -86,6 +87,8 @@ static void attach(struct generator *generator, const struct program_plan *plan)
 static void generate_program(struct generator *generator, const struct program_plan *plan,
 			     FILE *dump)
 {
+	if (plan->companion)
+		generate_program(generator, plan->companion, dump);
 	struct module *module = generator->module;
 	struct handler *handler = plan->rounds.items[0].items[0];
 	bool in_kernel = handler->plan->side == SIDE_KERNEL;
@@ -94,6 +97,7 @@ static void generate_program(struct generator *generator, const struct program_p
 				     handler->plan->is_rest ? "rest of " : "",
 				     handler->site->point),
 		.type = in_kernel ? handler->site->context->program_type : BPF_PROG_TYPE_UNSPEC,
+		.sleepable = plan->sleeps,
 		.lock_offset = in_kernel || handler->plan->lock == MODULE_NONE
 				       ? MODULE_NONE
 				       : handler->plan->lock * LOCK_SPACING,

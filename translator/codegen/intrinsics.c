@@ -24,6 +24,9 @@ static void lower_action(struct lowering *lowering, const struct expression *cal
 	case INTRINSIC_ERROR:
 		raise_text(lowering, call->location, lower_text(lowering, text));
 		break;
+	case INTRINSIC_FAULT_IN:
+		lower_fault_in(lowering, call);
+		break;
 	case INTRINSIC_WARN:
 		send_request(lowering, ACTION_WARN, text);
 		break;

@@ -52,7 +52,7 @@ struct lowering {
 	struct generator *generator;
 	const struct plan *plan;
 	struct ir *ir;
-	bool in_kernel;
+	bool in_kernel, sleeps;
 	const struct site *site; /* any of the program's: they have one kind of context */
 	struct operand context;
 
@@ -256,7 +256,6 @@ struct text caught_text(struct lowering *lowering);
 void report_error(struct lowering *lowering);
 void count_actions(struct lowering *lowering, const struct location *location, int64_t count);
 void lower_exit(struct lowering *lowering);
-bool is_users(const struct location *location);
 
 /* intrinsics.c */
 struct operand lower_number_intrinsic(struct lowering *lowering, const struct expression *call);
@@ -268,6 +267,7 @@ struct fault read_fault(const struct location *location, struct operand address)
 struct operand peek(struct lowering *lowering, bool is_user, struct operand address, int size,
 		    struct operand *failed);
 struct operand lower_read(struct lowering *lowering, const struct expression *call);
+void lower_fault_in(struct lowering *lowering, const struct expression *call);
 struct text lower_text_read(struct lowering *lowering, const struct expression *call);
 
 /* context.c */

@@ -3,6 +3,10 @@
 
 #include <stdlib.h>
 
+enum {
+	SMALLEST_PAGE = 4096
+};
+
 struct fault read_fault(const struct location *location, struct operand address)
 {
 	return (struct fault){ location, "read fault [man error::fault] at %p", address };
@@ -12,8 +16,10 @@ struct operand peek(struct lowering *lowering, bool is_user, struct operand addr
 		    struct operand *failed)
 {
 	struct ir *ir = lowering->ir;
+	enum bpf_func_id read_user =
+		lowering->sleeps ? BPF_FUNC_copy_from_user : BPF_FUNC_probe_read_user;
 	struct operand outcome =
-		IR_HELPER(ir, is_user ? BPF_FUNC_probe_read_user : BPF_FUNC_probe_read_kernel,
+		IR_HELPER(ir, is_user ? read_user : BPF_FUNC_probe_read_kernel,
 			  stack_operand(STACK_WORD), number_operand(abs(size)), address);
 	if (failed)
 		*failed = outcome;
@@ -52,6 +58,21 @@ struct operand lower_read(struct lowering *lowering, const struct expression *ca
 	ir_move(ir, result, arguments[2].number);
 	ir_start(ir, after);
 	return result;
+}
+
+/* The text is never longer than a page.  Its end may lie beyond the mapping, which does no harm. */
+void lower_fault_in(struct lowering *lowering, const struct expression *call)
+{
+	struct ir *ir = lowering->ir;
+	struct value *arguments = lower_operands(lowering, call);
+	struct operand first = arguments[0].number;
+	struct operand last = ir_with(ir, BPF_ADD, first, arguments[1].number.number);
+	struct ir_block *after = ir_new_block(ir);
+	peek(lowering, true, first, 1, NULL);
+	ir_jump_if(ir, BPF_JLT, ir_arithmetic(ir, BPF_XOR, first, last),
+		   number_operand(SMALLEST_PAGE), after);
+	peek(lowering, true, last, 1, NULL);
+	ir_start(ir, after);
 }
 
 /* Where the script may want more than fits, one more character is read, to tell whether any was

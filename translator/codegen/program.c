@@ -299,6 +299,7 @@ static void survey(struct lowering *lowering, struct outline *outline)
 	}
 	lowering->site = outline->handlers.items[0]->site;
 	lowering->in_kernel = outline->handlers.items[0]->plan->side == SIDE_KERNEL;
+	lowering->sleeps = outline->program->sleeps;
 	lowering->catches_text = effects & EFFECT_CATCHES_TEXT;
 	lowering->inlines_all = size <= LARGEST_FLAT_PROGRAM;
 	lowering->has_machine = effects & EFFECT_LOOPS || !lowering->inlines_all;

@@ -26,10 +26,18 @@ static unsigned inspecting(const struct expression *expression, enum side side)
 	return 0;
 }
 
+bool reads_user_text(const struct expression *expression)
+{
+	return expression->kind == EXPRESSION_INTRINSIC &&
+	       (expression->intrinsic->kind == INTRINSIC_READ_USER_TEXT ||
+		expression->intrinsic->kind == INTRINSIC_READ_USER_LONG_TEXT);
+}
+
 static unsigned intrinsic_effects(const struct expression *call, enum side side)
 {
 	unsigned flags = call->intrinsic->flags;
-	unsigned effects = flag_effects(flags);
+	unsigned effects =
+		flag_effects(flags) | (reads_user_text(call) ? EFFECT_READS_USER_TEXT : 0);
 	if (flags & ROUTINE_INSPECTS)
 		effects |= inspecting(call, side);
 	switch (call->intrinsic->kind) {

@@ -37,7 +37,7 @@ static void put_text(struct buffer *key, const char *text)
 /* Errors name a place in the user's script, so those places must agree. */
 static void put_location(struct buffer *key, const struct location *location)
 {
-	if (location && location->source && !location->source->is_library)
+	if (is_users(location))
 		put(key, (uint64_t)location->line << 32 | location->column);
 	else
 		put(key, 0);

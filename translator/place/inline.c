@@ -17,7 +17,7 @@ struct substitution {
 /* An error inside a tapset function is reported at the call. */
 static void blame_call(const struct substitution *substitution, const struct location **location)
 {
-	if (!*location || !(*location)->source || (*location)->source->is_library)
+	if (!is_users(*location))
 		*location = substitution->call->location;
 }
 
@@ -150,6 +150,7 @@ static struct variable *adopt(struct translation *translation, struct handler *h
 	struct variable *local =
 		add_handler_local(translation, handler, variable->name, variable->type);
 	local->plan->value = variable->plan->value;
+	local->plan->is_measured = variable->plan->is_measured;
 	*table_insert_pointer(translation->arena, &substitution->locals, variable) = local;
 	return local;
 }

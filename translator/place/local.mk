@@ -6,6 +6,7 @@ libtranslator_a_SOURCES += \
 	translator/place/passes.h \
 	translator/place/place.c \
 	translator/place/plan.h \
+	translator/place/prefetch.c \
 	translator/place/sharing.c \
 	translator/place/sink.c \
 	translator/place/split.c \

@@ -74,6 +74,7 @@ void place(struct translation *translation)
 	trace_values(translation);
 	summarize_effects(translation);
 	sink_prologues(translation);
+	add_prefetchers(translation);
 	size_t whole_handlers = translation->plan->handlers.count;
 	split_handlers(translation);
 	if (translation->plan->handlers.count > whole_handlers)

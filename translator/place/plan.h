@@ -23,9 +23,10 @@ enum effect {
 	EFFECT_KEEPS_STATE = 1 << 8,
 	EFFECT_CATCHES_TEXT = 1 << 9,
 	EFFECT_NEEDS_REGISTERS = 1 << 10,
+	EFFECT_READS_USER_TEXT = 1 << 11,
 	/* These two do not pass from a function to its caller. */
-	EFFECT_ASSIGNS_LOCAL = 1 << 11,
-	EFFECT_LEAVES = 1 << 12, /* next or return */
+	EFFECT_ASSIGNS_LOCAL = 1 << 12,
+	EFFECT_LEAVES = 1 << 13, /* next or return */
 };
 
 /* What is known of every value that a variable, key position or function result can hold. */
@@ -44,7 +45,8 @@ struct variable_plan {
 	bool is_assigned;
 	bool starts_unset; /* it may be read before it is assigned */
 	bool in_function;
-	unsigned mark; /* for any one pass */
+	bool is_measured; /* by strlen(), so it is cut like a global, and the two agree */
+	unsigned mark;    /* for any one pass */
 
 	/* Globals. */
 	uint32_t index; /* in the module */
@@ -78,6 +80,7 @@ struct handler_plan {
 
 	/* The rest of a split handler, and the locals that it is sent. */
 	bool is_rest;
+	bool exits; /* it is sure to, so events stop as soon as it is sent */
 	struct variable_list arguments;
 	uint32_t program; /* in the module, once generated */
 
@@ -98,6 +101,8 @@ struct program_plan {
 	struct site_list events;
 	struct expression *selector; /* or NULL */
 	VECTOR(struct handler_list) rounds;
+	struct program_plan *companion; /* runs first, to fault strings in; or NULL */
+	bool sleeps;
 };
 
 struct plan {
@@ -125,6 +130,12 @@ unsigned statement_effects(const struct translation *translation, const struct s
 unsigned text_longest(const struct plan *plan, const struct expression *expression);
 bool text_refers(const struct expression *expression, enum side side);
 bool is_thread_id(const struct expression *expression);
+
+/* Whether it is in the user's script, and not in a tapset. */
+static inline bool is_users(const struct location *location)
+{
+	return location && location->source && !location->source->is_library;
+}
 
 static inline bool is_empty_literal(const struct expression *expression)
 {

@@ -4,6 +4,10 @@
  * statements and outside loops. */
 #include "translator/place/passes.h"
 
+enum {
+	DEEPEST_CALL = 4
+};
+
 /* The statements around the one at hand, innermost first. */
 struct surrounding {
 	const struct statement *statement;
@@ -165,6 +169,28 @@ static bool list_local(struct expression *expression, void *data)
 	return true;
 }
 
+static bool surely_exits(const struct splitting *splitting, const struct statement *statement,
+			 unsigned depth)
+{
+	if (!statement || depth > DEEPEST_CALL)
+		return false;
+	if (statement->kind == STATEMENT_SCOPE)
+		return surely_exits(splitting, statement->body, depth);
+	VECTOR_EACH (child, statement->statements) {
+		if (surely_exits(splitting, *child, depth))
+			return true;
+		if (effects_of(splitting, *child) & EFFECT_LEAVES)
+			return false;
+	}
+	if (statement->kind != STATEMENT_EXPRESSION)
+		return false;
+	const struct expression *call = statement->expression;
+	if (call->kind == EXPRESSION_CALL)
+		return surely_exits(splitting, call->function->body, depth + 1);
+	return call->kind == EXPRESSION_INTRINSIC && (call->intrinsic->kind == INTRINSIC_EXIT ||
+						      call->intrinsic->kind == INTRINSIC_ABORT);
+}
+
 /* Replaces AT with a split whose rest starts with FIRST. */
 static void cut(struct splitting *splitting, struct statement *at, const struct statement *first,
 		const struct surrounding *surrounding)
@@ -179,6 +205,7 @@ static void cut(struct splitting *splitting, struct statement *at, const struct 
 	rest->plan->side = SIDE_INTERPRETER;
 	rest->plan->rows = splitting->handler->plan->rows;
 	rest->plan->is_rest = true;
+	rest->plan->exits = surely_exits(splitting, rest->body, 0);
 	VECTOR_PUSH(builder.arena, translation->plan->handlers, rest);
 
 	splitting->builder = builder;
@@ -212,21 +239,61 @@ static struct statement *sure_remainder(const struct splitting *splitting, struc
 	return branch;
 }
 
-/* In `if (due) { report(); due = 0 }`, more events can pass the test before the interpreter has
- * cleared the flag.  The rest must then start at the test, so that only the first of them reports.
- */
+/* Returns the global that STATEMENT deletes or sets to a literal, or NULL. */
+static const struct variable *reset_by(const struct statement *statement)
+{
+	const struct expression *place = statement->expression;
+	if (statement->kind == STATEMENT_EXPRESSION && place->kind == EXPRESSION_ASSIGN &&
+	    place->operation == OPERATOR_NONE &&
+	    place->operands.items[1]->kind == EXPRESSION_NUMBER)
+		place = place->operands.items[0];
+	else if (statement->kind != STATEMENT_DELETE)
+		return NULL;
+	return place->kind == EXPRESSION_VARIABLE && place->variable->is_global &&
+			       !place->variable->key_count
+		       ? place->variable
+		       : NULL;
+}
+
+/* In `if (due) { report(); due = 0 }`, more events could pass the test before the interpreter has
+ * cleared the flag.  So the kernel clears it, where that makes no difference to the report. */
+static void reset_early(const struct splitting *splitting, struct use_list tested,
+			struct statement *branch)
+{
+	struct statement **children = branch->statements.items;
+	size_t first = 0;
+	while (first < branch->statements.count && !needs_interpreter(splitting, children[first]))
+		first++;
+	for (size_t index = first; index < branch->statements.count; index++) {
+		struct statement *child = children[index];
+		if (effects_of(splitting, child) & EFFECT_LEAVES)
+			return;
+		const struct variable *flag = reset_by(child);
+		struct statement passed = { STATEMENT_BLOCK,
+					    .statements = { children + first, index - first, 0 } };
+		if (!flag || !find_use(tested, flag) ||
+		    find_use(collect_uses(splitting->translation, &passed), flag))
+			continue;
+		memmove(children + first + 1, children + first, (index - first) * sizeof(child));
+		children[first++] = child;
+	}
+}
+
+/* Where the rest still changes what was tested, it must start at the test, so that of the events
+ * which pass meanwhile only the first goes on to report. */
 static bool must_test_again(const struct splitting *splitting, struct expression *condition,
 			    struct statement *branch)
 {
 	struct translation *translation = splitting->translation;
+	struct statement *remainder = sure_remainder(splitting, branch);
+	if (!remainder || surely_exits(splitting, remainder, 0))
+		return false;
+	struct use_list tested = collect_expression_uses(translation, condition);
+	reset_early(splitting, tested, branch);
 	if (expression_effects(translation, condition, SIDE_KERNEL) &
 	    (EFFECT_ACTS | EFFECT_ASSIGNS_LOCAL))
 		return false;
-	struct statement *remainder = sure_remainder(splitting, branch);
-	if (!remainder)
-		return false;
-	struct use_list later = collect_uses(translation, remainder);
-	struct use_list tested = collect_expression_uses(translation, condition);
+	struct use_list later = collect_uses(translation, sure_remainder(splitting, branch));
 	VECTOR_EACH (use, tested) {
 		const struct use *change = find_use(later, use->global);
 		if (change && change->kinds & USE_WRITES)

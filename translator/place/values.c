@@ -182,8 +182,8 @@ unsigned text_longest(const struct plan *plan, const struct expression *expressi
 /* Values move from an expression, or else from other facts, to a place. */
 struct flow {
 	struct value_facts *into;
-	unsigned size;  /* of the place's strings */
-	bool is_shared; /* what one side puts there, the other may find */
+	const struct variable *variable; /* whose value or key it is; NULL for a result */
+	bool is_shared;                  /* what one side puts there, the other may find */
 	const struct expression *expression;
 	const struct value_facts *facts;
 };
@@ -202,8 +202,7 @@ static void flow_into(struct tracing *tracing, struct variable *variable,
 	VECTOR_PUSH(tracing->arena, tracing->flows,
 		    (struct flow){
 			    .into = &variable->plan->value,
-			    .size = variable->is_global ? tracing->plan->string_size
-							: tracing->plan->text_size,
+			    .variable = variable,
 			    .is_shared = !variable->plan->in_function,
 			    .expression = expression,
 			    .facts = facts,
@@ -213,9 +212,9 @@ static void flow_into(struct tracing *tracing, struct variable *variable,
 static void flow_into_result(struct tracing *tracing, const struct expression *expression,
 			     const struct value_facts *facts)
 {
-	VECTOR_PUSH(tracing->arena, tracing->flows,
-		    (struct flow){ &tracing->function->plan->result, tracing->plan->text_size,
-				   false, expression, facts });
+	VECTOR_PUSH(
+		tracing->arena, tracing->flows,
+		(struct flow){ &tracing->function->plan->result, NULL, false, expression, facts });
 }
 
 static void assign(struct tracing *tracing, const struct expression *place,
@@ -250,14 +249,20 @@ static bool trace_expression(struct expression *expression, void *data)
 		for (size_t index = 0; index < expression->operands.count; index++)
 			VECTOR_PUSH(tracing->arena, tracing->flows,
 				    (struct flow){ &expression->variable->plan->keys[index],
-						   tracing->plan->string_size, true,
-						   operands[index], NULL });
+						   expression->variable, true, operands[index],
+						   NULL });
 		break;
 	case EXPRESSION_ASSIGN:
 	case EXPRESSION_PRE_INCREMENT:
 	case EXPRESSION_POST_INCREMENT:
 		assign(tracing, operands[0],
 		       expression->operation == OPERATOR_NONE ? operands[1] : expression, NULL);
+		break;
+	case EXPRESSION_INTRINSIC:
+		if (expression->intrinsic->kind == INTRINSIC_MEASURE &&
+		    operands[0]->kind == EXPRESSION_VARIABLE &&
+		    is_users(operands[0]->variable->location))
+			operands[0]->variable->plan->is_measured = true;
 		break;
 	case EXPRESSION_CALL:
 		for (struct function *callee = expression->function; callee;
@@ -394,13 +399,16 @@ static bool follow(const struct plan *plan, const struct flow *flow)
 	if (found.refers && flow->is_shared)
 		found.refers = EVERY_SIDE;
 
+	bool is_capped =
+		flow->variable && (flow->variable->is_global || flow->variable->plan->is_measured);
+	unsigned most = (is_capped ? plan->string_size : plan->text_size) - 1;
 	struct value_facts *into = flow->into;
-	bool grows = smaller(found.longest, flow->size - 1) > into->longest;
+	bool grows = smaller(found.longest, most) > into->longest;
 	bool changes = grows || found.refers & ~into->refers || found.not_thread > into->not_thread;
 	if (grows)
 		into->longest = ++into->growths > GROWTHS_BEFORE_WIDENING
-					? flow->size - 1
-					: smaller(found.longest, flow->size - 1);
+					? most
+					: smaller(found.longest, most);
 	into->refers |= found.refers;
 	into->not_thread |= found.not_thread;
 	return changes;

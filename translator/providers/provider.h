@@ -30,6 +30,7 @@ struct probe_context {
 		RESULT_IN_LAST_WORD
 	} result;
 
+	bool can_sleep;      /* the kernel also takes a sleepable program here */
 	bool has_cookie;     /* so one program can serve many sites */
 	bool in_user_space;  /* the registers and stacked arguments are the user program's */
 	bool is_synchronous; /* only the current task's own code sets it off, never an interrupt */

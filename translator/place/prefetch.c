@@ -1,0 +1,196 @@
+/* prefetch.c - companions that fault in the strings which a handler is about to read.
+ * A handler cannot wait for a page, and a string that the program has not touched yet is often not
+ * resident.  Where the event allows a program that sleeps, one runs first.  It is a slice of the
+ * handler: the touches, and the arithmetic on locals that leads to their addresses.  It has no
+ * other effect, so where it cannot follow the handler it may guess or give up. */
+#include "translator/place/passes.h"
+
+enum {
+	DEEPEST_CALL = 8,
+	MOST_TOUCHES = 64
+};
+
+struct slicing {
+	struct translation *translation;
+	struct handler *companion;
+	struct statement *block; /* where statements are added */
+	struct table locals;     /* from the handler's and its callees' to ours; NULL if unknown */
+	unsigned depth, touches;
+	bool is_guessing; /* under a condition that could not be followed */
+	bool is_followed; /* while an expression is copied */
+};
+
+static struct builder builder_of(const struct slicing *slicing)
+{
+	return (struct builder){ slicing->translation->arena, slicing->companion->location };
+}
+
+static bool rename_local(struct expression *expression, void *data)
+{
+	struct slicing *slicing = data;
+	if (expression->kind == EXPRESSION_VARIABLE) {
+		expression->variable = table_find_pointer(&slicing->locals, expression->variable);
+		slicing->is_followed &= expression->variable != NULL;
+	} else if (expression->type == TYPE_STRING && expression->kind != EXPRESSION_STRING) {
+		slicing->is_followed = false;
+	}
+	return true;
+}
+
+/* Returns the companion's own copy of EXPRESSION, or NULL if it cannot work that out. */
+static struct expression *follow(struct slicing *slicing, const struct expression *expression)
+{
+	unsigned allowed =
+		EFFECT_RAISES | EFFECT_READS_TASK | EFFECT_PERISHABLE | EFFECT_NEEDS_REGISTERS;
+	if (expression->type != TYPE_LONG ||
+	    expression_effects(slicing->translation, expression, SIDE_KERNEL) & ~allowed)
+		return NULL;
+	struct expression *copy = copy_expression(slicing->translation->arena, expression);
+	slicing->is_followed = true;
+	visit_expression(copy, &(struct visitor){ rename_local, NULL, slicing });
+	return slicing->is_followed ? copy : NULL;
+}
+
+static void add_attempt(struct slicing *slicing, struct statement *statement)
+{
+	struct builder builder = builder_of(slicing);
+	struct statement *attempt = build_statement(builder, STATEMENT_TRY, NULL);
+	attempt->body = statement;
+	attempt->alternative = build_block(builder, NULL);
+	VECTOR_PUSH(builder.arena, slicing->block->statements, attempt);
+}
+
+static void add_expression(struct slicing *slicing, struct expression *expression)
+{
+	add_attempt(slicing,
+		    build_statement(builder_of(slicing), STATEMENT_EXPRESSION, expression));
+}
+
+/* VALUE is NULL if it is unknown. */
+static void assign(struct slicing *slicing, const struct variable *variable,
+		   struct expression *value)
+{
+	struct builder builder = builder_of(slicing);
+	void **own = table_insert_pointer(builder.arena, &slicing->locals, variable);
+	if (!value || variable->is_global) {
+		*own = NULL;
+		return;
+	}
+	if (!*own)
+		*own = add_handler_local(slicing->translation, slicing->companion, variable->name,
+					 TYPE_LONG);
+	add_expression(slicing, build_assignment(builder, build_variable(builder, *own), value));
+}
+
+static void slice_statement(struct slicing *slicing, const struct statement *statement);
+
+static void slice_call(struct slicing *slicing, const struct expression *call)
+{
+	const struct function *function = call->function;
+	if (!(function->plan->effects[SIDE_KERNEL] & EFFECT_READS_USER_TEXT) ||
+	    function->plan->cycle || slicing->depth == DEEPEST_CALL)
+		return;
+	for (size_t index = 0; index < call->operands.count; index++)
+		assign(slicing, function->parameters.items[index],
+		       follow(slicing, call->operands.items[index]));
+	slicing->depth++;
+	slice_statement(slicing, function->body);
+	slicing->depth--;
+}
+
+static void slice_expression(struct slicing *slicing, const struct expression *expression)
+{
+	if (!expression || slicing->touches == MOST_TOUCHES)
+		return;
+	struct expression **operands = expression->operands.items;
+	VECTOR_EACH (operand, expression->operands)
+		slice_expression(slicing, *operand);
+	if (expression->kind == EXPRESSION_CALL) {
+		slice_call(slicing, expression);
+	} else if (expression->kind == EXPRESSION_ASSIGN &&
+		   expression->operation == OPERATOR_NONE) {
+		assign(slicing, operands[0]->variable, follow(slicing, operands[1]));
+	} else if (reads_user_text(expression)) {
+		struct builder builder = builder_of(slicing);
+		struct expression *address = follow(slicing, operands[0]);
+		if (!address)
+			return;
+		int64_t size = text_longest(slicing->translation->plan, expression) + 1;
+		add_expression(slicing, build_intrinsic(builder, "fault_in", address,
+							build_number(builder, size), NULL));
+		slicing->touches++;
+	}
+}
+
+static struct statement *slice_branch(struct slicing *slicing, const struct statement *branch)
+{
+	struct statement *outer = slicing->block;
+	struct statement *block = slicing->block = build_block(builder_of(slicing), NULL);
+	slice_statement(slicing, branch);
+	slicing->block = outer;
+	return block;
+}
+
+static void slice_statement(struct slicing *slicing, const struct statement *statement)
+{
+	if (!statement)
+		return;
+	struct builder builder = builder_of(slicing);
+	if (statement->kind == STATEMENT_NEXT && !slicing->depth && !slicing->is_guessing)
+		add_attempt(slicing, build_statement(builder, STATEMENT_NEXT, NULL));
+	slice_expression(slicing, statement->initial);
+	slice_expression(slicing, statement->expression);
+	VECTOR_EACH (child, statement->statements)
+		slice_statement(slicing, *child);
+
+	struct expression *condition =
+		statement->kind == STATEMENT_IF ? follow(slicing, statement->expression) : NULL;
+	if (condition) {
+		struct statement *body = slice_branch(slicing, statement->body);
+		add_attempt(slicing, build_if(builder, condition, body,
+					      slice_branch(slicing, statement->alternative)));
+		return;
+	}
+	bool was_guessing = slicing->is_guessing;
+	slicing->is_guessing = true;
+	slice_statement(slicing, statement->body);
+	slice_statement(slicing, statement->alternative);
+	slicing->is_guessing = was_guessing;
+}
+
+/* Returns NULL if there is nothing to touch. */
+static struct handler *slice_handler(struct translation *translation, const struct handler *handler)
+{
+	if (!(statement_effects(translation, handler->body, SIDE_KERNEL) & EFFECT_READS_USER_TEXT))
+		return NULL;
+	struct handler *companion = ARENA_NEW(translation->arena, struct handler);
+	companion->location = handler->location;
+	companion->site = handler->site;
+	companion->plan = ARENA_NEW(translation->arena, struct handler_plan);
+	companion->plan->rows = handler->plan->rows;
+	companion->plan->lock = MODULE_NONE;
+	struct slicing slicing = { .translation = translation, .companion = companion };
+	companion->body = slice_branch(&slicing, handler->body);
+	return slicing.touches ? companion : NULL;
+}
+
+void add_prefetchers(struct translation *translation)
+{
+	struct arena *arena = translation->arena;
+	VECTOR_EACH (item, translation->plan->programs) {
+		struct program_plan *program = *item;
+		if (!program->events.items[0]->context->can_sleep)
+			continue;
+		struct program_plan companion = { .events = program->events, .sleeps = true };
+		VECTOR_EACH (round, program->rounds) {
+			struct handler *slice = slice_handler(translation, round->items[0]);
+			if (slice)
+				VECTOR_PUSH(
+					arena, companion.rounds,
+					(struct handler_list){
+						arena_copy(arena, &slice, sizeof(slice)), 1, 1 });
+		}
+		if (companion.rounds.count)
+			program->companion = arena_copy(arena, &companion, sizeof(companion));
+	}
+}
