@@ -192,11 +192,10 @@ static const struct instance *reentered_caller(const struct lowering *lowering,
 {
 	if (!callee->plan->cycle)
 		return NULL;
-	VECTOR_EACH (instance, lowering->instance_list)
-		if ((*instance)->area == lowering->ir->area &&
-		    (*instance)->function->plan->cycle == callee->plan->cycle)
-			return *instance;
-	return NULL;
+	const struct instance *caller = lowering->instance;
+	return caller && callee->plan->cycle && caller->function->plan->cycle == callee->plan->cycle
+		       ? caller
+		       : NULL;
 }
 
 static void copy_area(struct lowering *lowering, const struct instance *caller, bool saves)
@@ -312,6 +311,7 @@ static void lower_instance(struct lowering *lowering, const struct instance *ins
 	lowering->abandon = ir_new_cold_block(ir);
 	lowering->catcher =
 		(struct catcher){ ir_new_cold_block(ir), true, lowering->catches_text, false };
+	lowering->instance = instance;
 	ir->area = instance->area;
 	ir->location = function->location;
 	ir_start(ir, instance->entry);

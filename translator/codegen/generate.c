@@ -100,7 +100,7 @@ static void generate_program(struct generator *generator, const struct program_p
 		.sleepable = plan->sleeps,
 		.lock_offset = in_kernel || handler->plan->lock == MODULE_NONE
 				       ? MODULE_NONE
-				       : handler->plan->lock * LOCK_SPACING,
+				       : (int32_t)generator->lock_offsets[handler->plan->lock],
 	};
 	VECTOR_EACH (access, handler->plan->accesses)
 		VECTOR_PUSH(generator->arena, program.accesses, *access);

@@ -14,12 +14,13 @@ struct generator {
 	struct buffer constants;
 	struct table constant_offsets, symbol_offsets, error_formats;
 	struct routine_library *library; /* opened on first use */
+	uint32_t *lock_offsets;          /* in MAP_GLOBALS */
 	size_t first_library_map;
 	uint64_t scratch_size, urgent_size;
 };
 
 enum {
-	LOCK_SPACING = 64, /* locks come first in MAP_GLOBALS, a cache line each */
+
 	URGENT_RESERVE =
 		32 << 10, /* the part of the urgent ring that is kept for errors and exit() */
 };

@@ -9,6 +9,7 @@ enum {
 	SPARE_SLOTS = 64,     /* of scratch, for handlers that interrupt or preempt others */
 	MOST_DESCENDANTS = 32768,
 	LOG_BUCKETS = 128,
+	CACHE_LINE = 64,
 };
 
 uint32_t add_map(struct generator *generator, struct module_map map)
@@ -233,12 +234,24 @@ static void move_bytes(struct arena *arena, struct buffer *from, uint8_t **items
 	*items = (uint8_t *)buffer_finish(from, arena);
 }
 
+/* They follow the scalars, which end at START.  Returns where they end. */
+static uint32_t lay_out_locks(struct generator *generator, uint64_t start)
+{
+	const struct plan *plan = generator->plan;
+	uint32_t end = round_up(start ? start : 1, CACHE_LINE);
+	generator->lock_offsets = arena_array(generator->arena, plan->lock_count, sizeof(uint32_t));
+	for (unsigned lock = 0; lock < plan->lock_count; lock++) {
+		generator->lock_offsets[lock] = end;
+		end += plan->is_striped[lock] ? 8 << LOCK_STRIPE_BITS : CACHE_LINE;
+	}
+	return end;
+}
+
 void lay_out_module(struct generator *generator)
 {
 	struct module *module = generator->module;
 	add_fixed_maps(generator);
 	struct buffer values = { 0 };
-	buffer_repeat(&values, 0, generator->plan->lock_count * LOCK_SPACING);
 	int32_t slabs[2] = { MODULE_NONE, MODULE_NONE };
 	VECTOR_EACH (variable, generator->translation->globals) {
 		struct module_global global = describe_global(*variable);
@@ -251,7 +264,7 @@ void lay_out_module(struct generator *generator)
 		}
 		VECTOR_PUSH(generator->arena, module->globals, global);
 	}
-	module->maps.items[MAP_GLOBALS].value_size = values.length ? values.length : 8;
+	module->maps.items[MAP_GLOBALS].value_size = lay_out_locks(generator, values.length);
 	move_bytes(generator->arena, &values, &module->initial_globals.items,
 		   &module->initial_globals.count);
 
@@ -266,8 +279,7 @@ void finish_layout(struct generator *generator)
 	struct module *module = generator->module;
 	module->maps.items[MAP_CONSTANTS].value_size =
 		generator->constants.length + ROUTINE_TEXT_SIZE;
-	module->maps.items[MAP_SCRATCH].value_size =
-		round_up(generator->scratch_size, LOCK_SPACING);
+	module->maps.items[MAP_SCRATCH].value_size = round_up(generator->scratch_size, CACHE_LINE);
 	module->maps.items[MAP_URGENT].entries = generator->urgent_size;
 	move_bytes(generator->arena, &generator->constants, &module->constants.items,
 		   &module->constants.count);

@@ -20,6 +20,7 @@ libtranslator_a_SOURCES += \
 	translator/codegen/ir.h \
 	translator/codegen/layout.c \
 	translator/codegen/link.c \
+	translator/codegen/locks.c \
 	translator/codegen/lowering.h \
 	translator/codegen/memory.c \
 	translator/codegen/messages.c \

@@ -73,7 +73,9 @@ struct lowering {
 	struct table instances;
 	VECTOR(struct instance *) instance_list;
 
-	const struct handler *handler; /* NULL inside a function that is really called */
+	/* What is being lowered: a handler, or else a function that is really called. */
+	const struct handler *handler;
+	const struct instance *instance;
 	struct activation *activation;
 	struct catcher catcher;
 	struct ir_block *abandon;     /* ends the handler at once */
@@ -94,7 +96,11 @@ struct lowering {
 struct operand new_cell(struct lowering *lowering);
 struct operand read_cell(struct lowering *lowering, struct operand cell);
 void write_cell(struct lowering *lowering, struct operand cell, struct operand value);
+
+/* locks.c */
 void lower_lock(struct lowering *lowering);
+/* Releases the lock, if it is that of one of HANDLERS and is held. */
+void release_lock(struct lowering *lowering, struct handler_list handlers);
 
 /* statement.c */
 void lower_statement(struct lowering *lowering, const struct statement *statement);

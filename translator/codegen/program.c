@@ -26,61 +26,6 @@ void write_cell(struct lowering *lowering, struct operand cell, struct operand v
 		ir_move(lowering->ir, cell, value);
 }
 
-static struct operand lock_word(int lock)
-{
-	return displaced(indexed_operand(OPERAND_VALUE, MAP_GLOBALS), lock * LOCK_SPACING);
-}
-
-void lower_lock(struct lowering *lowering)
-{
-	struct ir *ir = lowering->ir;
-	int lock = lowering->handler->plan->lock;
-	struct ir_block *held = ir_new_block(ir), *taken = ir_new_block(ir);
-	struct ir_block *refused = ir_new_cold_block(ir);
-	ir_jump_if(ir, BPF_JNE, read_cell(lowering, lowering->held_lock), ZERO, held);
-	ir_branch(ir, BPF_JNE,
-		  ir_call(ir, (struct ir_instruction){ .routine = "words_lock",
-						       .operands = { lock_word(lock), ZERO } }),
-		  ZERO, taken, refused);
-
-	/* What the runtime does while it holds the lock is no event that the user is missing. */
-	ir_start(ir, refused);
-	if (lowering->site->context->is_synchronous) {
-		struct operand task =
-			PURE_HELPER(lowering, BPF_FUNC_get_current_pid_tgid, NO_OPERAND);
-		ir_jump_if(ir, BPF_JEQ, ir_load(ir, 8, lock_word(lock)),
-			   ir_with(ir, BPF_RSH, ir_with(ir, BPF_LSH, task, 32), 31),
-			   lowering->abandon);
-	}
-	count_event(lowering, COUNTER_SKIPPED_LOCK);
-	ir_jump(ir, lowering->abandon);
-
-	ir_start(ir, taken);
-	write_cell(lowering, lowering->held_lock, number_operand(lock + 1));
-	write_cell(lowering, lowering->locked_generation,
-		   ir_load(ir, 8, CONTROL_FIELD(generation)));
-	ir_start(ir, held);
-}
-
-static void release_locks(struct lowering *lowering, const struct program_plan *program)
-{
-	struct ir *ir = lowering->ir;
-	bool *is_done = arena_array(ir->arena, lowering->plan->lock_count, sizeof(bool));
-	VECTOR_EACH (round, program->rounds) {
-		VECTOR_EACH (handler, *round) {
-			int lock = (*handler)->plan->lock;
-			if (lock == MODULE_NONE || is_done[lock])
-				continue;
-			is_done[lock] = true;
-			struct ir_block *after = ir_new_block(ir);
-			ir_jump_if(ir, BPF_JNE, read_cell(lowering, lowering->held_lock),
-				   number_operand(lock + 1), after);
-			ir_store(ir, 8, lock_word(lock), ZERO);
-			ir_start(ir, after);
-		}
-	}
-}
-
 static void begin_round(struct lowering *lowering)
 {
 	lowering->abandon = ir_new_block(lowering->ir);
@@ -88,14 +33,14 @@ static void begin_round(struct lowering *lowering)
 		(struct catcher){ ir_new_cold_block(lowering->ir), .wants_report = true };
 }
 
-static void end_round(struct lowering *lowering, const struct program_plan *program)
+static void end_round(struct lowering *lowering, struct handler_list handlers)
 {
 	ir_jump(lowering->ir, lowering->abandon);
 	ir_start(lowering->ir, lowering->catcher.block);
 	report_error(lowering);
 	ir_start(lowering->ir, lowering->abandon);
 	if (lowering->in_kernel)
-		release_locks(lowering, program);
+		release_lock(lowering, handlers);
 }
 
 static void take_snapshots(struct lowering *lowering, const struct handler *handler)
@@ -226,7 +171,9 @@ static void lower_round(struct lowering *lowering, struct outline *outline,
 		start_kernel_round(lowering);
 
 	struct operand entry = number_operand((int64_t)(UINT64_C(1) << 32 | outline->next_row));
-	if (is_selective(round.items[0]))
+	if (outline->program->selector && outline->program->rounds.count == 1)
+		entry = read_cell(lowering, outline->selector);
+	else if (is_selective(round.items[0]))
 		entry = look_up_selector(lowering, round, outline->next_row,
 					 read_cell(lowering, outline->selector), lowering->abandon);
 	else if (outline->program->events.count > 1)
@@ -247,11 +194,11 @@ static void lower_round(struct lowering *lowering, struct outline *outline,
 		lower_handler(lowering, handler, outline->next_row);
 		outline->next_row += handler->plan->rows.count;
 	}
-	end_round(lowering, outline->program);
+	end_round(lowering, round);
 }
 
 /* Turns away the events that no handler wants, before anything is spent on a frame.  Returns the
- * selector, if there is one. */
+ * selector if there is one; or its entry in the table, if that serves the only round. */
 static struct operand lower_filters(struct lowering *lowering, const struct outline *outline,
 				    struct ir_block *quit)
 {
@@ -264,7 +211,9 @@ static struct operand lower_filters(struct lowering *lowering, const struct outl
 		struct operand entry = wants_all ? NO_OPERAND
 						 : look_up_selector(lowering, outline->handlers, 0,
 								    selector, quit);
-		if (entry.kind == OPERAND_NUMBER)
+		if (outline->program->rounds.count == 1)
+			selector = entry;
+		else if (entry.kind == OPERAND_NUMBER)
 			selector = number_operand(lowering->sites.items[0]->selector);
 	}
 	skip_unless_running(lowering, quit);
@@ -351,7 +300,7 @@ static void lower_body(struct lowering *lowering, struct outline *outline,
 		begin_round(lowering);
 		raise_fault(lowering, (struct fault){ outline->handlers.items[0]->location,
 						      "MAXACTION exceeded", NO_OPERAND });
-		end_round(lowering, outline->program);
+		end_round(lowering, outline->handlers);
 	}
 }
 

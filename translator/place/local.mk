@@ -10,5 +10,6 @@ libtranslator_a_SOURCES += \
 	translator/place/sharing.c \
 	translator/place/sink.c \
 	translator/place/split.c \
+	translator/place/stripes.c \
 	translator/place/uses.c \
 	translator/place/values.c

@@ -67,4 +67,11 @@ struct use_list collect_uses(struct translation *translation, struct statement *
 struct use_list collect_expression_uses(struct translation *translation,
 					struct expression *expression);
 const struct use *find_use(struct use_list uses, const struct variable *global);
+
+/* Calls VISIT for each variable or element that STATEMENT itself changes. */
+void visit_assignments(struct statement *statement,
+		       void (*visit)(const struct expression *place, void *data), void *data);
+
+/* If all that HANDLER does under its lock concerns one key, returns the stripe of that key. */
+struct expression *hash_single_key(struct translation *translation, const struct handler *handler);
 #endif

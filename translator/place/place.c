@@ -82,7 +82,8 @@ void place(struct translation *translation)
 	share_globals(translation);
 }
 
-static void print_global_plan(struct buffer *out, const struct variable *global)
+static void print_global_plan(struct buffer *out, const struct plan *whole,
+			      const struct variable *global)
 {
 	static const char *const sharings[] = {
 		[SHARING_PRIVATE] = "private to the interpreter",
@@ -97,7 +98,8 @@ static void print_global_plan(struct buffer *out, const struct variable *global)
 	if (plan->generation_bit != MODULE_NONE)
 		buffer_append_text(out, ", two generations");
 	if (plan->lock != MODULE_NONE)
-		buffer_printf(out, ", lock %d", plan->lock);
+		buffer_printf(out, ", lock %d%s", plan->lock,
+			      whole->is_striped[plan->lock] ? " by key" : "");
 	buffer_append_text(out, "\n");
 }
 
@@ -120,7 +122,7 @@ void print_plan(const struct translation *translation, FILE *stream)
 	struct buffer out = { 0 };
 	buffer_append_text(&out, "# plan\n");
 	VECTOR_EACH (global, translation->globals)
-		print_global_plan(&out, *global);
+		print_global_plan(&out, translation->plan, *global);
 	VECTOR_EACH (handler, translation->plan->handlers)
 		print_handler_plan(&out, *handler);
 	fputs(buffer_text(&out), stream);

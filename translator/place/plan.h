@@ -85,6 +85,7 @@ struct handler_plan {
 	uint32_t program; /* in the module, once generated */
 
 	int lock;
+	struct expression *stripe; /* which word of a striped lock it takes; or NULL */
 	struct variable_list
 		snapshots; /* changing scalars that it reads once, instead of locking */
 	VECTOR(struct module_access) accesses;
@@ -105,6 +106,10 @@ struct program_plan {
 	bool sleeps;
 };
 
+enum {
+	LOCK_STRIPE_BITS = 14
+};
+
 struct plan {
 	unsigned string_size; /* of text that is stored, compared or measured; with the NUL */
 	unsigned text_size;   /* of any other */
@@ -113,7 +118,8 @@ struct plan {
 	VECTOR(struct program_plan *) programs;
 	struct table property_lengths; /* the longest text of each site property */
 	unsigned lock_count;
-	unsigned marks; /* the last one handed out; also labels scopes */
+	bool *is_striped; /* by lock */
+	unsigned marks;   /* the last one handed out; also labels scopes */
 };
 
 /* calls.c */

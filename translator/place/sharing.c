@@ -238,12 +238,8 @@ static void protect(const struct sharing_pass *pass, struct handler *handler, st
 		if (is_snapshot(use) && is_exposed(pass, use->global) &&
 		    !tally_of(pass, use->global)->contention)
 			VECTOR_PUSH(translation->arena, handler->plan->snapshots, use->global);
-	if (!contended)
-		return;
-	insert_lock(pass, handler->body);
-	if (translation->settings->verbosity >= 2)
-		fprintf(stderr, "probe %s takes a lock for '%s': %s\n", handler->site->point,
-			contended->global->name, tally_of(pass, contended->global)->contention);
+	if (contended)
+		insert_lock(pass, handler->body);
 }
 
 static void take_tally(struct sharing_pass *pass)
@@ -283,6 +279,61 @@ static void number_locks(const struct sharing_pass *pass)
 	}
 }
 
+/* The runtime cannot take every stripe.  A take needs none, and a copy of a single array of numbers
+ * can show no half of an update. */
+static void find_stripable_locks(const struct sharing_pass *pass)
+{
+	struct translation *translation = pass->translation;
+	struct plan *plan = translation->plan;
+	plan->is_striped = arena_array(translation->arena, plan->lock_count, sizeof(bool));
+	memset(plan->is_striped, true, plan->lock_count);
+	unsigned *members = arena_array(translation->arena, plan->lock_count, sizeof(*members));
+	VECTOR_EACH (global, translation->globals)
+		if ((*global)->plan->lock != MODULE_NONE)
+			members[(*global)->plan->lock]++;
+	VECTOR_EACH (item, translation->globals) {
+		const struct variable *global = *item;
+		const struct tally *tally = tally_of(pass, global);
+		int lock = global->plan->lock;
+		if (lock != MODULE_NONE &&
+		    (!global->key_count || tally->kernel_kinds & USE_SCAN ||
+		     tally->concurrent_kinds & USE_WRITES ||
+		     (tally->concurrent_kinds && (members[lock] > 1 || global->type != TYPE_LONG))))
+			plan->is_striped[lock] = false;
+	}
+}
+
+static void stripe_locks(const struct sharing_pass *pass)
+{
+	struct plan *plan = pass->translation->plan;
+	find_stripable_locks(pass);
+	VECTOR_EACH (item, plan->handlers) {
+		struct handler_plan *handler = (*item)->plan;
+		if (handler->side == SIDE_KERNEL && handler->lock != MODULE_NONE &&
+		    plan->is_striped[handler->lock]) {
+			handler->stripe = hash_single_key(pass->translation, *item);
+			plan->is_striped[handler->lock] = handler->stripe;
+		}
+	}
+	VECTOR_EACH (item, plan->handlers) {
+		struct handler_plan *handler = (*item)->plan;
+		if (handler->lock == MODULE_NONE || !plan->is_striped[handler->lock])
+			handler->stripe = NULL;
+		else if (handler->side == SIDE_INTERPRETER)
+			handler->lock = MODULE_NONE;
+	}
+}
+
+static void explain_lock(const struct sharing_pass *pass, const struct handler *handler,
+			 struct use_list uses)
+{
+	const struct use *contended = first_contended(pass, uses);
+	if (contended && handler->plan->side == SIDE_KERNEL)
+		fprintf(stderr, "probe %s takes a lock for %s'%s': %s\n", handler->site->point,
+			handler->plan->stripe ? "one key of " : "", contended->global->name,
+			tally_of(pass, contended->global)->contention);
+}
+
 void share_globals(struct translation *translation)
 {
 	struct handler_list handlers = translation->plan->handlers;
@@ -310,4 +361,8 @@ void share_globals(struct translation *translation)
 	number_locks(&pass);
 	for (size_t index = 0; index < handlers.count; index++)
 		protect(&pass, handlers.items[index], pass.uses[index]);
+	stripe_locks(&pass);
+	for (size_t index = 0; translation->settings->verbosity >= 2 && index < handlers.count;
+	     index++)
+		explain_lock(&pass, handlers.items[index], pass.uses[index]);
 }

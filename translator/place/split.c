@@ -71,31 +71,11 @@ static bool open_call(struct statement *statement, void *data)
 	return true;
 }
 
-static void note_assigned(struct splitting *splitting, const struct expression *place)
+static void note_assigned(const struct expression *place, void *data)
 {
-	if (place)
-		*table_insert_pointer(splitting->builder.arena, &splitting->assigned,
-				      place->variable) = place->variable;
-}
-
-static bool find_assignment(struct expression *expression, void *data)
-{
-	if (expression->kind == EXPRESSION_ASSIGN || expression->kind == EXPRESSION_PRE_INCREMENT ||
-	    expression->kind == EXPRESSION_POST_INCREMENT)
-		note_assigned(data, expression->operands.items[0]);
-	return true;
-}
-
-static bool find_binding(struct statement *statement, void *data)
-{
-	if (statement->kind == STATEMENT_TRY || statement->kind == STATEMENT_DELETE)
-		note_assigned(data, statement->expression);
-	if (statement->loop) {
-		note_assigned(data, statement->loop->value);
-		VECTOR_EACH (key, statement->loop->keys)
-			note_assigned(data, *key);
-	}
-	return true;
+	struct splitting *splitting = data;
+	*table_insert_pointer(splitting->builder.arena, &splitting->assigned, place->variable) =
+		place->variable;
 }
 
 static bool check_settled(struct expression *expression, void *data)
@@ -213,7 +193,7 @@ static void cut(struct splitting *splitting, struct statement *at, const struct 
 	splitting->captures = build_block(builder, NULL);
 	splitting->assigned = splitting->mentioned = (struct table){ 0 };
 	visit_statement(rest->body, &(struct visitor){ NULL, open_call, splitting });
-	visit_statement(rest->body, &(struct visitor){ find_assignment, find_binding, splitting });
+	visit_assignments(rest->body, note_assigned, splitting);
 	visit_statement(rest->body, &(struct visitor){ capture, NULL, splitting });
 	visit_statement(rest->body, &(struct visitor){ list_local, NULL, splitting });
 

@@ -191,3 +191,40 @@ const struct use *find_use(struct use_list uses, const struct variable *global)
 			return use;
 	return NULL;
 }
+
+struct assignment_visitor {
+	void (*visit)(const struct expression *place, void *data);
+	void *data;
+};
+
+static bool find_assignment(struct expression *expression, void *data)
+{
+	const struct assignment_visitor *visitor = data;
+	if (expression->kind == EXPRESSION_ASSIGN || expression->kind == EXPRESSION_PRE_INCREMENT ||
+	    expression->kind == EXPRESSION_POST_INCREMENT)
+		visitor->visit(expression->operands.items[0], visitor->data);
+	return true;
+}
+
+static bool find_binding(struct statement *statement, void *data)
+{
+	const struct assignment_visitor *visitor = data;
+	if (statement->expression &&
+	    (statement->kind == STATEMENT_TRY || statement->kind == STATEMENT_DELETE))
+		visitor->visit(statement->expression, visitor->data);
+	if (!statement->loop)
+		return true;
+	if (statement->loop->value)
+		visitor->visit(statement->loop->value, visitor->data);
+	VECTOR_EACH (key, statement->loop->keys)
+		visitor->visit(*key, visitor->data);
+	return true;
+}
+
+void visit_assignments(struct statement *statement,
+		       void (*visit)(const struct expression *place, void *data), void *data)
+{
+	visit_statement(statement,
+			&(struct visitor){ find_assignment, find_binding,
+					   &(struct assignment_visitor){ visit, data } });
+}
