@@ -32,3 +32,32 @@ probe timer.ms(2) {
 probe end { printf("%d %d %d\n", torn, a - by_timer, by_timer > 0) }'
 count_skipped
 check_equal "the interpreter takes the same lock" "$STATUS $OUT" "0 0 $((events - skipped)) 1"
+
+run stap -vv -DMAXSKIPPED=$events -c "swarm 16 $calls" -e '
+global counts, total
+probe process.function("hit") {
+	key = long_arg(2) % 5
+	counts[key] = counts[key] + 1
+	if (counts[key] == 7) { total += 7; delete counts[key] }
+}
+probe end { foreach (key in counts) total += counts[key]; println(total) }'
+count_skipped
+check_equal "a lock for each key is as exact" "$STATUS $OUT" "0 $((events - skipped))"
+check "and is all that such a handler takes" grep -q "takes a lock for one key of 'counts'" <<<"$ERR"
+
+run stap -vv -DMAXSKIPPED=$events -c "swarm 16 $calls" -e '
+global doubles, reads, wrong
+probe process.function("hit") {
+	key = long_arg(2) % 3
+	if (long_arg(1) % 2) delete doubles[key]
+}
+probe process.function("hit").return { doubles[tid() % 3] = tid() % 3 * 2 + 2 }
+probe process.function("hit") {
+	key = long_arg(2) % 3
+	value = doubles[key]
+	if (value && value != key * 2 + 2) wrong++
+	reads++
+}
+probe end { printf("%d %d\n", wrong, reads) }'
+check_equal "a lone read never finds another key's value" "$STATUS $OUT" "0 0 $events"
+check_equal "and takes no lock" "$(grep -c 'takes a lock' <<<"$ERR")" 2

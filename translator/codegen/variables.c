@@ -130,8 +130,11 @@ struct value read_place(struct lowering *lowering, const struct place *place)
 		return (struct value){ .number = read_cell(lowering, *snapshot) };
 
 	struct ir_block *missing = ir_new_block(ir), *after = ir_new_block(ir);
-	struct value value =
-		read_stored(lowering, place->variable, find_place(lowering, place, missing));
+	struct operand address = find_place(lowering, place, missing);
+	struct value value = read_stored(lowering, place->variable, address);
+	/* A deleted element is reused at once, so what was read may have been another key's. */
+	if (lowering->in_kernel && place->variable->plan->is_read_unlocked)
+		ir_jump_if(ir, BPF_JNE, find_place(lowering, place, missing), address, missing);
 	ir_jump(ir, after);
 	ir_start(ir, missing);
 	clear_value(lowering, value);

@@ -55,6 +55,7 @@ struct use {
 	struct variable *global;
 	unsigned kinds;
 	unsigned steps;       /* how many accesses one run makes: 1, or more */
+	unsigned writes;      /* and how many of them change it */
 	unsigned thread_keys; /* a bit for each key position that is always the thread's id */
 };
 

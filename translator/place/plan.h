@@ -54,8 +54,9 @@ struct variable_plan {
 	int lock;           /* a number below plan.lock_count, or MODULE_NONE */
 	int generation_bit; /* or MODULE_NONE */
 	bool is_iterated;
-	bool is_thread_keyed; /* no two threads touch one element */
-	unsigned extractors;  /* a bit for each enum extractor in use */
+	bool is_read_unlocked; /* while others may delete its elements */
+	bool is_thread_keyed;  /* no two threads touch one element */
+	unsigned extractors;   /* a bit for each enum extractor in use */
 };
 
 struct function_list {

@@ -3,7 +3,8 @@
  *   - add to or overwrite what no kernel handler reads,
  *   - read what does not change while events run,
  *   - use elements that belong to its own thread, and
- *   - make one access, which the hardware makes atomic, to anything else. */
+ *   - make one access, which the hardware makes atomic, to anything else: as long as no handler
+ * needs a lock for that, or the access is a read and cannot catch another handler halfway. */
 #include "translator/place/passes.h"
 
 struct tally {
@@ -11,6 +12,7 @@ struct tally {
 	unsigned interpreter_kinds; /* at any time */
 	unsigned concurrent_kinds;  /* the interpreter's, while events run; a take is left out */
 	bool is_taken;
+	bool has_middle_states; /* a handler that writes it makes another write too */
 	const char *contention; /* why it needs a lock, or NULL */
 	size_t group;           /* union-find over the globals that share a lock */
 };
@@ -158,18 +160,43 @@ static bool is_snapshot(const struct use *use)
 	return use->kinds == USE_READ && is_word(use->global);
 }
 
+/* Adds up a handler's accesses to what is exposed. */
+static struct use exposure(const struct sharing_pass *pass, struct use_list uses)
+{
+	struct use total = { 0 };
+	VECTOR_EACH (use, uses) {
+		if (!is_exposed(pass, use->global))
+			continue;
+		total.global = use->global;
+		total.kinds |= use->kinds;
+		total.steps += is_snapshot(use) ? 1 : use->steps;
+		total.writes += use->writes;
+	}
+	return total;
+}
+
+/* One read needs no lock if every writer takes effect in one write, whatever else that one does. */
+static bool is_lone_reader(const struct sharing_pass *pass, struct use_list uses)
+{
+	struct use total = exposure(pass, uses);
+	if (total.steps != 1 || total.kinds != USE_READ || total.global->type != TYPE_LONG ||
+	    find_use(uses, total.global)->steps != 1)
+		return false;
+	const struct tally *tally = tally_of(pass, total.global);
+	return !tally->has_middle_states &&
+	       !(total.global->key_count && tally->concurrent_kinds & USE_WRITES);
+}
+
 static void find_contention(struct sharing_pass *pass, struct use_list uses)
 {
-	unsigned steps = 0;
-	VECTOR_EACH (use, uses)
-		if (is_exposed(pass, use->global))
-			steps += is_snapshot(use) ? 1 : use->steps;
+	struct use total = exposure(pass, uses);
 	VECTOR_EACH (use, uses) {
 		struct tally *tally = tally_of(pass, use->global);
+		tally->has_middle_states |= use->writes && total.writes > 1;
 		if (tally->contention || !is_exposed(pass, use->global))
 			continue;
 		tally->contention = inherent_contention(use->global, tally);
-		if (!tally->contention && steps > 1)
+		if (!tally->contention && total.steps > 1)
 			tally->contention =
 				"a handler uses it in one of several steps on shared data";
 	}
@@ -231,6 +258,12 @@ static void protect(const struct sharing_pass *pass, struct handler *handler, st
 {
 	struct translation *translation = pass->translation;
 	const struct use *contended = first_contended(pass, uses);
+	if (contended && handler->plan->side == SIDE_KERNEL && is_lone_reader(pass, uses)) {
+		struct variable *global = contended->global;
+		global->plan->is_read_unlocked =
+			global->wraps || tally_of(pass, global)->kernel_kinds & USE_DELETE;
+		contended = NULL;
+	}
 	handler->plan->lock = contended ? contended->global->plan->lock : MODULE_NONE;
 	if (handler->plan->side != SIDE_KERNEL)
 		return;
@@ -328,7 +361,7 @@ static void explain_lock(const struct sharing_pass *pass, const struct handler *
 			 struct use_list uses)
 {
 	const struct use *contended = first_contended(pass, uses);
-	if (contended && handler->plan->side == SIDE_KERNEL)
+	if (handler->plan->lock != MODULE_NONE && handler->plan->side == SIDE_KERNEL)
 		fprintf(stderr, "probe %s takes a lock for %s'%s': %s\n", handler->site->point,
 			handler->plan->stripe ? "one key of " : "", contended->global->name,
 			tally_of(pass, contended->global)->contention);

@@ -43,6 +43,8 @@ static void note(struct collection *collection, struct expression *place, unsign
 	struct use *use = use_of(collection, global);
 	use->kinds |= kinds;
 	use->steps += collection->repeats ? 2 : steps;
+	if (kinds & USE_WRITES)
+		use->writes += collection->repeats || kinds & USE_SCAN ? 2 : 1;
 	use->thread_keys &= thread_keys;
 }
 
