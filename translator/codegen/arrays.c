@@ -62,13 +62,28 @@ struct scan {
 	struct ir_block *next; /* goes on to the next element */
 };
 
-/* What is lowered until end_scan() runs for each element that matches PLACE's keys. */
-static struct scan begin_scan(struct lowering *lowering, const struct place *place)
+/* What is lowered until end_scan() runs for each element that matches PLACE's keys.  A program has
+ * few functions to spend, so scans of one array with the same places in the frame share theirs. */
+static struct scan begin_scan(struct lowering *lowering, const struct place *place,
+			      struct operand first, struct operand second, struct operand third)
 {
 	struct ir *ir = lowering->ir;
 	struct scan scan = { ir->function, ir->block, .next = ir_new_block(ir) };
 	ir->needs_scratch = true;
+	const struct operand identity[] = { global_number(place),
+					    number_operand(place->key_mask),
+					    place->key_mask ? place->key : ZERO,
+					    first,
+					    second,
+					    third };
+	void **known = table_insert(ir->arena, &lowering->scans, identity, sizeof(identity));
+	if (*known) {
+		scan.callback = *(struct operand *)*known;
+		ir->block = NULL;
+		return scan;
+	}
 	scan.callback = ir_begin_function(ir, "scan");
+	*known = arena_copy(ir->arena, &scan.callback, sizeof(scan.callback));
 	struct operand link = ir_parameter(ir, 4);
 	scan.value = ir_parameter(ir, 3);
 	scan.key = ir_parameter(ir, 2);
@@ -109,7 +124,7 @@ void find_next_element(struct lowering *lowering, const struct place *place, str
 	struct ir *ir = lowering->ir;
 	struct operand least = ir_allocate(ir, 8);
 	ir_store(ir, 8, least, number_operand(-1));
-	struct scan scan = begin_scan(lowering, place);
+	struct scan scan = begin_scan(lowering, place, least, cursor, key);
 	struct operand stamp = ir_load(ir, 8, displaced(scan.value, place->global->stamp_offset));
 	ir_jump_if(ir, BPF_JLE, stamp, ir_load(ir, 8, cursor), scan.next);
 	ir_jump_if(ir, BPF_JGE, stamp, ir_load(ir, 8, least), scan.next);
@@ -133,7 +148,7 @@ void delete_elements(struct lowering *lowering, const struct place *place)
 		call_on_map(lowering, place, BPF_FUNC_map_delete_elem, place->key, NO_OPERAND,
 			    NO_OPERAND);
 	} else {
-		struct scan scan = begin_scan(lowering, place);
+		struct scan scan = begin_scan(lowering, place, NO_OPERAND, NO_OPERAND, NO_OPERAND);
 		IR_HELPER(lowering->ir, BPF_FUNC_map_delete_elem, scan.map, scan.key);
 		end_scan(lowering, place, &scan);
 	}
@@ -149,7 +164,7 @@ struct operand has_element(struct lowering *lowering, const struct place *place)
 				 number_operand(place->key_mask));
 	struct operand found = ir_allocate(ir, 8);
 	ir_store(ir, 8, found, ZERO);
-	struct scan scan = begin_scan(lowering, place);
+	struct scan scan = begin_scan(lowering, place, found, NO_OPERAND, NO_OPERAND);
 	ir_store(ir, 8, found, number_operand(1));
 	ir_end(ir, IR_EXIT, number_operand(1), NULL, NULL);
 	end_scan(lowering, place, &scan);
@@ -169,12 +184,14 @@ static void evict_oldest(struct lowering *lowering, const struct place *place)
 	struct ir *ir = lowering->ir;
 	struct place whole = *place;
 	whole.key_mask = 0;
+	uint64_t top = *ir_area_top(ir);
 	struct operand cursor = ir_allocate(ir, 8), key = ir_allocate(ir, place->global->key_size);
 	struct ir_block *after = ir_new_cold_block(ir);
 	ir_store(ir, 8, cursor, ZERO);
 	find_next_element(lowering, &whole, cursor, key, after);
 	call_on_map(lowering, place, BPF_FUNC_map_delete_elem, key, NO_OPERAND, NO_OPERAND);
 	ir_start(ir, after);
+	*ir_area_top(ir) = top;
 }
 
 /* Returns the helper's outcome, which is never that the array is full unless it wraps. */

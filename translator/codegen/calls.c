@@ -8,6 +8,7 @@ enum {
 	LARGEST_ALWAYS_INLINED = 80, /* in nodes */
 	DEEPEST_INLINING = 24,
 	SPARE_NESTING = 10,
+	MOST_LOCALS_IN_REGISTERS = 32, /* more would end up in the frame anyway, after much work */
 };
 
 enum status {
@@ -39,11 +40,13 @@ void bind_local(struct lowering *lowering, const struct variable *local, struct 
 		arena_copy(arena, &value, sizeof(value));
 }
 
-struct value declare_local(struct lowering *lowering, const struct variable *local)
+static struct value declare_local(struct lowering *lowering, const struct variable *local,
+				  bool in_frame)
 {
 	struct value value = { 0 };
 	if (local->type != TYPE_STRING) {
-		value.number = ir_copy(lowering->ir, ZERO);
+		value.number = in_frame ? ir_allocate(lowering->ir, 8) : ir_register(lowering->ir);
+		write_cell(lowering, value.number, ZERO);
 	} else {
 		value.text = new_text(lowering, local->plan->value.longest);
 		if (local->plan->starts_unset)
@@ -51,6 +54,12 @@ struct value declare_local(struct lowering *lowering, const struct variable *loc
 	}
 	bind_local(lowering, local, value);
 	return value;
+}
+
+void declare_locals(struct lowering *lowering, struct variable_list locals)
+{
+	for (size_t index = 0; index < locals.count; index++)
+		declare_local(lowering, locals.items[index], index >= MOST_LOCALS_IN_REGISTERS);
 }
 
 static void bind_parameters(struct lowering *lowering, const struct function *function,
@@ -65,7 +74,7 @@ static void bind_parameters(struct lowering *lowering, const struct function *fu
 			bind_local(lowering, parameter, argument);
 			continue;
 		}
-		struct value own = declare_local(lowering, parameter);
+		struct value own = declare_local(lowering, parameter, false);
 		if (own.text.size)
 			copy_text(lowering, own.text,
 				  limit_text(lowering, arguments[index].text, own.text.longest));
@@ -118,8 +127,7 @@ static struct value lower_overloads(struct lowering *lowering, const struct func
 			break;
 		}
 		bind_parameters(lowering, overload, arguments);
-		VECTOR_EACH (local, overload->locals)
-			declare_local(lowering, *local);
+		declare_locals(lowering, overload->locals);
 		lower_statement(lowering, overload->body);
 		lower_return(lowering, NULL);
 		ir_start(ir, activation.next);

@@ -56,7 +56,7 @@ static void check_limits(struct generator *generator, const struct handler *hand
 		return;
 	if (mark_kernel_maps(generator, program) > MOST_MAPS_IN_PROGRAM)
 		diagnose_error(diagnostics, handler->location,
-			       "the handlers of this event use more arrays than the kernel allows, "
+			       "this handler uses more arrays than the kernel allows, "
 			       "which is about 55; "
 			       "one that a timer reports counts twice");
 	if (program->code.count > LONGEST_KERNEL_PROGRAM ||

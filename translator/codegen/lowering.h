@@ -70,6 +70,7 @@ struct lowering {
 	struct table snapshots; /* from a global to its cell */
 
 	struct table bindings; /* from a local to its struct value */
+	struct table scans;    /* the callbacks that are there already */
 	struct table instances;
 	VECTOR(struct instance *) instance_list;
 
@@ -141,8 +142,8 @@ void lower_return(struct lowering *lowering, const struct expression *value);
 void lower_instances(struct lowering *lowering);
 bool is_inlined(const struct lowering *lowering, const struct function *function);
 void bind_local(struct lowering *lowering, const struct variable *local, struct value value);
-/* Gives LOCAL storage of its own, and returns that. */
-struct value declare_local(struct lowering *lowering, const struct variable *local);
+/* Gives each storage of its own; for a number, that is a cell. */
+void declare_locals(struct lowering *lowering, struct variable_list locals);
 
 /* assembly.c */
 void lower_assembly(struct lowering *lowering, const struct function *function,

@@ -94,8 +94,7 @@ static void lower_handler(struct lowering *lowering, const struct handler *handl
 	if (effects & EFFECT_KEEPS_STATE)
 		ir_store(ir, 8, work_field(lowering, offsetof(struct routine_call, kept)), ZERO);
 	take_snapshots(lowering, handler);
-	VECTOR_EACH (local, handler->locals)
-		declare_local(lowering, *local);
+	declare_locals(lowering, handler->locals);
 	if (handler->plan->is_rest)
 		receive_arguments(lowering, handler);
 	lower_statement(lowering, handler->body);
@@ -171,7 +170,7 @@ static void lower_round(struct lowering *lowering, struct outline *outline,
 		start_kernel_round(lowering);
 
 	struct operand entry = number_operand((int64_t)(UINT64_C(1) << 32 | outline->next_row));
-	if (outline->program->selector && outline->program->rounds.count == 1)
+	if (is_selective(round.items[0]) && outline->program->rounds.count == 1)
 		entry = read_cell(lowering, outline->selector);
 	else if (is_selective(round.items[0]))
 		entry = look_up_selector(lowering, round, outline->next_row,

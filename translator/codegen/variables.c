@@ -109,7 +109,7 @@ static void clear_value(struct lowering *lowering, struct value value)
 	if (value.text.size)
 		copy_text(lowering, value.text, literal_text(""));
 	else
-		ir_move(lowering->ir, value.number, ZERO);
+		write_cell(lowering, value.number, ZERO);
 }
 
 struct value read_stored(struct lowering *lowering, const struct variable *global,
@@ -123,8 +123,11 @@ struct value read_stored(struct lowering *lowering, const struct variable *globa
 struct value read_place(struct lowering *lowering, const struct place *place)
 {
 	struct ir *ir = lowering->ir;
-	if (!place->global)
-		return *binding(lowering, place);
+	if (!place->global) {
+		struct value local = *binding(lowering, place);
+		local.number = read_cell(lowering, local.number);
+		return local;
+	}
 	const struct operand *snapshot = table_find_pointer(&lowering->snapshots, place->variable);
 	if (snapshot)
 		return (struct value){ .number = read_cell(lowering, *snapshot) };
@@ -157,7 +160,7 @@ void write_place(struct lowering *lowering, const struct place *place, struct va
 	else if (place->global)
 		ir_store(lowering->ir, 8, obtain_place(lowering, place), value.number);
 	else
-		ir_move(lowering->ir, binding(lowering, place)->number, value.number);
+		write_cell(lowering, binding(lowering, place)->number, value.number);
 }
 
 struct mention {
@@ -211,8 +214,10 @@ static struct operand update_number(struct lowering *lowering, const struct plac
 {
 	struct ir *ir = lowering->ir;
 	if (!place->global) {
-		struct operand local = binding(lowering, place)->number, old = ir_copy(ir, local);
-		ir_move(ir, local, apply_operator(ir, operation, local, operand));
+		struct operand cell = binding(lowering, place)->number,
+			       old = ir_copy(ir, read_cell(lowering, cell));
+		write_cell(lowering, cell,
+			   apply_operator(ir, operation, read_cell(lowering, cell), operand));
 		return old;
 	}
 	struct operand address = obtain_place(lowering, place);

@@ -32,6 +32,8 @@ void split_handlers(struct translation *translation);
 /* Sets how globals are shared, and puts the locks in. */
 void share_globals(struct translation *translation);
 
+void partition_programs(struct translation *translation);
+
 /* Adds a local to HANDLER. */
 struct variable *add_handler_local(struct translation *translation, struct handler *handler,
 				   const char *name, enum value_type type);

@@ -80,6 +80,7 @@ void place(struct translation *translation)
 	if (translation->plan->handlers.count > whole_handlers)
 		trace_values(translation);
 	share_globals(translation);
+	partition_programs(translation);
 }
 
 static void print_global_plan(struct buffer *out, const struct plan *whole,

@@ -1,0 +1,66 @@
+/* partition.c - keeps programs within what the kernel allows, by dealing the handlers of an event
+ * out to several.  The runtime attaches those in order, so the handlers still run in source order.
+ */
+#include "translator/place/passes.h"
+
+/* Of the kernel's 64 maps, the rest are the module's and the library's. */
+enum {
+	MOST_ARRAY_MAPS = 48,
+	MOST_HANDLERS = 1000
+};
+
+struct partition {
+	struct translation *translation;
+	struct program_plan *program; /* that is being filled */
+	struct table arrays;
+	unsigned maps, handlers;
+};
+
+static unsigned new_maps(const struct partition *partition, struct use_list uses)
+{
+	unsigned count = 0;
+	VECTOR_EACH (use, uses)
+		if (use->global->key_count && !table_find_pointer(&partition->arrays, use->global))
+			count += 1 + (use->global->plan->generation_bit != MODULE_NONE);
+	return count;
+}
+
+static void start_program(struct partition *partition, struct program_plan like)
+{
+	struct translation *translation = partition->translation;
+	memset(&like.rounds, 0, sizeof(like.rounds));
+	*partition = (struct partition){ translation, .program = arena_copy(translation->arena,
+									    &like, sizeof(like)) };
+	VECTOR_PUSH(translation->arena, translation->plan->programs, partition->program);
+}
+
+static void add_handler(struct partition *partition, struct handler *handler, bool starts_round)
+{
+	struct arena *arena = partition->translation->arena;
+	struct use_list uses = collect_uses(partition->translation, handler->body);
+	if (partition->handlers == MOST_HANDLERS ||
+	    (partition->maps && partition->maps + new_maps(partition, uses) > MOST_ARRAY_MAPS)) {
+		start_program(partition, *partition->program);
+		partition->program->companion = NULL;
+	}
+	if (starts_round || !partition->handlers)
+		VECTOR_PUSH(arena, partition->program->rounds, (struct handler_list){ 0 });
+	VECTOR_PUSH(arena, VECTOR_LAST(partition->program->rounds), handler);
+	partition->handlers++;
+	partition->maps += new_maps(partition, uses);
+	VECTOR_EACH (use, uses)
+		*table_insert_pointer(arena, &partition->arrays, use->global) = use->global;
+}
+
+void partition_programs(struct translation *translation)
+{
+	struct plan whole = *translation->plan;
+	memset(&translation->plan->programs, 0, sizeof(whole.programs));
+	struct partition partition = { .translation = translation };
+	VECTOR_EACH (program, whole.programs) {
+		start_program(&partition, **program);
+		VECTOR_EACH (round, (*program)->rounds)
+			VECTOR_EACH (handler, *round)
+				add_handler(&partition, *handler, handler == round->items);
+	}
+}
