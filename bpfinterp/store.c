@@ -83,6 +83,11 @@ void *store_find(const struct store *store, const void *key)
 	return element ? element_value(store, element - 1) : NULL;
 }
 
+void store_prefetch(const struct store *store, const void *key)
+{
+	__builtin_prefetch(&store->slots[hash_key(store, key) & (store->slot_count - 1)]);
+}
+
 static void grow_slots(struct store *store)
 {
 	size_t count = 2 * store->slot_count;

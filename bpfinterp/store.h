@@ -11,6 +11,9 @@ struct references;
 size_t store_count(const struct store *store);
 void *store_find(const struct store *store, const void *key);
 
+/* A hint that KEY will be looked up soon. */
+void store_prefetch(const struct store *store, const void *key);
+
 /* Returns the value, last in order and zeroed if the key is new.  When the array is full, the
  * oldest element makes way if it wraps; otherwise returns NULL. */
 void *store_obtain(struct store *store, const void *key);

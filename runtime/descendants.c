@@ -3,6 +3,7 @@
 #include "runtime/instructions.h"
 
 #include <bpf/bpf.h>
+#include <errno.h>
 #include <unistd.h>
 
 #define KEY (-8)
@@ -95,4 +96,10 @@ bool follow_descendants(struct attachments *attachments, struct agent *agent, bo
 	if (!is_new)
 		enter_existing(maps, agent, attachments->target_pid);
 	return true;
+}
+
+bool may_have_descendants(const struct maps *maps)
+{
+	uint64_t key;
+	return bpf_map_get_next_key(maps->descriptors[MAP_TARGETS], NULL, &key) != -ENOENT;
 }

@@ -9,4 +9,7 @@
 /* Does nothing without a target, or if no handler asks.  A target that IS_NEW has no descendants
  * yet.  False after reporting an error. */
 bool follow_descendants(struct attachments *attachments, struct agent *agent, bool is_new);
+
+/* False if it is certain that none is alive. */
+bool may_have_descendants(const struct maps *maps);
 #endif

@@ -128,6 +128,15 @@ static bool is_confined(const struct module_attachment *attachment)
 	return attachment->kind < ATTACH_RAW_TRACEPOINT;
 }
 
+static bool traces_only_target(const struct run *run)
+{
+	VECTOR_EACH (attachment, run->module->attachments)
+		if (!is_confined(attachment))
+			return false;
+	return run->options->command || run->options->target_pid ||
+	       !module_runs_in_kernel(run->module);
+}
+
 static struct references *open_references(struct run *run, int target_pid)
 {
 	struct references_host *host = ARENA_NEW(run->arena, struct references_host);
@@ -138,10 +147,8 @@ static struct references *open_references(struct run *run, int target_pid)
 		.warn = warn_for_references,
 		.target_pid = target_pid,
 		.target_is_held = run->target.is_held,
-		.every_process = !target_pid && module_runs_in_kernel(run->module),
+		.every_process = !traces_only_target(run),
 	};
-	VECTOR_EACH (attachment, run->module->attachments)
-		host->every_process |= !is_confined(attachment);
 	return references_open(run->module, host);
 }
 
@@ -194,7 +201,7 @@ static bool prepare(struct run *run)
 	const struct run_options *options = run->options;
 	struct log *log = &run->log;
 	if (options->target_pid && kill(options->target_pid, 0) != 0 && errno == ESRCH)
-		return log_error(log, "there is no process %d for -x", options->target_pid);
+		log_warning(log, "there is no process %d for -x", options->target_pid);
 	if (!maps_create(&run->maps, run->arena, run->module, log))
 		return false;
 	/* Forked first, so that it has the signal actions that we were started with. */
@@ -314,6 +321,10 @@ static void stop(struct run *run)
 	signals_stop_after(0);
 	if (run->handlers.shared.is_live)
 		run->missed = count_missed(run) - run->missed_before_start;
+	/* A handler runs in the task that set it off, so there is none to wait for if those are
+	 * gone. */
+	if (run->target.has_ended && traces_only_target(run) && !may_have_descendants(&run->maps))
+		run->handlers.shared.is_quiet = true;
 	sharing_quiesce(&run->handlers.shared);
 	attachments_release(&run->attachments);
 	if (run->rings)

@@ -61,6 +61,8 @@ static bool set_pid(struct maps *maps, struct agent *agent, enum run_value value
 		    struct log *log)
 {
 	int global = module_runs_in_kernel(maps->module) ? agent_global_pid(agent, pid) : pid;
+	if (global == -ESRCH)
+		global = pid;
 	maps->control->values[value] = global;
 	return global >= 0 ||
 	       log_kernel_error(log, -global, "find process %d outside this pid namespace", pid);

@@ -5,7 +5,12 @@
 
 #include <bpf/bpf.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
+
+enum {
+	PREFETCH_DISTANCE = 8
+};
 
 /* Returns NULL if no kernel program uses the map. */
 static const struct map *map_of(const struct shared_globals *shared,
@@ -67,10 +72,27 @@ struct stamped {
 	size_t index;
 };
 
-static int compare_stamps(const void *left, const void *right)
+/* A radix sort, which takes over ITEMS.  Stamps are dense, so few of their digits differ. */
+static struct stamped *sort_by_stamp(struct stamped *items, size_t count)
 {
-	const struct stamped *first = left, *second = right;
-	return (first->stamp > second->stamp) - (first->stamp < second->stamp);
+	uint64_t differing = 0;
+	for (size_t index = 0; index < count; index++)
+		differing |= items[index].stamp ^ items[0].stamp;
+	struct stamped *spare = memory_array(count + 1, sizeof(*spare));
+	for (unsigned shift = 0; shift < 64 && differing >> shift; shift += CHAR_BIT) {
+		size_t starts[UCHAR_MAX + 2] = { 0 };
+		for (size_t index = 0; index < count; index++)
+			starts[(uint8_t)(items[index].stamp >> shift) + 1]++;
+		for (size_t digit = 0; digit <= UCHAR_MAX; digit++)
+			starts[digit + 1] += starts[digit];
+		for (size_t index = 0; index < count; index++)
+			spare[starts[(uint8_t)(items[index].stamp >> shift)]++] = items[index];
+		struct stamped *sorted = spare;
+		spare = items;
+		items = sorted;
+	}
+	free(spare);
+	return items;
 }
 
 static char *value_at(const struct map *map, const struct elements *elements, size_t index,
@@ -92,14 +114,29 @@ static struct stamped *order_of_insertion(const struct module_global *global, co
 		for (size_t copy = 0; copy < map->copies && !order[index].stamp; copy++)
 			memcpy(&order[index].stamp,
 			       value_at(map, elements, index, copy) + global->stamp_offset, 8);
-	qsort(order, elements->count, sizeof(*order), compare_stamps);
-	return order;
+	return sort_by_stamp(order, elements->count);
 }
 
 /* Keys that only read alike meet in one element, where counts must add up. */
 static bool adds_up(const struct module_global *global)
 {
 	return global->type != MODULE_STRING && global->sharing != SHARING_OVERWRITTEN;
+}
+
+/* In the order of insertion, each element of a large array would otherwise miss the cache thrice.
+ */
+static void look_ahead(const struct store *store, const struct map *map,
+		       const struct elements *elements, const struct stamped *order,
+		       size_t position)
+{
+	size_t key_size = map->definition->key_size;
+	if (position + 2 * PREFETCH_DISTANCE >= elements->count)
+		return;
+	size_t near = order[position + PREFETCH_DISTANCE].index,
+	       far = order[position + 2 * PREFETCH_DISTANCE].index;
+	__builtin_prefetch(elements->keys.bytes + far * key_size);
+	__builtin_prefetch(value_at(map, elements, far, 0));
+	store_prefetch(store, elements->keys.bytes + near * key_size);
 }
 
 static void absorb(struct shared_globals *shared, const struct module_global *global,
@@ -113,6 +150,7 @@ static void absorb(struct shared_globals *shared, const struct module_global *gl
 	for (size_t position = 0; position < elements.count; position++) {
 		size_t index = order[position].index, count = store_count(store);
 		char *key = elements.keys.bytes + index * global->key_size;
+		look_ahead(store, map, &elements, order, position);
 		void *value = store_obtain(store, key);
 		has_overflowed |= !value;
 		bool replaces = store_count(store) > count || !adds_up(global);

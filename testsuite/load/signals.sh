@@ -2,7 +2,7 @@
 # needs: root
 # timeout: 120
 # Runs that are ended at random moments leave no map, program, semaphore or process behind.
-runs=200 longest=30
+runs=200 longest=50
 [[ -z $GUEST ]] || runs=8 longest=1000
 RANDOM=4
 signals=(INT TERM HUP KILL)
@@ -23,6 +23,7 @@ set -m
 wrong=''
 for ((round = 0; round < runs; round++)); do
 	signal=${signals[round % 4]}
+	: >output 2>errors
 	stapbpf -c "$PWD/swarm 1 1000000000" "$array.bo" >output 2>errors &
 	run=$!
 	printf -v pause 0.%03d $((RANDOM % longest))

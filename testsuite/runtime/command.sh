@@ -31,5 +31,6 @@ check_output "it gets the signal settings that we were given" \
 run stap -e "$script" -c 'ls /proc/self/fd'
 check_output "and none of our descriptors" "$(echo begin && ls /proc/self/fd && echo end)"
 
-run stap -e "$script" -x 4194303
-check_error "-x needs a process that exists" 4194303
+run stap -e 'probe oneshot { println(target()) }' -x 4194303
+check_equal "-x warns of a process that does not exist" "$STATUS $OUT $ERR" \
+	'0 4194303 WARNING: there is no process 4194303 for -x'
