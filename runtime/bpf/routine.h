@@ -238,7 +238,9 @@ INLINE long fetch_kernel_text(MAYBE_UNUSED struct routine_work *work, char *into
 INLINE long fetch_user_text(MAYBE_UNUSED struct routine_work *work, char *into, uint64_t size,
 			    uint64_t address)
 {
-	return (int)bpf_probe_read_user_str(into, size, (const void *)address);
+	int length = (int)bpf_probe_read_user_str(into, size, (const void *)address);
+	/* For an empty string, 6.1 and 6.12 do not count the NUL. */
+	return length ? length : 1;
 }
 #else
 bool fetch_kernel(struct routine_work *work, void *into, uint64_t size, uint64_t address);

@@ -14,11 +14,11 @@ echo "local $PWD/exported $never $((0x2402)) 0 0 0" >$caches/nfsd.export/channel
 echo "local 1 \\x00000000 $never $PWD/exported" >$caches/nfsd.fh/channel
 echo '-3 +4' >/proc/fs/nfsd/versions
 echo 1 >/proc/fs/nfsd/threads
-echo Y >/proc/fs/nfsd/v4_end_grace
+echo Y 2>/dev/null >/proc/fs/nfsd/v4_end_grace || true
 check mounting busybox mount -t nfs4 -o vers=4.1,addr=127.0.0.1,clientaddr=127.0.0.1 127.0.0.1:/ mounted
 
 work='cd mounted; mkdir folder; cd folder; test -e absent
-dd if=/dev/zero of=old bs=300 seek=1 count=1 conv=fsync status=none
+dd if=/dev/zero of=old bs=300 seek=1 count=1 conv=fsync oflag=direct status=none
 dd if=old of=/dev/null bs=512 count=1 iflag=direct status=none; mv old new; rm new'
 run stap -I "$HERE/data/library" -DMAXSTRINGLEN=128 "$HERE/data/nfs.stp" -c "$work"
 check_output operations "some client 127.0.0.1 2049 6 100003 4 4 S_IFREG
