@@ -12,13 +12,11 @@ enum {
 
 extern char map_counter_events, map_counter_balances;
 
+/* Debian's 6.12 refuses the newer bpf_perf_event_read_value(). */
 INLINE uint64_t reading(uint64_t counter)
 {
-	struct bpf_perf_event_value value = { 0 };
 	uint64_t place = counter * MOST_COUNTING_CPUS + bpf_get_smp_processor_id();
-	bpf_perf_event_read_value(&map_counter_events, place & BPF_F_INDEX_MASK, &value,
-				  sizeof(value));
-	return value.counter;
+	return bpf_perf_event_read(&map_counter_events, place & BPF_F_INDEX_MASK);
 }
 
 /* A thread that is seen for the first time starts with the balance FIRST.  A task's address has its
