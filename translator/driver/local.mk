@@ -58,3 +58,9 @@ uninstall-completion:
 dist_man_MANS += doc/stap.1
 EXTRA_DIST += debian/changelog debian/control debian/copyright debian/bpftap.postinst \
 	debian/bpftap.prerm debian/rules debian/source/format
+
+# The test of --remote may have unpacked an sshd.
+clean-local: clean-sshd
+clean-sshd:
+	rm -rf openssh
+.PHONY: clean-sshd
