@@ -35,3 +35,5 @@ check_output "-L shows the variables that can be used" \
 	$'shop.leave name:string\nshop.visit name:string cost:long from_c:long i:long summary:string'
 script -l 'shop.nothing'
 check_equal "no match is silent" "$STATUS,$OUT,$ERR" "1,,"
+script -v -l 'shop.visti'
+check_error "but -v says why" 'mismatch \(similar: visit'

@@ -29,3 +29,11 @@ check_error "a long body at many sites" 'operations together'
 } >chain.stp
 run stap -p2 -w chain.stp
 check_match "a type crosses 20,000 calls" "$STATUS ${OUT: -200}" '^0 .*y:string'
+
+{
+	echo 'probe begin { p0 = &@cast(0, "list_head")'
+	awk 'BEGIN { for (i = 0; i < 20000; i++) printf "p%d = p%d->next\n", i + 1, i }'
+	echo 'println(p20000->prev) }'
+} >pointers.stp
+run stap -p2 pointers.stp
+check_equal "a pointer's type crosses 20,000 members" "$STATUS $ERR" "0 "

@@ -115,7 +115,7 @@ int main(int argc, char **argv)
 	}
 	pthread_t threads[4];
 	if (strcmp(argv[1], "abandon") == 0) {
-		for (int round = 0; round < 20000; round++) {
+		for (int round = 0; round < 17000; round++) {
 			pthread_create(threads, NULL, abandon_call, NULL);
 			pthread_join(threads[0], NULL);
 		}

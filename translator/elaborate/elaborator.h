@@ -146,6 +146,7 @@ struct elaborator {
 	struct unit_list unexpanded, unmarked;
 	size_t files_resolved, units_scanned;
 	unsigned round;
+	bool is_hasty;   /* after many rounds, a pointee counts as soon as it is learnt */
 	bool has_learnt; /* a pointee, in this round */
 
 	size_t expansion_steps, site_count, node_count; /* held against the limits */

@@ -1,5 +1,11 @@
 #include "translator/elaborate/expand.h"
 
+/* Each round may go through the whole script, so their number is bounded. */
+enum {
+	CAREFUL_ROUNDS = 8,
+	MOST_ROUNDS = 100
+};
+
 enum access {
 	READS = 1,
 	WRITES = 2
@@ -428,9 +434,12 @@ static bool run_round(struct elaborator *elaborator, enum patience patience)
 void expand_units(struct elaborator *elaborator)
 {
 	enum patience patience = WAIT_FOR_ALL;
-	while (elaborator->unexpanded.count) {
+	for (unsigned round = 0; elaborator->unexpanded.count; round++) {
+		elaborator->is_hasty = round >= CAREFUL_ROUNDS;
 		bool is_undecided = run_round(elaborator, patience);
-		if (elaborator->has_learnt)
+		if (round >= MOST_ROUNDS)
+			patience = SETTLE_ALL;
+		else if (elaborator->has_learnt)
 			patience = WAIT_FOR_ALL;
 		else
 			patience = is_undecided ? SETTLE_DEFINED : SETTLE_ALL;

@@ -102,6 +102,8 @@ static void add_matches(struct elaborator *elaborator, struct listing *listing,
 			const struct probe *probe, bool with_variables)
 {
 	struct match_list matches = match_probe(elaborator, probe, true);
+	if (!matches.count && elaborator->settings->verbosity)
+		match_probe(elaborator, probe, false); /* to say why */
 	VECTOR_EACH (match, matches) {
 		struct listed listed = { *match, NULL };
 		if (with_variables && match->innermost->alias)

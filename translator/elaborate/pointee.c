@@ -12,7 +12,9 @@ struct pointee *pointee_create(struct arena *arena, struct debug_type *type,
 
 static bool agree(const struct pointee *a, const struct pointee *b)
 {
-	if (a->space != b->space || a->type->module != b->type->module)
+	/* The kernel's types are the same, whether its BTF, its DWARF or a module's describes them.
+	 */
+	if (a->space != b->space || (a->space == SPACE_USER && a->type->module != b->type->module))
 		return false;
 	/* Each compilation unit of a program describes a structure anew. */
 	return a->type == b->type || a->type->identity == b->type->identity ||

@@ -192,14 +192,15 @@ static bool find_computed(struct access *access, struct expression *expression,
 		access->hint = "use @cast to say which is meant";
 		return access_fail(access, "this value is given pointers of different types");
 	}
-	if (pointee->type && pointee->round < elaborator->round) {
+	if (pointee->type && (pointee->round < elaborator->round || elaborator->is_hasty)) {
 		object->pointee = pointee->type;
 		object->value.space = pointee->space;
 		return true;
 	}
 	access->must_wait = pointee->type || walk->patience != SETTLE_ALL;
+	access->why = "unknown type in dereference";
 	access->hint = "use @cast to say what it points to";
-	return access_fail(access, "unknown type in dereference");
+	return false;
 }
 
 /* What a `$variable`, `->`, `[]`, `&`, @cast or @var stands for. */
