@@ -101,5 +101,6 @@ bool follow_descendants(struct attachments *attachments, struct agent *agent, bo
 bool may_have_descendants(const struct maps *maps)
 {
 	uint64_t key;
-	return bpf_map_get_next_key(maps->descriptors[MAP_TARGETS], NULL, &key) != -ENOENT;
+	int targets = maps->descriptors[MAP_TARGETS];
+	return targets < 0 || bpf_map_get_next_key(targets, NULL, &key) != -ENOENT;
 }

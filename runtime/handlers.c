@@ -311,7 +311,17 @@ static void report_error(struct handlers *handlers, const struct module_format *
 		log_error(handlers->log, "%s", text);
 }
 
-void handlers_receive(void *data, const void *message, size_t size)
+static bool print(struct handlers *handlers, const void *message, size_t size)
+{
+	struct buffer *pending = &handlers->output->pending;
+	size_t before = pending->length;
+	format_into(handlers, message, size, pending);
+	bool ends_line = pending->length > before && pending->bytes[pending->length - 1] == '\n';
+	output_appended(handlers->output);
+	return !ends_line;
+}
+
+bool handlers_receive(void *data, const void *message, size_t size)
 {
 	struct handlers *handlers = data;
 	const struct module *module = handlers->maps->module;
@@ -319,14 +329,12 @@ void handlers_receive(void *data, const void *message, size_t size)
 	memcpy(&header, message, sizeof(header));
 	if (header.format >= module->formats.count) {
 		break_run(handlers, "a handler sent a message of an unknown format");
-		return;
+		return false;
 	}
 	const struct module_format *format = &module->formats.items[header.format];
 	switch ((enum action)format->action) {
 	case ACTION_PRINT:
-		format_into(handlers, message, size, &handlers->output->pending);
-		output_appended(handlers->output);
-		break;
+		return print(handlers, message, size);
 	case ACTION_WARN:
 		log_warning(handlers->log, "%s", text_of(handlers, message, size));
 		break;
@@ -350,4 +358,5 @@ void handlers_receive(void *data, const void *message, size_t size)
 		output_switch(handlers->output);
 		break;
 	}
+	return false;
 }

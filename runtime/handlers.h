@@ -41,7 +41,7 @@ bool handlers_assign(struct handlers *handlers, const char *assignment);
 void handlers_run(struct handlers *handlers, uint32_t program, struct exchange *exchange);
 
 /* A message_receiver; DATA is the struct handlers. */
-void handlers_receive(void *data, const void *message, size_t size);
+bool handlers_receive(void *data, const void *message, size_t size);
 
 /* Whether the run is in the state that runs `error` probes in place of `end` probes. */
 bool handlers_have_failed(const struct handlers *handlers);

@@ -94,17 +94,21 @@ static void drop_first(struct message_queue *queue, size_t count)
 	queue->bytes = kept;
 }
 
-void message_queue_deliver(struct message_queue *queue, uint64_t horizon,
-			   void (*receive)(void *data, const void *message, size_t size),
-			   void *data)
+bool message_queue_deliver(struct message_queue *queue, uint64_t horizon, uint64_t complete_time,
+			   message_receiver *receive, void *data)
 {
 	sort(queue);
 	size_t done = 0;
-	for (; done < queue->count && queue->entries[done].time <= horizon; done++)
-		receive(data, queue->bytes.bytes + queue->entries[done].offset,
-			queue->entries[done].size);
+	bool awaits_rest = false;
+	while (!awaits_rest && done < queue->count && queue->entries[done].time <= horizon) {
+		const struct queued_message *entry = &queue->entries[done++];
+		awaits_rest = receive(data, queue->bytes.bytes + entry->offset, entry->size) &&
+			      entry->time > complete_time &&
+			      (done == queue->count || entry[1].time != entry->time);
+	}
 	if (done)
 		drop_first(queue, done);
+	return !awaits_rest;
 }
 
 void message_queue_release(struct message_queue *queue)

@@ -18,11 +18,14 @@ struct message_queue {
 void message_queue_add(struct message_queue *queue, const void *message, size_t size,
 		       bool is_urgent);
 
-/* Removes the messages whose time is at most HORIZON.  RECEIVE gets each aligned to 8 bytes, and
- * must not use the queue. */
-void message_queue_deliver(struct message_queue *queue, uint64_t horizon,
-			   void (*receive)(void *data, const void *message, size_t size),
-			   void *data);
+/* Gets a message aligned to 8 bytes.  Returns whether it left a line of output unfinished. */
+typedef bool message_receiver(void *data, const void *message, size_t size);
+
+/* Removes the messages whose time is at most HORIZON.  RECEIVE must not use the queue.
+ * Stops early, and returns false, where a handler that began after COMPLETE_TIME has left a line
+ * unfinished: the rest of it may not have been added yet. */
+bool message_queue_deliver(struct message_queue *queue, uint64_t horizon, uint64_t complete_time,
+			   message_receiver *receive, void *data);
 
 void message_queue_release(struct message_queue *queue);
 #endif

@@ -1,11 +1,11 @@
 /* A handler takes its time stamp a moment before its messages appear, and may be preempted in
  * between, so not even one ring is in order.  Messages are therefore copied out, sorted, and held
- * for a while.  Nothing is copied while delivery is blocked, which bounds the memory: the rings
- * fill up instead, and the handlers count what they could not send. */
+ * for a while.  A handler may be held up for longer than that, so an unfinished line also makes us
+ * wait until all have finished.  Nothing is copied while delivery is blocked, which bounds the
+ * memory: the rings fill up instead, and the handlers count what they could not send. */
 #include "runtime/rings.h"
 
 #include "runtime/machine.h"
-#include "runtime/message_queue.h"
 
 #include <bpf/libbpf.h>
 #include <errno.h>
@@ -25,12 +25,14 @@ enum {
 };
 
 struct rings {
+	struct maps *maps;
 	struct perf_buffer *output;
 	struct ring_buffer *urgent;
 	size_t urgent_size, urgent_taken;
 	struct message_queue queue;
 	uint64_t collection_time;
-	uint64_t clock_lag; /* how far a time namespace puts our clock behind the kernel's */
+	uint64_t complete_time; /* every handler that began before this has finished */
+	uint64_t clock_lag;     /* how far a time namespace puts our clock behind the kernel's */
 	message_receiver *receive;
 	void *data;
 };
@@ -114,6 +116,7 @@ struct rings *rings_open(struct maps *maps, uint64_t size, struct log *log,
 			 message_receiver *receive, void *data)
 {
 	struct rings *rings = ARENA_NEW(maps->arena, struct rings);
+	rings->maps = maps;
 	rings->receive = receive;
 	rings->data = data;
 	rings->collection_time = now();
@@ -143,13 +146,14 @@ uint64_t rings_deadline(const struct rings *rings)
 	return rings->collection_time + (rings->queue.count ? HOLD_TIME : POLL_INTERVAL);
 }
 
+/* Urgent messages are taken first, so that none is seen without what was printed before it. */
 static void collect(struct rings *rings)
 {
-	if (rings->output)
-		perf_buffer__consume(rings->output);
 	rings->urgent_taken = 0;
 	if (rings->urgent)
 		ring_buffer__consume(rings->urgent);
+	if (rings->output)
+		perf_buffer__consume(rings->output);
 	rings->collection_time = now();
 	if (rings->queue.latest_time > rings->collection_time + rings->clock_lag)
 		rings->clock_lag = rings->queue.latest_time - rings->collection_time;
@@ -162,12 +166,17 @@ void rings_deliver(struct rings *rings, enum delivery delivery)
 	uint64_t horizon = now() + rings->clock_lag;
 	collect(rings);
 	if (delivery == DELIVER_ALL) {
-		horizon = UINT64_MAX;
+		horizon = rings->complete_time = UINT64_MAX;
 	} else if (delivery == DELIVER_SETTLED) {
 		horizon -= HOLD_TIME;
 	} else if (rings->queue.count && rings->queue.latest_time + HANDLER_TIME > horizon) {
-		sleep_for(HANDLER_TIME); /* for the rest of a line that has just been begun */
+		sleep_for(HANDLER_TIME); /* for the rest of what one has just begun to print */
 		collect(rings);
 	}
-	message_queue_deliver(&rings->queue, horizon, rings->receive, rings->data);
+	while (!message_queue_deliver(&rings->queue, horizon, rings->complete_time, rings->receive,
+				      rings->data)) {
+		rings->complete_time = now() + rings->clock_lag;
+		maps_wait_for_handlers(rings->maps);
+		collect(rings);
+	}
 }

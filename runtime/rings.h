@@ -2,11 +2,11 @@
 #ifndef BPFTAP_RINGS_H
 #define BPFTAP_RINGS_H
 #include "runtime/maps.h"
+#include "runtime/message_queue.h"
 
 #include <poll.h>
 
 struct rings;
-typedef void message_receiver(void *data, const void *message, size_t size);
 
 /* SIZE is the bytes of each CPU's ring, or 0 for the default.  Returns NULL after reporting an
  * error.  The rings close with the arena of MAPS. */

@@ -26,7 +26,7 @@ static void add_format(struct arena *arena, struct module *module, const char *t
 	VECTOR_PUSH(arena, module->formats, format);
 }
 
-static void receive(void *data, const void *message, size_t size)
+static bool receive(void *data, const void *message, size_t size)
 {
 	struct check *check = data;
 	const struct message_header *header = message;
@@ -41,6 +41,7 @@ static void receive(void *data, const void *message, size_t size)
 	format_message(check->module, NULL, copy, size, &text);
 	buffer_release(&text);
 	free(copy);
+	return size & 1;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -61,8 +62,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		message_queue_add(&queue, data + at + 1, data[at], data[at] & 1);
 		added += data[at] >= sizeof(struct message_header);
 	}
-	message_queue_deliver(&queue, UINT64_MAX / 2, receive, &check);
-	message_queue_deliver(&queue, UINT64_MAX, receive, &check);
+	message_queue_deliver(&queue, UINT64_MAX / 2, UINT64_MAX / 4, receive, &check);
+	message_queue_deliver(&queue, UINT64_MAX, UINT64_MAX, receive, &check);
 	if (check.count != added)
 		abort();
 	message_queue_release(&queue);

@@ -22,12 +22,13 @@ struct received {
 	size_t count;
 };
 
-static void receive(void *data, const void *message, size_t size)
+static bool receive(void *data, const void *message, size_t size)
 {
 	struct received *received = data;
 	assert_int_equal(size, sizeof(struct numbered) + 4);
 	assert_int_equal((uintptr_t)message % 8, 0);
 	memcpy(&received->items[received->count++], message, sizeof(struct numbered));
+	return true;
 }
 
 static int compare(const void *left, const void *right)
@@ -53,12 +54,12 @@ static void delivers_in_stable_order_of_time(void **state)
 		sent->items[serial] = message[0];
 		message_queue_add(&queue, message, sizeof(*message) + 4, message->is_urgent);
 		if (rand_r(&seed) % 100 == 0) {
-			message_queue_deliver(&queue, serial / 4, receive, got);
+			message_queue_deliver(&queue, serial / 4, UINT64_MAX, receive, got);
 			assert_true(!got->count ||
 				    got->items[got->count - 1].header.time <= serial / 4);
 		}
 	}
-	message_queue_deliver(&queue, UINT64_MAX, receive, got);
+	message_queue_deliver(&queue, UINT64_MAX, UINT64_MAX, receive, got);
 
 	qsort(sent->items, MESSAGES, sizeof(struct numbered), compare);
 	assert_int_equal(got->count, MESSAGES);
@@ -68,8 +69,34 @@ static void delivers_in_stable_order_of_time(void **state)
 	free(sent);
 }
 
+static void add(struct message_queue *queue, uint64_t time, uint64_t serial)
+{
+	struct numbered message[2] = { { { time, serial }, false } };
+	message_queue_add(queue, message, sizeof(*message) + 4, false);
+}
+
+static void waits_for_the_rest_of_a_line(void **state)
+{
+	(void)state;
+	struct received *got = MEMORY_NEW(struct received);
+	struct message_queue queue = { 0 };
+	add(&queue, 10, 0);
+	add(&queue, 10, 1);
+	add(&queue, 20, 3);
+	assert_false(message_queue_deliver(&queue, 30, 5, receive, got));
+	assert_int_equal(got->count, 2);
+	add(&queue, 10, 2);
+	assert_true(message_queue_deliver(&queue, 30, 30, receive, got));
+	assert_int_equal(got->count, 4);
+	for (size_t index = 0; index < got->count; index++)
+		assert_int_equal(got->items[index].header.format, index);
+	message_queue_release(&queue);
+	free(got);
+}
+
 int main(void)
 {
-	const struct CMUnitTest tests[] = { cmocka_unit_test(delivers_in_stable_order_of_time) };
+	const struct CMUnitTest tests[] = { cmocka_unit_test(delivers_in_stable_order_of_time),
+					    cmocka_unit_test(waits_for_the_rest_of_a_line) };
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
