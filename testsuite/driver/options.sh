@@ -77,7 +77,6 @@ done <<'END'
 --ldd=1|option --ldd takes no argument
 -p6|invalid pass number
 -x 12x|invalid process id
--x 4194305|-x 4194305: there is no such process
 -x 1 -c true|-c and -x exclude
 -T -1|invalid -T
 -T nan|invalid -T

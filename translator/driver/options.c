@@ -350,8 +350,7 @@ bool complete_options(struct options *options)
 		return true; /* each host does the rest for itself */
 
 	bool will_run = options->task == TASK_SCRIPT && options->last_pass == PASS_COUNT;
-	if (will_run && (!check_process("-x", settings->target_pid) ||
-			 !check_process("--target-namespaces", settings->namespace_pid)))
+	if (will_run && !check_process("--target-namespaces", settings->namespace_pid))
 		return false;
 	if (!choose_kernel(options->arena, settings, will_run))
 		return false;
