@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# needs: stock
+# needs: 6.12
 # The NFS aliases, with the guest as its own server.  The test answers in place of mountd.
 # shellcheck source=testsuite/lib/modules.sh
 . "$SOURCE/testsuite/lib/modules.sh"

@@ -90,7 +90,7 @@ static void use_processes(void)
 	for (int round = 0; round < 3; round++) {
 		pid_t child = fork();
 		if (child == 0) {
-			usleep(2000);
+			usleep(30000);
 			execl("/absent", "absent", NULL);
 			execl("/proc/self/exe", "activities", "fail", NULL);
 		}
