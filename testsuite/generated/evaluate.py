@@ -149,6 +149,9 @@ class Evaluator:
             left, right = self.capped(left), self.capped(right)
             less = left < as_text(right) if isinstance(left, bytes) else left < as_number(right)
             return int((-1 if less else int(left != right)) in library.COMPARISONS[operator])
+        if operator in ("<<", ">>") and as_number(right) < 0:
+            if all(each.op in ("number", "unary") for each in node.parts[1].walk()):
+                raise Unspecified("a shift by a negative literal, which SystemTap does not mask")
         if operator in "/%" and right == 0:
             self.require_anchor(node)
         return wrap(library.ARITHMETIC[operator](as_number(left), as_number(right)))
