@@ -92,6 +92,8 @@ refused "address of a bit field" 'bit-field' "probe begin { print(&$task->in_exe
 refused "untyped pointer" 'unknown type in dereference' 'probe begin { p = 1; print(p->pid) }'
 refused "pointer of two types" 'different types' \
 	"probe begin { if (pid()) p = $task->mm; else p = $task->parent; print(p->flags) }"
+refused "one type from two sets of headers" 'different types' \
+	'probe begin { p = &@cast(0, "timeval", "<sys/time.h>"); p = &@cast(0, "timeval", "<time.h><sys/time.h>"); print(p->tv_sec) }'
 refused "write to the target" 'write to target variable' "probe begin { $task->pid = 1 }" -g
 refused "@entry outside a return probe" 'only valid in .return' 'probe begin { print(@entry(1)) }'
 refused "odd size" '1, 2, 4 or 8' 'probe begin { print(@kderef(3, 0)) }' -g

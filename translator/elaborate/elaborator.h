@@ -32,6 +32,8 @@ struct type_slot {
 struct pointee {
 	struct debug_type *type; /* NULL while unknown */
 	enum address_space space;
+	const char
+		*headers; /* those that a @cast named, which may each define a type their own way */
 	bool conflicts;
 	/* A variable or result may be given other types further on, so one that it has learnt in a
 	 * round of expansion counts only from the next. */

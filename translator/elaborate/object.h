@@ -9,6 +9,7 @@ struct object {
 	struct target_value value;
 	/* Without a type of its own, it may be a number that is known to point to this. */
 	struct debug_type *pointee;
+	const char *headers; /* as in struct pointee */
 	uint64_t bit_offset; /* from the address, or into the pieces */
 	unsigned bit_size;   /* 0 unless a bit field */
 	bool is_cast;        /* straight from @cast, so it also stands for its address */

@@ -16,6 +16,8 @@ static bool agree(const struct pointee *a, const struct pointee *b)
 	 */
 	if (a->space != b->space || (a->space == SPACE_USER && a->type->module != b->type->module))
 		return false;
+	if (a->headers && b->headers && strcmp(a->headers, b->headers) != 0)
+		return false;
 	/* Each compilation unit of a program describes a structure anew. */
 	return a->type == b->type || a->type->identity == b->type->identity ||
 	       (a->type->kind == b->type->kind && strcmp(a->type->name, b->type->name) == 0 &&
@@ -33,6 +35,7 @@ static bool merge(struct elaborator *elaborator, const struct pointee *from, str
 	}
 	to->type = from->type;
 	to->space = from->space;
+	to->headers = from->headers;
 	to->round = to->is_stored ? elaborator->round : from->round;
 	return true;
 }

@@ -133,6 +133,7 @@ static bool search_type(struct access *access, struct debug_module *module,
 				   module->name);
 	*object = object_at(operand(cast, 0), type, module->space);
 	object->is_cast = true;
+	object->headers = module->name[0] == '<' ? module->name : NULL;
 	return true;
 }
 
@@ -224,6 +225,7 @@ static bool find_part(struct access *access, struct expression *expression, stru
 			   .expression = address,
 			   .space = object->value.space },
 		.pointee = object->value.type,
+		.headers = object->headers,
 	};
 	return address != NULL;
 }
@@ -300,8 +302,10 @@ static struct expression *lower_value(struct access *access, struct expression *
 	struct debug_type *type = object_pointee(&object);
 	if (object.is_cast && object_is_aggregate(&object))
 		type = object.value.type;
-	if (type)
+	if (type) {
 		*pointee = pointee_create(access->builder.arena, type, object.value.space);
+		(*pointee)->headers = object.headers;
+	}
 	struct expression *value = object_value(access, &object);
 	/* An address may be the very expression that it was made from, which has a pointee of its
 	 * own. */
