@@ -1,5 +1,6 @@
 /* stacks.h - routines and maps for stacks and symbols.  common/routines.h explains the columns.
- * A stack is known by its id, a hash of its frames; 0 is the empty stack. */
+ * A stack is known by its id, which is 0 for the empty stack; one more than its bucket in
+ * `stack_traces`; or else a hash of its frames. */
 #ifndef BPFTAP_ROUTINES_STACKS_H
 #define BPFTAP_ROUTINES_STACKS_H
 
@@ -38,7 +39,7 @@ enum stack_request {
 
 #define STACK_ROUTINES(X)                                                                        \
 	/* (frames, size, request, count), with the SIZE bytes that bpf_get_stack() left in      \
-	 * FRAMES. The code generator calls it for __builtin_kernel_stack(): only it has the                       \
+	 * FRAMES. The code generator calls it for __builtin_kernel_stack(): only it has the     \
 	 * context. */                                                                           \
 	X(store_kernel_stack, "l:blll", 0, STACK_OF_TASK)                                        \
 	/* (request, count, pc, sp, fp); the task's own registers serve for those that are 0. */ \
@@ -49,12 +50,14 @@ enum stack_request {
 	 * lies in none. */                                                                      \
 	X(user_frame, "l:ll", 0, ROUTINE_PURE)                                                   \
 	/* (text, count): the id of the first COUNT frames that TEXT lists, as hexadecimal       \
-	 * addresses or references to such lists. */                                                                 \
+	 * addresses or references to such lists. */                                             \
 	X(kernel_stack_of_text, "l:sl", 0, ROUTINE_PURE)                                         \
 	X(user_stack_of_text, "l:sl", 0, ROUTINE_PURE)
 
 /* runtime/bpf/stack_data.h has the keys and values. */
 enum {
+	STACK_TRACE_BUCKETS = 1 << 12,
+	STACK_TRACE_FRAMES = 127, /* kernel.perf_event_max_stack, as shipped */
 	STACK_STATE_SIZE = 2304,
 	STACK_PIECE_SIZE = 2080,
 	STACK_SEEN_SETS = 1 << 15,
@@ -71,5 +74,6 @@ enum {
 	X(stack_overflow, BPF_MAP_TYPE_HASH, 8, STACK_PIECE_SIZE, 1 << 15, BPF_F_NO_PREALLOC) \
 	X(stack_files, BPF_MAP_TYPE_HASH, 8, 8, STACK_MOST_FILES, 0)                          \
 	X(unwind_blocks, BPF_MAP_TYPE_HASH, 8, UNWIND_BLOCK_SIZE, UNWIND_MOST_BLOCKS,         \
-	  BPF_F_NO_PREALLOC)
+	  BPF_F_NO_PREALLOC)                                                                  \
+	X(stack_traces, BPF_MAP_TYPE_STACK_TRACE, 4, 8 * STACK_TRACE_FRAMES, STACK_TRACE_BUCKETS, 0)
 #endif

@@ -1,6 +1,7 @@
 /* stack_data.h - what the stack routines in the kernel and runtime/stacks/ say to each other.
  *
- * The kernel keeps no frames.  It hashes a stack, and sends the frames over `stack_ring` unless
+ * A STACK_TRACE map drops a stack whose bucket is taken, and cannot be written by our unwinder. For
+ * those the kernel hashes the stack, and sends the frames over `stack_ring` unless
  * `stack_seen` has that hash; if the ring is full they go to `stack_overflow`.  A frame names a
  * file and an offset, so it keeps its meaning after the process has gone.  The first frame in a
  * file sends a struct file_notice, which the runtime answers in `stack_files` and `unwind_blocks`.
@@ -100,7 +101,7 @@ INLINE uint64_t stack_hash_ending(uint64_t hash, uint64_t ending, uint64_t limit
 INLINE uint64_t stack_id(uint64_t hash)
 {
 	uint64_t id = hash >> (64 - REFERENCE_PAYLOAD_BITS);
-	return id ? id : 1;
+	return id > STACK_TRACE_BUCKETS ? id : STACK_TRACE_BUCKETS + 1;
 }
 
 /* What both stat() and the kernel's inode say of a file.  They disagree on the device, and on the

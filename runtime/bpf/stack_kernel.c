@@ -1,9 +1,8 @@
-/* Kernel stacks, which the kernel itself has walked. */
+/* Kernel stacks that the kernel has walked, but that are not in `stack_traces`. */
 #include "runtime/bpf/stack_work.h"
 
 enum {
 	TRACER_FRAMES = 4,
-	KERNEL_WALK_LIMIT = 127, /* kernel.perf_event_max_stack, as shipped */
 };
 
 INLINE uint64_t address_at(const struct routine_text *frames, uint64_t index)
@@ -47,7 +46,7 @@ ROUTINE(store_kernel_stack)
 
 	bool is_chosen;
 	uint64_t most = most_frames((int64_t)count, &is_chosen);
-	bool is_cut = available > most ? !is_chosen : walked == KERNEL_WALK_LIMIT;
+	bool is_cut = available > most ? !is_chosen : walked == STACK_TRACE_FRAMES;
 	stack->ending = is_cut ? ENDING_TOO_DEEP : ENDING_WHOLE;
 	begin_stack(stack);
 	routine_loop(at_most(available, most), add_kernel_frame,

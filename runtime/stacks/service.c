@@ -188,7 +188,8 @@ struct references *references_open(const struct module *module, const struct ref
 						  .binaries = binaries,
 						  .perf_maps = &references->perf_maps };
 	stack_store_start(&references->store, map_named(references, "stack_ring"),
-			  map_named(references, "stack_overflow"));
+			  map_named(references, "stack_overflow"),
+			  map_named(references, "stack_traces"));
 	sigaction(SIGBUS,
 		  &(struct sigaction){ .sa_sigaction = fill_lost_page, .sa_flags = SA_SIGINFO },
 		  &references->earlier_bus_action);

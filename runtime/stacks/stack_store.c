@@ -56,8 +56,9 @@ static int take_record(void *data, void *record, size_t size)
 	return ++store->taken < RECORDS_AT_A_TIME ? 0 : -1;
 }
 
-void stack_store_start(struct stack_store *store, int ring_map, int overflow_map)
+void stack_store_start(struct stack_store *store, int ring_map, int overflow_map, int traces_map)
 {
+	store->traces_map = traces_map;
 	store->overflow_map = overflow_map;
 	if (ring_map >= 0)
 		store->ring = ring_buffer__new(ring_map, take_record, store, NULL);
@@ -165,12 +166,35 @@ static const struct stack *assemble(struct stack_store *store, struct arena *are
 	return stack_store_add(store, frames.items, frames.count, ending);
 }
 
+static const struct stack *read_trace(struct stack_store *store, uint64_t id)
+{
+	uint64_t addresses[STACK_TRACE_FRAMES];
+	struct stack_frame frames[STACK_TRACE_FRAMES];
+	if (bpf_map_lookup_elem(store->traces_map, &(uint32_t){ id - 1 }, addresses) < 0)
+		return NULL;
+	size_t count = 0;
+	for (; count < STACK_TRACE_FRAMES && addresses[count]; count++)
+		frames[count] = (struct stack_frame){ addresses[count], 0, FILE_KERNEL,
+						      count ? PLACE_RETURN : PLACE_EXACT };
+	bool is_cut = count == STACK_TRACE_FRAMES;
+	__sync_fetch_and_add(&store->control->counters[COUNTER_CUT_STACKS], is_cut);
+	size_t known = store->stacks.count;
+	const struct stack *stack =
+		stack_store_add(store, frames, count, is_cut ? ENDING_TOO_DEEP : ENDING_WHOLE);
+	/* Keys that go back to the kernel should have the id that it will give again. */
+	if (store->stacks.count > known)
+		((struct stack *)stack)->id = id;
+	return stack;
+}
+
 static const struct stack *find_stack(struct stack_store *store, uint64_t id, unsigned nesting)
 {
 	const struct stack *stack = table_find(&store->stacks, &id, sizeof(id));
 	if (stack)
 		return stack;
-	if (id && nesting < DEEPEST_NESTING) {
+	if (id && id <= STACK_TRACE_BUCKETS) {
+		stack = read_trace(store, id);
+	} else if (id && nesting < DEEPEST_NESTING) {
 		struct arena *arena = arena_create();
 		stack = assemble(store, arena, id, nesting);
 		arena_destroy(arena);

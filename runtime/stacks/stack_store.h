@@ -23,14 +23,14 @@ struct stack_store {
 
 	/* Private. */
 	struct ring_buffer *ring;
-	int overflow_map;
+	int overflow_map, traces_map;
 	unsigned taken; /* by this stack_store_receive() */
 	struct table pieces, stacks;
 	VECTOR(struct stored_piece *) snapshots;
 };
 
 /* The first four members are set.  The maps are -1 if no kernel handler records stacks. */
-void stack_store_start(struct stack_store *store, int ring_map, int overflow_map);
+void stack_store_start(struct stack_store *store, int ring_map, int overflow_map, int traces_map);
 
 /* Counts the stacks that were cut in a snapshot, and lets go of the ring. */
 void stack_store_finish(struct stack_store *store);

@@ -257,12 +257,10 @@ static struct operand lower_in_target(struct lowering *lowering)
 	return truth_of_branches(ir, inside, outside);
 }
 
-static struct operand lower_kernel_stack(struct lowering *lowering, const struct expression *call)
+static struct operand copy_kernel_stack(struct lowering *lowering, struct operand request,
+					struct operand count)
 {
 	struct ir *ir = lowering->ir;
-	struct value *arguments = lower_operands(lowering, call);
-	if (!lowering->in_kernel)
-		return ZERO;
 	/* One frame more than is kept shows that the stack was cut. */
 	uint64_t size = 8 * (lowering->generator->module->limits.backtrace + 1);
 	if (size > LONGEST_STRING)
@@ -271,10 +269,38 @@ static struct operand lower_kernel_stack(struct lowering *lowering, const struct
 	struct operand filled = IR_HELPER(ir, BPF_FUNC_get_stack, lowering->context, frames,
 					  number_operand((int64_t)size), ZERO);
 	filled = ir_with(ir, BPF_ARSH, ir_with(ir, BPF_LSH, filled, 32), 32);
-	return call_library(
-		lowering, intrinsic_named("store_kernel_stack"), NULL,
-		(struct routine_arguments){ { frames },
-					    { filled, arguments[0].number, arguments[1].number } });
+	return call_library(lowering, intrinsic_named("store_kernel_stack"), NULL,
+			    (struct routine_arguments){ { frames }, { filled, request, count } });
+}
+
+/* A whole stack goes to the STACK_TRACE map, unless another has its bucket.  Without registers the
+ * walk starts inside the handler, where each call would give the same stack another id. */
+static struct operand lower_kernel_stack(struct lowering *lowering, const struct expression *call)
+{
+	struct ir *ir = lowering->ir;
+	struct value *arguments = lower_operands(lowering, call);
+	struct operand request = arguments[0].number, count = arguments[1].number;
+	if (!lowering->in_kernel)
+		return ZERO;
+	if (lowering->site->context->registers != REGISTERS_IN_CONTEXT ||
+	    lowering->generator->module->limits.backtrace < STACK_TRACE_FRAMES)
+		return copy_kernel_stack(lowering, request, count);
+
+	struct ir_block *copy = ir_new_block(ir), *done = ir_new_block(ir);
+	struct operand id = ir_copy(ir, ZERO);
+	ir_jump_if(ir, BPF_JEQ, request, number_operand(STACK_FRAME), copy);
+	ir_jump_if(ir, BPF_JSGE, count, ZERO, copy);
+	struct operand map =
+		indexed_operand(OPERAND_MAP, library_map(lowering->generator, "stack_traces"));
+	struct operand bucket = IR_HELPER(ir, BPF_FUNC_get_stackid, lowering->context, map, ZERO);
+	bucket = ir_with(ir, BPF_ARSH, ir_with(ir, BPF_LSH, bucket, 32), 32);
+	ir_move(ir, id, ir_with(ir, BPF_ADD, bucket, 1));
+	ir_branch(ir, BPF_JSGE, bucket, ZERO, done, copy);
+	ir_start(ir, copy);
+	ir_move(ir, id, copy_kernel_stack(lowering, request, count));
+	ir_jump(ir, done);
+	ir_start(ir, done);
+	return id;
 }
 
 /* A pointer that a helper has copied is a number like any other to the verifier. */

@@ -41,6 +41,8 @@ uint32_t add_format(struct generator *generator, struct module_format format);
 /* link.c: appends the routines that REFERENCES lead to, and fills the references in. */
 void link_program(struct generator *generator, struct module_program *program,
 		  struct reference_list references);
+/* Returns the index of a fixed map, or of one of LIBRARY_MAPS, which is added on first use. */
+uint32_t library_map(struct generator *generator, const char *name);
 
 /* program.c: returns the finished IR, allocated in ARENA. */
 struct ir *lower_program(struct generator *generator, struct arena *arena,

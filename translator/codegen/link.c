@@ -158,7 +158,7 @@ static void refer_to(struct linking *linking, struct bpf_insn *instruction, size
 	instruction->imm = (int32_t)(*(size_t *)*start - index - 1);
 }
 
-static uint32_t map_named(struct generator *generator, const char *name)
+uint32_t library_map(struct generator *generator, const char *name)
 {
 #define AS_LIBRARY_MAP(name, type, key, value, count, map_flags) \
 	{ #name, (type), (key), (value), (count), .flags = (map_flags) },
@@ -181,7 +181,7 @@ static void relocate_map(struct linking *linking, struct bpf_insn *load, const c
 	bool is_value = strncmp(symbol, "value_", strlen("value_")) == 0;
 	load[0].src_reg = is_value ? BPF_PSEUDO_MAP_IDX_VALUE : BPF_PSEUDO_MAP_IDX;
 	load[1].imm = load[0].imm;
-	load[0].imm = (int32_t)map_named(linking->generator, strchr(symbol, '_') + 1);
+	load[0].imm = (int32_t)library_map(linking->generator, strchr(symbol, '_') + 1);
 }
 
 static void relocate(struct linking *linking, const struct object *object, size_t place,
