@@ -16,6 +16,7 @@ struct elf_symbol {
 	const char *source;     /* the file that the symbol table gives for a local, or NULL */
 	uint64_t address, size; /* as linked; for STT_TLS, the offset in the file's block */
 	uint8_t type, binding;  /* STT_* and STB_*; a label in code counts as STT_FUNC */
+	bool is_label;          /* it has no type, so it may be data among the code */
 	bool is_dynamic;        /* other files can link to it */
 };
 
@@ -50,8 +51,8 @@ const char *path_in_root(struct arena *arena, const char *root, const char *path
 /* Returns "/proc/PID/root" if that process sees other files than we do, and "" otherwise. */
 const char *root_of_process(struct arena *arena, int pid);
 
-/* Returns what process PID itself calls the file that /proc/PID/exe or /proc/PID/maps shows as PATH.
- * The two differ if it has changed its root. */
+/* Returns what process PID itself calls the file that /proc/PID/exe or /proc/PID/maps shows as
+ * PATH. The two differ if it has changed its root. */
 const char *path_seen_by_process(struct arena *arena, int pid, const char *path);
 
 /* Opens PATH, as seen from ROOT.  Refuses all but a complete, regular ELF file. */

@@ -38,7 +38,8 @@ static void read_table(struct elf_file *file, Elf *elf, Elf_Scn *section, const 
 		if (!symbol.name || !*symbol.name || entry.st_shndx == SHN_UNDEF ||
 		    entry.st_shndx == SHN_ABS)
 			continue;
-		if (symbol.type == STT_NOTYPE && symbol.size &&
+		symbol.is_label = symbol.type == STT_NOTYPE;
+		if (symbol.is_label && symbol.size &&
 		    section_header(elf, entry.st_shndx).sh_flags & SHF_EXECINSTR)
 			symbol.type = STT_FUNC;
 		if (file->laid_out)

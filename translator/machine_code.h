@@ -1,6 +1,6 @@
 /* machine_code.h - what the translator needs to know about the traced program's instructions,
  * relocations and calling convention.  Each architecture defines it.
- * Code is searched for byte patterns, not decoded, so a search may find too much, never too little.
+ * A search of code goes by byte patterns, so it may find too much, never too little.
  */
 #ifndef BPFTAP_MACHINE_CODE_H
 #define BPFTAP_MACHINE_CODE_H
@@ -27,6 +27,16 @@ struct transfer_list code_linkage_entries(struct arena *arena, struct code table
 					  uint64_t entry_size);
 bool code_may_jump_to(struct code code, uint64_t address);
 bool code_may_call(struct code code);
+
+struct instruction {
+	unsigned size; /* 0 if it is unknown, or cut off */
+	bool is_marker;
+	/* The kernel would take it for another instruction when it steps over a breakpoint. */
+	bool is_misread;
+	/* It changes neither memory nor a register that a probe can read, and falls through. */
+	bool is_invisible;
+};
+struct instruction instruction_at(struct code code, uint64_t offset);
 
 enum relocation_kind {
 	RELOCATION_OTHER,

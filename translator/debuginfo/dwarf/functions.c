@@ -3,7 +3,7 @@
 #include "translator/debuginfo/dwarf/functions.h"
 
 #include "common/progress.h"
-#include "translator/machine_code.h"
+#include "translator/debuginfo/dwarf/variables.h"
 
 /* All inlined copies of a function, across units. */
 struct inline_family {
@@ -257,6 +257,12 @@ static void add_match(struct searching *searching, struct function_match match, 
 	VECTOR_PUSH(arena, searching->found, match);
 }
 
+/* What the unwind tables cover is code, and not data among it. */
+static bool is_unwindable(struct dwarf_module *module, uint64_t address)
+{
+	return dwarf_frame_rule(module, address).is_known;
+}
+
 /* The symbol of an indirect function is only the code that picks a version for this processor. */
 static bool add_versions(struct searching *searching, struct function_match match)
 {
@@ -266,7 +272,7 @@ static bool add_versions(struct searching *searching, struct function_match matc
 		module->arena, elf_file_code(module->file, chooser->address, chooser->size));
 	bool has_any = false;
 	VECTOR_EACH (version, versions) {
-		if (!elf_file_code(module->file, *version, 1).bytes)
+		if (!is_unwindable(module, *version))
 			continue;
 		has_any = match.is_chosen_at_run_time = true;
 		match.entry = *version;
@@ -282,6 +288,8 @@ static void add_symbol(struct searching *searching, const struct name_match *nam
 	struct function_match match = { named->name, symbol->address, NULL, symbol, false };
 	if ((symbol->type == STT_GNU_IFUNC && add_versions(searching, match)) ||
 	    !wants_unit(searching, dwarf_unit_at(module, symbol->address)))
+		return;
+	if (symbol->is_label && !module->is_kernel && !is_unwindable(module, symbol->address))
 		return;
 	struct dwarf_function *function = dwarf_function_at(module, symbol->address);
 	if (function && function->entry == symbol->address)

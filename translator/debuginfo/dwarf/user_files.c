@@ -233,7 +233,8 @@ static struct elf_file *open_executable(struct translation *translation, int pid
 			       : arena_printf(arena, "there is no process %d", pid);
 		return NULL;
 	}
-	const char *root = root_of_process(arena, pid), *name = path_seen_by_process(arena, pid, shown);
+	const char *root = root_of_process(arena, pid),
+		   *name = path_seen_by_process(arena, pid, shown);
 	struct elf_file *file = user_file_open(translation, root, name, why);
 	if (file && is_open_on(file, link))
 		return file;
@@ -244,7 +245,8 @@ static struct elf_file *open_executable(struct translation *translation, int pid
 		return NULL;
 	}
 	const char *mark = strstr(name, " (deleted)");
-	file = elf_file_adopt(arena, descriptor, root, mark ? arena_copy(arena, name, mark - name) : name, why);
+	file = elf_file_adopt(arena, descriptor, root,
+			      mark ? arena_copy(arena, name, mark - name) : name, why);
 	if (file)
 		file->path = link;
 	return if_native(file, why);

@@ -410,7 +410,7 @@ static void find_by_name(struct finding *finding)
 	}
 }
 
-/* A breakpoint inside an instruction would corrupt the program. */
+/* Between statements, the debug information may be wrong about the variables. */
 static bool check_boundary(struct finding *finding, const struct function_match *match,
 			   uint64_t *address)
 {

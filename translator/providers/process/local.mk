@@ -6,6 +6,7 @@ libcommon_a_SOURCES += \
 libtranslator_a_SOURCES += \
 	translator/architectures/x86_64_calls.c \
 	translator/architectures/x86_64_code.c \
+	translator/architectures/x86_64_instructions.c \
 	translator/architectures/x86_64_operands.c \
 	translator/debuginfo/dwarf/addresses.c \
 	translator/debuginfo/dwarf/definitions.c \
@@ -32,6 +33,7 @@ libtranslator_a_SOURCES += \
 	translator/debuginfo/dwarf/variables.h \
 	translator/machine_code.h \
 	translator/marker_operand.h \
+	translator/providers/process/breakpoints.c \
 	translator/providers/process/callees.c \
 	translator/providers/process/code_points.c \
 	translator/providers/process/code_points.h \
@@ -60,3 +62,6 @@ $(libc_types).elf: $(libc_types).c
 		-shared -nostdlib -o $@ $(top_srcdir)/$(libc_types).c
 
 translator/debuginfo/dwarf/headers.$(OBJEXT): $(libc_types).elf
+
+check_PROGRAMS += testsuite/unit/instruction_starts
+testsuite_unit_instruction_starts_LDADD = libtranslator.a libcommon.a $(system_libraries)

@@ -111,6 +111,13 @@ static void add_marker(struct resolution *resolution, const struct probed_file *
 				     spell_component(arena, "mark", marker->name)),
 		.probed = probed,
 	};
+	if (!is_marker_instruction(details->point.place)) {
+		resolution_explain(
+			resolution,
+			"the note of the marker '%s' in '%s' is damaged: it points to other code",
+			marker->name, probed->file->name);
+		return;
+	}
 	struct site *site = uprobe_add_site(resolution, &marker_provider, &details->point);
 	if (site)
 		site->event.semaphore = semaphore;

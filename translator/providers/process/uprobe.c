@@ -1,7 +1,6 @@
 /* The files that a process point selects, and sites in them. */
 #include "translator/providers/process/uprobe.h"
 
-#include <inttypes.h>
 #include <limits.h>
 
 static const struct probe_context uprobe_context = {
@@ -89,7 +88,11 @@ struct probed_list probed_files(struct resolution *resolution)
 static void set_event(struct arena *arena, struct site *site, struct code_point *point)
 {
 	site->context = point->is_return ? &uretprobe_context : &uprobe_context;
-	elf_file_offset_of(point->probed->file, point->place.address, &site->event.offset);
+	uint64_t address = breakpoint_address(point->place);
+	/* Only a hidden entry site can get here without one. */
+	if (!address)
+		site->event.kind = ATTACH_NEVER;
+	elf_file_offset_of(point->probed->file, address, &site->event.offset);
 	site_set_text(arena, site, "type", point->is_return ? "uretprobe" : "uprobe");
 	site->event.semaphore = 0;
 	point->move_site = set_event;
@@ -107,13 +110,8 @@ struct site *uprobe_add_site(struct resolution *resolution, const struct provide
 {
 	struct arena *arena = resolution->translation->arena;
 	const struct probed_file *probed = point->probed;
-	if (!elf_file_code(probed->file, point->place.address, 1).bytes) {
-		resolution_explain(resolution,
-				   "'%s' has no code at %#" PRIx64 "; is it only a debug file?",
-				   probed->file->name, point->place.address);
-		return NULL;
-	}
-	if (point->is_return && !return_probe_is_safe(resolution, point))
+	if (!breakpoint_is_safe(resolution, point) ||
+	    (point->is_return && !return_probe_is_safe(resolution, point)))
 		return NULL;
 	struct site *site =
 		resolution_add_site(resolution, provider, NULL,

@@ -42,6 +42,16 @@ struct expression *runs_program(struct site_query query, const struct elf_file *
 struct expression *both_conditions(struct builder builder, struct expression *first,
 				   struct expression *second);
 
+/* breakpoints.c */
+
+/* Explains a refusal in the resolution. */
+bool breakpoint_is_safe(struct resolution *resolution, const struct code_point *point);
+
+/* Where the breakpoint for PLACE goes: there, or just after.  0 if the kernel can handle none. */
+uint64_t breakpoint_address(struct code_place place);
+
+bool is_marker_instruction(struct code_place place);
+
 /* returns.c: explains a refusal in the resolution, and warns of a risk. */
 bool return_probe_is_safe(struct resolution *resolution, const struct code_point *point);
 #endif
