@@ -33,8 +33,13 @@ bool text_refers(const struct expression *expression, enum side side)
 	case EXPRESSION_SITE_VALUE:
 		return false;
 	case EXPRESSION_INTRINSIC:
-		if (expression->intrinsic->flags & (ROUTINE_GIVES_REFERENCE | ROUTINE_INSPECTS))
-			return expression->intrinsic->flags & ROUTINE_GIVES_REFERENCE;
+		if (expression->intrinsic->flags & ROUTINE_GIVES_REFERENCE)
+			return true;
+		/* The interpreter makes a reference of a long text that it has made from one. */
+		if (expression->intrinsic->flags & ROUTINE_KEEPS_STATE)
+			return side == SIDE_INTERPRETER && expression->number;
+		if (expression->intrinsic->flags & ROUTINE_INSPECTS && side == SIDE_KERNEL)
+			return false;
 		break;
 	default:
 		break;
@@ -194,6 +199,11 @@ struct tracing {
 	struct function *function;
 	VECTOR(struct flow) flows;
 	struct variable_list set; /* locals that are sure to have a value here; their mark is 1 */
+
+	/* What tokenize() and `=~` keep, and the calls that give parts of it.  The `number` of each
+	 * becomes 1 if that may have come from a reference. */
+	struct value_facts kept;
+	struct expression_list readers_of_kept;
 };
 
 static void flow_into(struct tracing *tracing, struct variable *variable,
@@ -232,6 +242,15 @@ static const struct value_facts *any_value(struct tracing *tracing, unsigned lon
 	return facts;
 }
 
+static void keep(struct tracing *tracing, struct expression *call)
+{
+	if (call->operands.count)
+		VECTOR_PUSH(tracing->arena, tracing->flows,
+			    (struct flow){ &tracing->kept, .expression = call->operands.items[0] });
+	if (call->type == TYPE_STRING)
+		VECTOR_PUSH(tracing->arena, tracing->readers_of_kept, call);
+}
+
 static bool trace_expression(struct expression *expression, void *data)
 {
 	struct tracing *tracing = data;
@@ -258,7 +277,12 @@ static bool trace_expression(struct expression *expression, void *data)
 		assign(tracing, operands[0],
 		       expression->operation == OPERATOR_NONE ? operands[1] : expression, NULL);
 		break;
+	case EXPRESSION_MATCH:
+		keep(tracing, expression);
+		break;
 	case EXPRESSION_INTRINSIC:
+		if (expression->intrinsic->flags & ROUTINE_KEEPS_STATE)
+			keep(tracing, expression);
 		if (expression->intrinsic->kind == INTRINSIC_MEASURE &&
 		    operands[0]->kind == EXPRESSION_VARIABLE &&
 		    is_users(operands[0]->variable->location))
@@ -451,5 +475,7 @@ void trace_values(struct translation *translation)
 		for (size_t index = 0; index < count; index++)
 			changed |= follow(
 				plan, &tracing.flows.items[backward ? count - 1 - index : index]);
+		VECTOR_EACH (reader, tracing.readers_of_kept)
+			(*reader)->number |= tracing.kept.refers != 0;
 	}
 }
