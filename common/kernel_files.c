@@ -3,6 +3,7 @@
 #include "common/buffer.h"
 #include "common/table.h"
 
+#include <bpf/bpf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -163,6 +164,24 @@ const void *kernel_btf_bytes(struct arena *arena, const char *subject, size_t *s
 		bytes = read_to_end(arena, descriptor, size);
 	close_keeping_errno(descriptor);
 	return bytes;
+}
+
+int kernel_btf_object(const char *module)
+{
+	for (uint32_t id = 0; bpf_btf_get_next_id(id, &id) == 0;) {
+		int object = bpf_btf_get_fd_by_id(id);
+		if (object < 0)
+			continue;
+		char name[64] = "";
+		struct bpf_btf_info information = { .name = (uintptr_t)name,
+						    .name_len = sizeof(name) };
+		uint32_t size = sizeof(information);
+		if (bpf_obj_get_info_by_fd(object, &information, &size) == 0 &&
+		    information.kernel_btf && strcmp(name, module) == 0)
+			return object;
+		close(object);
+	}
+	return -errno;
 }
 
 const char *kernel_btf_identity(struct arena *arena, const void *bytes, size_t size)

@@ -208,11 +208,11 @@ enum attachment_kind {
 	/* In the kernel. */
 	ATTACH_RAW_TRACEPOINT, /* `name` */
 	ATTACH_KPROBE,         /* symbol `name` of module `path`, plus `offset`; `is_return` */
-	ATTACH_TRAMPOLINE,     /* fentry or, with `is_return`, fexit on BTF type `offset` */
-	ATTACH_UPROBE,         /* file `offset` in `path`; `semaphore`, `is_return`, `pid` */
-	ATTACH_PERF_EVENT,     /* `event_type`, `event_config`, `period`, `is_frequency`, `scope` */
-	ATTACH_WATCHPOINT,     /* symbol `name` or address `offset`; `size`, `mode`, `scope` */
-	ATTACH_TAIL_CALL,      /* entry `offset` of the program array `map` */
+	ATTACH_TRAMPOLINE, /* fentry or, with `is_return`, fexit on BTF type `offset` of `path` */
+	ATTACH_UPROBE,     /* file `offset` in `path`; `semaphore`, `is_return`, `pid` */
+	ATTACH_PERF_EVENT, /* `event_type`, `event_config`, `period`, `is_frequency`, `scope` */
+	ATTACH_WATCHPOINT, /* symbol `name` or address `offset`; `size`, `mode`, `scope` */
+	ATTACH_TAIL_CALL,  /* entry `offset` of the program array `map` */
 	ATTACH_COUNTER, /* a raw tracepoint, and `event_type`, `event_config` as counter `offset` */
 };
 

@@ -1,5 +1,6 @@
 #include "runtime/attachments.h"
 
+#include "common/kernel_files.h"
 #include "common/routines.h"
 #include "runtime/links.h"
 
@@ -58,6 +59,11 @@ static bool refuse(struct attachments *attachments, const struct module_attachme
 			 describe_error(error));
 		return true;
 	}
+	bool is_in_module = site->kind == ATTACH_KPROBE || site->kind == ATTACH_TRAMPOLINE;
+	if (is_in_module && *site->path && error == ENOENT && !site->optional)
+		return log_error(log,
+				 "cannot attach probe %s: is the module loaded?  Try: modprobe %s",
+				 site->point, site->path);
 	bool concerns_all = error == EPERM || error == EACCES || error == EMFILE || error == ENOMEM;
 	if (!site->optional || (concerns_all && !attachments->attached) || error == EMFILE)
 		return log_kernel_error(log, error, "attach probe %s", site->point);
@@ -114,9 +120,14 @@ static bool attach_trampoline(struct attachments *attachments, const struct modu
 	struct program_use use = {
 		.attach_type = site->is_return ? BPF_TRACE_FEXIT : BPF_TRACE_FENTRY,
 		.target_type = (uint32_t)site->offset,
+		.target_object = *site->path ? kernel_btf_object(site->path) : 0,
 		.is_private = true,
 	};
+	if (use.target_object < 0)
+		return refuse(attachments, site, -use.target_object);
 	int program = programs_load(attachments->programs, site->program, use);
+	if (use.target_object)
+		close(use.target_object);
 	return settle(attachments, site, program < 0 ? program : link_trampoline(program, site));
 }
 

@@ -172,7 +172,7 @@ static int load_copy(struct programs *programs, uint32_t index, struct program_u
 {
 	const struct module_program *program = &programs->maps->module->programs.items[index];
 	LIBBPF_OPTS(bpf_prog_load_opts, options, .expected_attach_type = use.attach_type,
-		    .attach_btf_id = use.target_type,
+		    .attach_btf_id = use.target_type, .attach_btf_obj_fd = use.target_object,
 		    .prog_flags = program->sleepable ? BPF_F_SLEEPABLE : 0,
 		    .fd_array = programs->maps->descriptors);
 	int error = needs_types(program) ? add_function_types(programs, index, &options) : 0;

@@ -7,6 +7,7 @@
 struct program_use {
 	uint32_t attach_type; /* enum bpf_attach_type, or 0 */
 	uint32_t target_type; /* for a trampoline, the function's BTF id */
+	int target_object;    /* the descriptor of a module's BTF, or 0 */
 	bool is_private;      /* no other attachment may share the copy */
 };
 

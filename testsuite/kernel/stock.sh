@@ -12,8 +12,11 @@ check_output "globals, a watchpoint and a compiler's clone" "$most swapper/0"$'\
 run stap -p2 -e 'probe kernel.function("finish_task_switch") { println($prev) }'
 check_error "a clone's parameter is refused" "compiler changed the parameters.*linux-image-.*-dbg"
 
-run stap -e 'global seen probe module("overlay").function("ovl_lookup") {
-	if (pid() == target()) seen[kernel_string($dentry->d_name->name), pp()] = @defined(
-		@cast($dir->i_sb->s_fs_info, "ovl_fs")->numlayer) }' -c "rm -f $PWD/absent"
+run stap -p2 -e 'probe begin { println(@var("sysctl_nr_open")) }'
+check_error "a global's type may need DWARF" "BTF lacks the type of 'sysctl_nr_open'"
+
+run stap -e 'global seen probe module("overlay").function("ovl_lookup").return {
+	if (pid() == target()) seen[@entry(kernel_string($dentry->d_name->name)), pp()] = @defined(
+		@cast(0, "ovl_fs")->numlayer) }' -c "rm -f $PWD/absent"
 check_output "a module's function and types" \
-	'seen["absent","module("overlay").function("ovl_lookup")"]=1'
+	'seen["absent","module("overlay").function("ovl_lookup").return"]=1'

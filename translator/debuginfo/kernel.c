@@ -116,12 +116,22 @@ static void *read_kallsyms(struct translation *translation, const char *module, 
 	return kernel_symbols_read(translation->arena, "/proc/kallsyms", why);
 }
 
-static struct kernel_symbol_list *running_symbols(struct translation *translation,
-						  const char *module, const char **why)
+const struct kernel_symbol_list *kernel_running_symbols(struct translation *translation)
 {
+	static const struct kernel_symbol_list none;
+	const char *why;
 	const struct kernel_symbol_list *all =
-		read_once(translation, "kallsyms", "", read_kallsyms, why);
-	if (!all)
+		translation->settings->for_other_kernel
+			? NULL
+			: read_once(translation, "kallsyms", "", read_kallsyms, &why);
+	return all ? all : &none;
+}
+
+static struct kernel_symbol_list *running_symbols(struct translation *translation,
+						  const char *module)
+{
+	const struct kernel_symbol_list *all = kernel_running_symbols(translation);
+	if (!all->count)
 		return NULL;
 	const char *wanted = is_kernel(module) ? "" : module;
 	struct kernel_symbol_list *symbols =
@@ -167,9 +177,7 @@ static struct kernel_symbol_list *symbols_from_types(struct translation *transla
 static void *read_symbols(struct translation *translation, const char *module, const char **why)
 {
 	module = arena_string(translation->arena, module);
-	struct kernel_symbol_list *symbols = NULL;
-	if (!translation->settings->for_other_kernel)
-		symbols = running_symbols(translation, module, why);
+	struct kernel_symbol_list *symbols = running_symbols(translation, module);
 	if (!symbols)
 		symbols = kernel_image_symbols(translation, module);
 	return symbols ? symbols : symbols_from_types(translation, module, why);

@@ -38,6 +38,9 @@ struct btf_module *kernel_types(struct translation *translation, const char *mod
 const struct kernel_symbol_list *kernel_symbols(struct translation *translation, const char *module,
 						const char **why);
 
+/* All of /proc/kallsyms; empty for another kernel. */
+const struct kernel_symbol_list *kernel_running_symbols(struct translation *translation);
+
 /* The modules that match PATTERN and are loaded; for another kernel, installed. */
 struct string_list kernel_present_modules(struct translation *translation, const char *pattern);
 

@@ -96,11 +96,9 @@ bool kernel_find_global(struct debug_module *debug_module, struct builder builde
 					    count, bare, no_dwarf);
 			return false;
 		}
-		type = declared_opaque(
-			module->translation,
-			arena_printf(builder.arena,
-				     "of %s (unknown, so @cast its address instead: %s)", bare,
-				     no_dwarf));
+		type = declared_opaque(module->translation, bare);
+		type->absence = arena_printf(builder.arena, "BTF lacks the type of '%s', and %s",
+					     bare, no_dwarf);
 	}
 	*value = (struct target_value){
 		.form = TARGET_IN_MEMORY,

@@ -32,7 +32,8 @@ struct debug_type {
 	const char *name; /* as -L prints it: "struct file*", "size_t" */
 	uint64_t size;
 	bool is_signed, is_character;
-	bool is_incomplete; /* declared, and defined nowhere; valid after debug_type_expand() */
+	bool is_incomplete;  /* declared, and defined nowhere; valid after debug_type_expand() */
+	const char *absence; /* of an incomplete type: why it is not known; or NULL */
 	struct debug_module *module;
 	const void *identity; /* equal for types that differ only by typedefs and qualifiers */
 

@@ -218,6 +218,11 @@ struct expression *object_value(struct access *access, const struct object *obje
 	default:
 		if (object->is_cast)
 			return object_address(access, object);
+		if (object->value.type->absence) {
+			access_fail(access, "%s", object->value.type->absence);
+			access->hint = "take its address with &, and read that or @cast it";
+			return NULL;
+		}
 		access_fail(access, "'%s' is being accessed instead of a member",
 			    type_name_of(object));
 		access->hint = "name a member with ->, take the address with &, or append $";
@@ -313,6 +318,8 @@ bool object_select(struct access *access, struct object *object, const char *mem
 			return false;
 	}
 	struct debug_type *type = debug_type_expand(object->value.type);
+	if (type->absence)
+		return access_fail(access, "%s", type->absence);
 	if (type->is_incomplete) {
 		access->hint = "use @cast with a module that defines it";
 		return access_fail(access, "'%s' is declared but not defined here", type->name);

@@ -40,7 +40,7 @@ struct probe_context {
 /* What tapsets read with __builtin_site_text() and __builtin_site_number().  Elaboration adds
  * "point" and "written", for pp() and pn().  Providers add what applies of "function", "module",
  * "address", "type" (as probe_type() gives it), "is_return", "is_entry" (at a function's first
- * instruction) and "is_user". */
+ * instruction), "is_syscall" and "is_user". */
 struct site_property {
 	const char *name;
 	const char *text;

@@ -44,19 +44,25 @@ static bool kernel_has_kprobes(const struct translation *translation)
 }
 
 /* The kernel has its own list of functions that trampolines must keep off, so ask it. */
-static bool kernel_accepts_trampoline(uint32_t id, bool is_return)
+static bool kernel_accepts_trampoline(const char *module, uint32_t id, bool is_return)
 {
+	int object = *module ? kernel_btf_object(module) : 0;
+	if (object < 0)
+		return false;
 	const struct bpf_insn code[] = { { .code = BPF_ALU64 | BPF_MOV | BPF_K },
 					 { .code = BPF_JMP | BPF_EXIT } };
 	const struct bpf_prog_load_opts options = {
 		.sz = sizeof(options),
 		.expected_attach_type = is_return ? BPF_TRACE_FEXIT : BPF_TRACE_FENTRY,
 		.attach_btf_id = id,
+		.attach_btf_obj_fd = (uint32_t)object,
 	};
 	int program = bpf_prog_load(BPF_PROG_TYPE_TRACING, NULL, "GPL", code, ARRAY_LENGTH(code),
 				    &options);
 	if (program >= 0)
 		close(program);
+	if (object)
+		close(object);
 	return program >= 0;
 }
 
@@ -78,12 +84,21 @@ static bool prototype_suits_trampoline(struct btf_module *types, const struct bt
 	return true;
 }
 
+/* Older kernels find a trampoline's function by its name alone. */
+static bool symbol_suits_trampoline(struct translation *translation,
+				    const struct kernel_function *function)
+{
+	const struct kernel_symbol_list *running = kernel_running_symbols(translation);
+	return strcmp(function->name, function->symbol->name) == 0 &&
+	       kernel_symbol_named(running, function->name, NULL) == function->symbol &&
+	       kernel_symbol_named(running, "register_ftrace_direct", NULL);
+}
+
 /* Changes SITE from a kprobe to a trampoline, if that works. */
 static void prefer_trampoline(struct translation *translation, struct site *site)
 {
 	const struct kernel_function *function = site->details;
-	if (*function->symbol->module || strcmp(function->name, function->symbol->name) != 0 ||
-	    translation->settings->listing)
+	if (translation->settings->listing || !symbol_suits_trampoline(translation, function))
 		return;
 	struct btf_module *types;
 	const char *why;
@@ -93,7 +108,7 @@ static void prefer_trampoline(struct translation *translation, struct site *site
 		return;
 	uint32_t id = btf_file_find(types->file, BTF_KIND_FUNC, function->name);
 	bool is_return = site->event.is_return;
-	if (translation->settings->for_other_kernel || !kernel_accepts_trampoline(id, is_return))
+	if (!kernel_accepts_trampoline(function->symbol->module, id, is_return))
 		return;
 
 	if (!is_return)
@@ -102,6 +117,7 @@ static void prefer_trampoline(struct translation *translation, struct site *site
 	site->context_words = btf_vlen(prototype) + is_return;
 	site->keeps_arguments = is_return;
 	site->event.kind = ATTACH_TRAMPOLINE;
+	site->event.name = function->name;
 	site->event.offset = id;
 	site->event.size = 0;
 }

@@ -20,9 +20,13 @@ struct kernel_function_list {
 /* function_search.c */
 
 /* Adds the functions of MODULE that match the wildcard PATTERN.  A wildcard leaves out those that
- * cannot be probed.  Returns false, and sets *WHY, if the module's symbols cannot be had. */
+ * cannot be probed.  Returns false, and sets *WHY, if the module's symbols cannot be had, or if
+ * PATTERN names a function that is known to be out of reach. */
 bool kernel_functions_find(struct translation *translation, const char *module, const char *pattern,
 			   struct kernel_function_list *functions, const char **why);
+
+/* False if the kernel is known to refuse probes on SYMBOL, or tracing itself runs through it. */
+bool kernel_function_suits_wildcard(struct translation *translation, const char *symbol);
 
 /* Returns " (similar: a, b)" or "". */
 const char *kernel_functions_similar(struct translation *translation, const char *module,

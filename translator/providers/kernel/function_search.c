@@ -20,7 +20,7 @@ static const char *const unprobeable[] = {
 	"srso_*",         "bpf_dispatcher_*",
 };
 
-static bool suits_wildcard(struct translation *translation, const char *symbol)
+bool kernel_function_suits_wildcard(struct translation *translation, const char *symbol)
 {
 	for (size_t index = 0; index < ARRAY_LENGTH(unprobeable); index++)
 		if (symbol[0] == unprobeable[index][0] &&
@@ -33,6 +33,27 @@ static bool suits_wildcard(struct translation *translation, const char *symbol)
 static bool is_fragment(const char *suffix)
 {
 	return strstr(suffix, ".cold") || strstr(suffix, ".part.");
+}
+
+/* /proc/kallsyms lists by address, with a label at each end of these parts of the kernel. */
+static const struct region {
+	const char *start, *end, *fault;
+} regions[] = {
+	{ "_sinittext", "_einittext", "is gone once the kernel has started" },
+	{ "__noinstr_text_start", "__noinstr_text_end", "runs where tracing cannot" },
+};
+
+/* Returns the region of SYMBOL, given that of the one before it. */
+static const struct region *region_of(const struct kernel_symbol *symbol, const struct region *last)
+{
+	if (symbol->name[0] != '_' || symbol->type != 'T')
+		return last;
+	if (last && strcmp(symbol->name, last->end) == 0)
+		return NULL;
+	for (size_t index = 0; index < ARRAY_LENGTH(regions); index++)
+		if (strcmp(symbol->name, regions[index].start) == 0)
+			return &regions[index];
+	return last;
 }
 
 static int compare_functions(const void *first, const void *second)
@@ -61,7 +82,10 @@ bool kernel_functions_find(struct translation *translation, const char *module, 
 	size_t first = functions->count;
 	size_t fixed = strcspn(pattern, "*?[\\");
 	uint64_t last_address = 0;
+	const struct region *region = NULL;
+	const char *fault = NULL;
 	VECTOR_EACH (symbol, *symbols) {
+		region = region_of(symbol, region);
 		if (strncmp(symbol->name, pattern, fixed) != 0 || !kernel_symbol_is_code(symbol))
 			continue;
 		const char *suffix = strchr(pattern, '.') ? NULL : strchr(symbol->name, '.');
@@ -70,7 +94,10 @@ bool kernel_functions_find(struct translation *translation, const char *module, 
 			       : symbol->name;
 		if (!*name || fnmatch(pattern, name, 0) != 0 || (suffix && is_fragment(suffix)))
 			continue;
-		if (pattern[fixed] && !suits_wildcard(translation, symbol->name))
+		fault = region ? region->fault : fault;
+		if (region)
+			continue;
+		if (pattern[fixed] && !kernel_function_suits_wildcard(translation, symbol->name))
 			continue;
 		/* Two names for one function would count each call twice. */
 		if (symbol->address && symbol->address == last_address)
@@ -88,7 +115,9 @@ bool kernel_functions_find(struct translation *translation, const char *module, 
 	}
 	if (functions->count > first)
 		mark_namesakes(functions->items + first, functions->count - first);
-	return true;
+	else if (fault && !pattern[fixed])
+		*why = arena_printf(arena, "'%s' %s", pattern, fault);
+	return functions->count > first || !fault || pattern[fixed];
 }
 
 const char *kernel_functions_similar(struct translation *translation, const char *module,
@@ -131,12 +160,27 @@ static const struct kernel_symbol *find_anchor(const struct kernel_symbol_list *
 	return anchor;
 }
 
+/* The kernel refuses a kprobe on a bare name that a module uses too. */
+static bool is_named_in_modules(struct translation *translation, const struct kernel_symbol *symbol)
+{
+	struct arena *arena = translation->arena;
+	struct table *names = table_find_name(&translation->caches, "module functions");
+	if (!names) {
+		names = ARENA_NEW(arena, struct table);
+		VECTOR_EACH (other, *kernel_running_symbols(translation))
+			if (*other->module && kernel_symbol_is_code(other))
+				*table_insert_name(arena, names, other->name) = names;
+		*table_insert_name(arena, &translation->caches, "module functions") = names;
+	}
+	return !*symbol->module && symbol->address && table_find_name(names, symbol->name);
+}
+
 bool kernel_function_locate(struct translation *translation, const struct kernel_function *function,
 			    struct module_attachment *event)
 {
 	event->path = function->symbol->module;
 	event->name = function->symbol->name;
-	if (!function->has_namesake)
+	if (!function->has_namesake && !is_named_in_modules(translation, function->symbol))
 		return true;
 	const char *why;
 	const struct kernel_symbol *anchor =

@@ -46,6 +46,7 @@ static struct site *add_site(struct resolution *resolution, const struct syscall
 	site->context_words = 2;
 	set_direction(arena, site, details);
 	site_set_text(arena, site, "type", "tracepoint");
+	site_set_number(arena, site, "is_syscall", true);
 	if (call)
 		site_set_text(arena, site, "function", arena_printf(arena, "sys_%s", call->name));
 	return site;

@@ -293,11 +293,10 @@ static enum lookup find_variable(struct site_query query, const char *name,
 	}
 	if (!is_field && !is_parameter)
 		return LOOKUP_MISSING;
-	*why = arena_printf(
-		query.builder.arena,
-		"it is a %s, and one probe cannot read both a tracepoint's parameters "
-		"and the fields of its record",
-		is_field ? "field" : "parameter");
+	*why = arena_printf(query.builder.arena,
+			    "it is a %s, and one probe cannot read both a tracepoint's parameters "
+			    "and the fields of its record",
+			    is_field ? "field" : "parameter");
 	return LOOKUP_FAILED;
 }
 

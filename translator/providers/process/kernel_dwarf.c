@@ -4,6 +4,7 @@
 #include "translator/debuginfo/dwarf/open.h"
 #include "translator/debuginfo/dwarf/user_files.h"
 #include "translator/debuginfo/kernel.h"
+#include "translator/providers/kernel/function.h"
 #include "translator/providers/kernel/providers.h"
 #include "translator/providers/process/code_points.h"
 
@@ -81,6 +82,15 @@ static const struct provider kernel_dwarf_provider = {
 	.call_identity = code_site_call_identity,
 };
 
+/* A wildcard passes over what the kernel would refuse, and nothing probes kprobes' own code. */
+static bool is_forbidden(struct translation *translation, struct elf_file *file,
+			 const struct code_point *point)
+{
+	const char *symbol = elf_file_symbol_at(file, point->place.address)->name;
+	return (strstr(point->tail, "kernel/kprobes") && !translation->settings->guru) ||
+	       (point->is_optional && !kernel_function_suits_wildcard(translation, symbol));
+}
+
 static void resolve_in_module(struct resolution *resolution, const char *name)
 {
 	struct arena *arena = resolution->translation->arena;
@@ -97,6 +107,10 @@ static void resolve_in_module(struct resolution *resolution, const char *name)
 		    !elf_file_symbol_at(module->file, (*point)->place.address)) {
 			resolution_explain(resolution, "'%s' is gone once %s has started",
 					   (*point)->name, name);
+			continue;
+		}
+		if (is_forbidden(resolution->translation, module->file, *point)) {
+			resolution_explain(resolution, "'%s' must not be probed", (*point)->name);
 			continue;
 		}
 		set_event(arena, &site, *point);
