@@ -110,6 +110,17 @@ echo 7.7.7-tree >tree/include/config/kernel.release
 run stap -p1 -r "$PWD/tree" -e 'probe %( kernel_vr == "7.7.7-tree" %? yes %) {}'
 check_match "-r with a build tree" "$OUT" 'probe yes'
 
+mkdir -p root/boot
+which_kernel='probe %( kernel_vr == "6.1.0-9" %? its %: running %) {}'
+run stap -p1 --sysroot root -e "$which_kernel"
+check_match "a root with no kernel" "$OUT" 'probe running'
+touch root/boot/vmlinuz-6.1.0-9
+run stap -p1 --sysroot root -e "$which_kernel"
+check_match "a root with one" "$OUT" 'probe its'
+touch root/boot/vmlinuz-6.2.0-1
+run stap -p1 --sysroot root -e "$which_kernel"
+check_error "a root with two" 'several kernels.*choose one with -r'
+
 mkdir -p home/.systemtap
 printf '%s\n' '# comment' '-G n=2  -G "s=a b"' >home/.systemtap/rc
 run env -u SYSTEMTAP_DIR HOME="$PWD/home" stap -G n=3 globals.stp .
