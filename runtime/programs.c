@@ -160,11 +160,12 @@ static void report_rejection(struct programs *programs, const struct module_prog
 	if (is_ours && kernel_hides_its_memory())
 		log_kernel_error(programs->log, EPERM, "load the script");
 	else if (is_ours)
-		log_error(programs->log,
-			  "the kernel rejected the code %s (%s).  This is a bug in bpftap: please "
-			  "report it, with the output of -vvv.",
-			  describe_position(programs->maps->arena, program, verdict.instruction),
-			  verdict.reason);
+		log_error(
+			programs->log,
+			"the kernel rejected the code %s (%s).  Unless that is embedded assembly, "
+			"this is a bug in bpftap: please report it, with the output of -vvv.",
+			describe_position(programs->maps->arena, program, verdict.instruction),
+			verdict.reason);
 	free(text);
 }
 

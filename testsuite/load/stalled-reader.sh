@@ -36,3 +36,23 @@ status=${PIPESTATUS[0]}
 read_file ERR errors
 check_match "an error gets past a full ring" "$status $ERR" '^1 ERROR: the last call.*messages lost'
 check_equal "so does a split handler" "$(grep -c '^split 7$' lines)" 1
+
+[[ -z $GUEST ]] || exit 0
+rm ended
+calls=100000
+splitting='global once
+probe begin { once[7] = 1 }
+probe process("swarm").function("hit") { foreach (key+ in once) printf("%100d\n", key) }
+probe end { warn("end") }
+probe error { warn("error") }'
+stap -DMAXSKIPPED=$calls -c "swarm 1 $calls; touch ended" -e "$splitting" 2>errors | read_late >lines
+read_file ERR errors
+check_equal "split handlers that find no room are counted" "$ERR" "WARNING: end
+WARNING: Number of errors: 0, skipped probes: $((calls - $(wc -l <lines)))"
+
+rm ended
+stap -c "swarm 1 $calls; touch ended" -e "$splitting" 2>errors | read_late >lines
+status=${PIPESTATUS[0]}
+read_file ERR errors
+check_match "and beyond MAXSKIPPED fail the run" "$status $ERR" \
+	'^1 ERROR: Skipped too many probes, check MAXSKIPPED[^'$'\n'']*.WARNING: error.WARNING: Number'
