@@ -82,6 +82,8 @@ function read_row(    words, count) {
 		read_numbers(words, count)
 	else if (count && pending_file ~ /kinds\.table$/)
 		read_kind(words, count)
+	else if (words[1] == "=compat")
+		compat_count = split(substr(pending, length("=compat") + 1), compat_names)
 	else if (count)
 		read_call(pending)
 	pending = ""
@@ -165,6 +167,11 @@ function print_aliases(    index_, call, other, keeps_name) {
 		if (other != "")
 			print_alias(other, call, keeps_name ? call : other, ".synonym")
 	}
+	for (index_ = 1; index_ <= compat_count; index_++) {
+		call = compat_names[index_]
+		gsub(/^compat_(sys_)?|(16|32)$/, "", call)
+		print_alias(compat_names[index_], call, call, ".synonym.compat")
+	}
 }
 
 function print_family_member(name) {
@@ -180,6 +187,8 @@ function print_family(    index_) {
 		print_family_member(calls[index_])
 		print_family_member(other_name[calls[index_]])
 	}
+	for (index_ = 1; index_ <= compat_count; index_++)
+		print_family_member(compat_names[index_])
 }
 
 # Decoders

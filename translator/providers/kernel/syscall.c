@@ -63,10 +63,12 @@ static void resolve_syscall(struct resolution *resolution)
 	if (!calls.count)
 		resolution_explain(resolution, "no system call matches '%s'", pattern);
 	VECTOR_EACH (call, calls) {
+		size_t before = resolution->sites.count;
 		VECTOR_EACH (selector, (*call)->selectors)
-			add_site(resolution, *call, *selector);
+			if (*selector % 2 || !point_component_named(resolution->point, "compat"))
+				add_site(resolution, *call, *selector);
 		/* Portable scripts name calls that only other architectures have. */
-		if (!(*call)->selectors.count)
+		if (resolution->sites.count == before)
 			add_site(resolution, *call, 0)->event.kind = ATTACH_NEVER;
 	}
 }
@@ -267,9 +269,11 @@ static void finish(struct translation *translation)
 #define DIRECTIONS(start) start, start ".return", start ".return.maxactive(number)"
 
 const struct provider syscall_provider = {
-	.patterns = (const char *const[]){ DIRECTIONS("kernel.syscall"),
-					   DIRECTIONS("kernel.syscall(string)"),
-					   DIRECTIONS("kernel.syscall(string).synonym"), NULL },
+	.patterns =
+		(const char *const[]){ DIRECTIONS("kernel.syscall"),
+				       DIRECTIONS("kernel.syscall(string)"),
+				       DIRECTIONS("kernel.syscall(string).synonym"),
+				       DIRECTIONS("kernel.syscall(string).synonym.compat"), NULL },
 	.resolve = resolve_syscall,
 	.find_variable = find_variable,
 	.list_variables = list_variables,
