@@ -46,13 +46,19 @@ objcopy --strip-debug names symbols-only
 paste_back names
 paste_back symbols-only
 
+echo 'static int NAME(void) { return 1; } int (*POINTER)(void) = NAME;' >body.c
+printf '#define NAME included\n#define POINTER second\n#include "body.c"\nint main(void) {}\n' >main.c
+gcc -g -o twice body.c main.c
+run stap -l 'process("./twice").function("*@body.c")'
+check_equal "a source file that is both compiled and included" "$(wc -l <<<"$OUT")" 2
+
 cat >rust.c <<'END'
 void legacy(void) __asm__("_ZN4demo6engine5start17h0123456789abcdefE");
-void current(void) __asm__("_RNvNtCs1234_4demo6engine4stop");
+void current(void) __asm__("_RNvMNtCs1234_4demo6engineNtB2_3Car4stop");
 void legacy(void) {}
 void current(void) {}
 int main(void) {}
 END
 gcc -o rust rust.c
-run stap -l 'process("./rust").function("engine::st*")'
-check_equal "Rust names" "$(cut -d'"' -f4 <<<"$OUT")" $'demo::engine::start\ndemo::engine::stop'
+run stap -l 'process("./rust").function("engine::*st*")'
+check_equal "Rust names" "$(cut -d'"' -f4 <<<"$OUT")" $'demo::engine::Car::stop\ndemo::engine::start'

@@ -5,6 +5,10 @@
 #include "common/progress.h"
 #include "translator/debuginfo/dwarf/variables.h"
 
+enum {
+	LARGE_DWARF = 32 << 20
+};
+
 /* All inlined copies of a function, across units. */
 struct inline_family {
 	struct named names;
@@ -211,11 +215,16 @@ static const char *unit_source(struct dwarf_unit *unit)
 	return dwarf_source_path(unit->view.module, root, die_text(root, DW_AT_name));
 }
 
-/* Spares a pattern such as "*@fs/open.c" from reading every unit's functions and lines. */
+/* Spares a pattern such as "*@fs/open.c" from reading every unit's functions and lines.  That
+ * misses the copies in a unit that includes the file, so it is done only where reading all takes
+ * long. */
 static void narrow_to_units(struct searching *searching)
 {
 	const char *file = searching->search.file, *ending = file ? strrchr(file, '.') : NULL;
-	if (!ending || ending[1] != 'c' || !strpbrk(searching->search.name, "*?["))
+	GElf_Shdr entries = { 0 };
+	elf_file_section(searching->module->file->debuginfo, ".debug_info", &entries);
+	if (entries.sh_size < LARGE_DWARF || !ending || ending[1] != 'c' ||
+	    !strpbrk(searching->search.name, "*?["))
 		return;
 	VECTOR_EACH (unit, searching->module->units) {
 		const char *path = unit_source(*unit);

@@ -94,9 +94,6 @@ static const char *without_template_arguments(struct arena *arena, const char *n
 			*end++ = *name;
 		depth -= depth && *name == '>';
 	}
-	/* Rust writes f::<T>. */
-	if (!*name && end - copy > 2 && end[-1] == ':')
-		end -= 2;
 	memcpy(end, name, strlen(name) + 1);
 	return copy;
 }
@@ -107,12 +104,30 @@ static const char *without_clone_suffix(struct arena *arena, const char *symbol)
 	return suffix ? arena_copy(arena, symbol, suffix - symbol) : symbol;
 }
 
+/* Rust's newer scheme gives <a::T>::f::<U> where the older one and DWARF have a::T::f<U>. */
+static const char *as_rust_path(struct arena *arena, const char *name)
+{
+	const char *method =
+		*name == '<' && !strstr(name, " as ") ? without_outer_scope(name) : NULL;
+	char *path = method && method - name > 4
+			     ? arena_printf(arena, "%.*s::%s", (int)(method - name - 4), name + 1,
+					    method)
+			     : arena_string(arena, name);
+	for (char *mark; (mark = strstr(path, "::<"));)
+		memmove(mark, mark + 2, strlen(mark + 1));
+	return path;
+}
+
 static const char *readable_name(struct arena *arena, const char *symbol, bool with_parameters)
 {
 	symbol = without_clone_suffix(arena, symbol);
 	const char *name = demangle(arena, symbol, with_parameters);
-	if (!name || !strstr(name, "[abi:"))
-		return name ? name : symbol;
+	if (!name)
+		return symbol;
+	if (symbol[1] == 'R')
+		return as_rust_path(arena, name);
+	if (!strstr(name, "[abi:"))
+		return name;
 	char *copy = arena_string(arena, name);
 	for (char *tag, *end; (tag = strstr(copy, "[abi:")) && (end = strchr(tag, ']'));)
 		memmove(tag, end + 1, strlen(end));
@@ -121,8 +136,12 @@ static const char *readable_name(struct arena *arena, const char *symbol, bool w
 
 static const char *qualified_name(struct arena *arena, struct named *named)
 {
-	if (!named->qualified)
-		named->qualified = readable_name(arena, named->linkage, false);
+	if (named->qualified)
+		return named->qualified;
+	named->qualified = readable_name(arena, named->linkage, false);
+	named->unscoped = without_scopes(named->qualified);
+	if (strchr(named->qualified, '<'))
+		named->generic = without_template_arguments(arena, named->qualified);
 	return named->qualified;
 }
 
@@ -154,18 +173,18 @@ static bool matches_in_any_scope(const char *pattern, const char *name)
 static const char *match_readable(struct arena *arena, struct named *named, const char *pattern)
 {
 	const char *name = qualified_name(arena, named);
-	if (strcmp(pattern, without_scopes(name)) == 0)
+	if (strcmp(pattern, named->unscoped) == 0)
 		return pattern;
 	if (matches_in_any_scope(pattern, name) ||
 	    (named->plain && text_matches(pattern, named->plain)) ||
-	    (strchr(name, '<') &&
-	     matches_in_any_scope(pattern, without_template_arguments(arena, name))))
+	    (named->generic && matches_in_any_scope(pattern, named->generic)))
 		return name;
 	if (!strchr(pattern, '(') || !is_mangled(named->linkage))
 		return NULL;
+	if (!named->signature)
+		named->signature = readable_name(arena, named->linkage, true);
 	/* A template's signature starts with its result type. */
-	const char *signature = readable_name(arena, named->linkage, true);
-	const char *start = strstr(signature, name);
+	const char *start = strstr(named->signature, name);
 	return start && matches_in_any_scope(pattern, start) ? start : NULL;
 }
 

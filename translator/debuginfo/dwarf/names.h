@@ -12,7 +12,8 @@ struct named {
 	const char *plain;   /* as DWARF gives it, or NULL */
 	void *thing;
 
-	const char *qualified; /* private */
+	/* Private: the readable name, whole and in part. */
+	const char *qualified, *unscoped, *generic, *signature;
 };
 
 struct name_match {
