@@ -54,7 +54,7 @@ static void put_move(struct emitter *emitter, int destination, int source)
 static void put_addition(struct emitter *emitter, int destination, int64_t number)
 {
 	if (number)
-		put(emitter, BPF_ALU64 | BPF_ADD | BPF_K, destination, 0, 0, number);
+		put(emitter, BPF_ALU64 | BPF_ADD, destination, 0, 0, number);
 }
 
 static int spill_offset(const struct emitter *emitter, int home)
