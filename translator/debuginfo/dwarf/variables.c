@@ -207,6 +207,10 @@ bool dwarf_find_global(struct debug_module *interface, struct builder builder,
 	if (!dwarf_module_read(view->module, why))
 		return false;
 	Dwarf_Die die = dwarf_find_variable(view, name);
+	/* What assembly defines, or the program copies from a library, is only ever declared. */
+	if (!die.addr && find_object(view->module, name))
+		for (size_t index = 0; !die.addr && index < view->module->units.count; index++)
+			die = dwarf_find_unit_variable(view->module->units.items[index], name);
 	if (!die.addr) {
 		*why = arena_printf(builder.arena, "unable to find global '%s' in %s", name,
 				    interface->name);
