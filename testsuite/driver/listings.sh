@@ -44,12 +44,13 @@ touch script.stp script.txt
 completes stap scr 'script.stp|'
 completes stap --dump-probe '--dump-probe-types|--dump-probe-aliases|'
 completes --example syscall-err 'syscall-errors.stp|'
+completes stap -DMAXSTR '-DMAXSTRINGLEN=|'
 completes -D MAXSTR 'MAXSTRINGLEN=|'
 completes -l syscall.getppi 'syscall.getppid|syscall.getppid.return|'
 completes -l "'kernel.tra" 'kernel.trace("|kernel.trace(" |'
 completes -L "'timer.ms(10).ran" 'timer.ms(10).randomize(|timer.ms(10).randomize( |'
-completes -l "'process(\"$WORKLOADS/trigger\").function(\"trigg" \
-	"process(\"$WORKLOADS/trigger\").function(\"trigger\")|"
+completes -l "'process(\"trigger\").function(\"trigg" 'process("trigger").function("trigger")|'
+completes -l "'kernel.trace(\"sched_swit" 'kernel.trace("sched_switch")|'
 completes -e "'global n probe begin, onesh" \
 	'global n probe begin, oneshot|global n probe begin, oneshot |'
 

@@ -6,7 +6,12 @@ _bpftap_points() {
 	local stap=$1 start=$2 point
 	if [[ $start =~ \(\"[^\"]*$ ]]; then
 		# Within the string of function("...") and its like, only the kernel or program knows.
-		"$stap" -l "$start*\")" 2>/dev/null | sed 's/@[^"]*"/"/'
+		# What precedes it stays as typed, although the listing resolves paths.
+		"$stap" -l "$start*\")" 2>/dev/null | sed -E 's/.*\("([^"@]*)[^"]*"\)[^"]*$/\1/' |
+			while IFS= read -r point; do
+				[[ ${start##*\"} == *:* || $point == *::* ]] || point=${point#*:}
+				printf '%s\n' "${start%\"*}\"$point\")"
+			done
 	else
 		{
 			"$stap" --dump-probe-aliases | sed 's/ +\?= .*//'
@@ -53,6 +58,7 @@ _bpftap_stap() {
 	local stap=$1 word=$2 previous=$3 actions=()
 	local in_probe='^(.*probe[[:space:]]+([^{}]*,[[:space:]]*)?)([^[:space:]{},]*)$'
 	COMPREPLY=()
+	[[ $word != -D* ]] || previous=-D
 	case $previous in
 	-l | -L)
 		_bpftap_complete_point "$stap" "$word" ''
@@ -68,6 +74,7 @@ _bpftap_stap() {
 	-D)
 		actions=(-S '=' -W 'MAXACTION MAXACTION_INTERRUPTIBLE MAXBACKTRACE MAXERRORS
 			MAXMAPENTRIES MAXNESTING MAXSKIPPED MAXSTRINGLEN')
+		[[ $word != -D* ]] || actions+=(-P -D) word=${word#-D}
 		compopt -o nospace 2>/dev/null
 		;;
 	-c) actions=(-c) ;;
