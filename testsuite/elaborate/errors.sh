@@ -50,6 +50,7 @@ refused "key types" 'type mismatch' 'global a probe begin { a[1] = 1; a["b"] = 1
 refused "key counts" 'inconsistent arity \(1 vs 2\)' 'global a probe begin { a[1] = 1; a[1, 2] = 1 }'
 refused "ten keys" 'at most 9 keys' 'global a probe begin { a[1,2,3,4,5,6,7,8,9,10] = 1 }'
 refused "no type" "unresolved type: identifier 'y'" 'probe begin { print(y) }'
+refused "no type, and no effect" "unresolved type" 'probe begin { x = y; y = x }'
 refused "value of nothing" 'returns no value' 'probe begin { print(exit()) }'
 refused "too few for the format" 'takes 2, not 1' 'probe begin { printf("%*d", 1) }'
 refused "wrong type for the format" 'expected string' 'probe begin { printf("%s", 1) }'

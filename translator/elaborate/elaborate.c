@@ -59,7 +59,7 @@ static void list_option_globals(struct elaborator *elaborator)
 			}
 }
 
-/* A script whose code has no effect still runs; one without any code does not. */
+/* A script whose code has no effect is still checked and run; one without any code does not. */
 static void keep_one_handler(struct elaborator *elaborator)
 {
 	struct unit *first = NULL;
@@ -71,8 +71,11 @@ static void keep_one_handler(struct elaborator *elaborator)
 	}
 	if (!first)
 		return;
-	first->body->statements.count = 0;
-	first->is_live = true;
+	VECTOR_EACH (local, first->locals)
+		if ((*local)->facts->is_read && is_in_script((*local)->location))
+			keep_variable(elaborator, *local);
+	keep_unit(elaborator, first);
+	mark_live_code(elaborator);
 }
 
 static void list_handlers(struct elaborator *elaborator)

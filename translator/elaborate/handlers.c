@@ -79,7 +79,8 @@ static const char *objection_to(struct elaborator *elaborator, struct unit *unit
 {
 	if (is_update(expression))
 		return "probe condition must not modify any variables";
-	if (expression->kind == EXPRESSION_CALL || expression->kind == EXPRESSION_PRINT)
+	if (expression->kind == EXPRESSION_CALL ||
+	    (expression->kind == EXPRESSION_PRINT && !expression->print.to_string))
 		return "probe condition must not reference function";
 	if (expression->kind == EXPRESSION_TARGET || expression->kind == EXPRESSION_ENTRY)
 		return "probe condition must not reference target variables";
