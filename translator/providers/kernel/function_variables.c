@@ -1,6 +1,8 @@
 /* function_variables.c - a kernel function's parameters and result, from its prototype in BTF. */
 #include "translator/architecture.h"
+#include "translator/debuginfo/dwarf/open.h"
 #include "translator/providers/kernel/function.h"
+#include "translator/providers/kernel/providers.h"
 #include "translator/providers/process/kernel_dwarf.h"
 
 enum {
@@ -140,6 +142,29 @@ static enum lookup find_in_dwarf(struct site_query query, const char *name, cons
 	return result;
 }
 
+/* Tapsets try the parameters of other kernels, which is no reason to read gigabytes of DWARF. */
+static enum lookup find_local(struct site_query query, const char *name, struct target_value *value,
+			      const char **why)
+{
+	const struct kernel_function *function = query.site->details;
+	const char *no_dwarf;
+	if (query.site->event.is_return || is_asked_by_tapset(query))
+		return LOOKUP_MISSING;
+	if (dwarf_open_kernel(query.translation, function->module, &no_dwarf))
+		return kernel_dwarf_find_variable(query, function->module, function->symbol->name,
+						  name, value, why);
+
+	struct arena *arena = query.builder.arena;
+	struct visible_list parameters = kernel_function_list_variables(query);
+	const char *names = "";
+	VECTOR_EACH (parameter, parameters)
+		names = arena_printf(arena, "%s%s%s", names, *names ? ", " : "", parameter->name);
+	*why = arena_printf(
+		arena, "unable to find such a parameter (alternatives: %s); if it is a local, %s",
+		*names ? names : "none", no_dwarf);
+	return LOOKUP_FAILED;
+}
+
 enum lookup kernel_function_find_variable(struct site_query query, const char *name,
 					  struct target_value *value, const char **why)
 {
@@ -157,10 +182,9 @@ enum lookup kernel_function_find_variable(struct site_query query, const char *n
 		return find_result(query, btf_module_type(types, prototype->type), value, why);
 	if (find_parameter(query.builder, types, prototype, name + 1, value))
 		return is_return ? LOOKUP_AT_ENTRY : LOOKUP_FOUND;
-	return kernel_find_global(&types->module, query.builder, query.site, name + 1, value,
-				  &reason)
-		       ? LOOKUP_FOUND
-		       : LOOKUP_MISSING;
+	if (kernel_find_global(&types->module, query.builder, query.site, name + 1, value, &reason))
+		return LOOKUP_FOUND;
+	return find_local(query, name, value, why);
 }
 
 struct visible_list kernel_function_list_variables(struct site_query query)

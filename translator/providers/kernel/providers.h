@@ -19,4 +19,10 @@ extern const struct probe_context kprobe_context, kretprobe_context;
 
 /* For handlers at the tracepoints sys_enter and sys_exit. */
 extern const struct probe_context syscall_entry_context, syscall_return_context;
+
+static inline bool is_asked_by_tapset(struct site_query query)
+{
+	const struct location *location = query.builder.location;
+	return location && location->source && location->source->is_library;
+}
 #endif

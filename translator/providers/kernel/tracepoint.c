@@ -281,9 +281,8 @@ static enum lookup find_variable(struct site_query query, const char *name,
 	}
 
 	/* A tapset that asks whether an older kernel's parameter exists must not get a field. */
-	const struct location *location = query.builder.location;
 	struct tracefs_field field;
-	bool is_field = !(location && location->source->is_library) &&
+	bool is_field = !is_asked_by_tapset(query) &&
 			tracefs_find_field(query.translation, tracepoint->system, tracepoint->name,
 					   name + 1, &field);
 	if (is_field && !tracepoint->reads_parameters) {
