@@ -98,6 +98,24 @@ static void use_processes(void)
 	}
 }
 
+/* Runs for 50 ms on each of the first two CPUs that it may use. */
+static void use_cpus(void)
+{
+	cpu_set_t allowed;
+	NEED(!sched_getaffinity(0, sizeof allowed, &allowed));
+	for (int cpu = 0, used = 0; cpu < CPU_SETSIZE && used < 2; cpu++) {
+		if (!CPU_ISSET(cpu, &allowed))
+			continue;
+		cpu_set_t one;
+		CPU_ZERO(&one);
+		CPU_SET(cpu, &one);
+		NEED(!sched_setaffinity(0, sizeof one, &one));
+		for (clock_t until = clock() + CLOCKS_PER_SEC / 20; clock() < until;)
+			continue;
+		used++;
+	}
+}
+
 static void fail(void)
 {
 	_exit(3);
@@ -209,17 +227,12 @@ int main(int count, char **arguments)
 		const char *name;
 		void (*run)(void);
 	} kinds[] = {
-		{ "files", use_files },
-		{ "memory", use_memory },
-		{ "signals", use_signals },
-		{ "processes", use_processes },
-		{ "fail", fail },
-		{ "terminal", use_terminal },
-		{ "network", raise_loopback },
-		{ "tcp", use_tcp },
-		{ "udp", use_udp },
-		{ "ipv6", use_ipv6 },
-		{ "counters", save_counters },
+		{ "files", use_files },       { "memory", use_memory },
+		{ "signals", use_signals },   { "processes", use_processes },
+		{ "cpus", use_cpus },         { "fail", fail },
+		{ "terminal", use_terminal }, { "network", raise_loopback },
+		{ "tcp", use_tcp },           { "udp", use_udp },
+		{ "ipv6", use_ipv6 },         { "counters", save_counters },
 	};
 	for (int argument = 1; argument < count; argument++)
 		for (size_t kind = 0; kind < sizeof kinds / sizeof *kinds; kind++)
