@@ -104,6 +104,9 @@ const struct elf_symbol *elf_file_symbol_at(struct elf_file *file, uint64_t addr
  * A file that belongs to another build is refused. */
 struct elf_file *elf_file_debuginfo(struct elf_file *file, const char **why);
 
+/* Returns FILE, or a copy with the sections unpacked that Zstandard has compressed. */
+struct elf_file *elf_file_without_zstd(struct elf_file *file, const char **why);
+
 /* Returns the debug file of that build, from our own root or the servers; or NULL. */
 struct elf_file *elf_file_by_build_id(struct arena *arena, const char *build_id);
 const char *spell_build_id(struct arena *arena, const void *bytes, ssize_t size);

@@ -191,6 +191,8 @@ static void close_dwarf(void *dwarf)
 
 static Dwarf *begin_dwarf(struct elf_file *file, const char **why)
 {
+	if (!(file = elf_file_without_zstd(file, why)))
+		return NULL;
 	Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 	if (dwarf)
 		arena_defer(file->arena, close_dwarf, dwarf);

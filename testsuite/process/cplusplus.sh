@@ -4,7 +4,7 @@ require g++ clang++
 cat >names.stp <<'END'
 probe process.function("shapes::Circle::Circle") { println("constructor ", $size) }
 probe process.function("Circle::scale(int) const") {
-	printdln(" ", "overload", $factor, $this->radius, $this->id, $this->colour)
+	printdln(" ", "overload", $factor, $this->radius, $this->id, $this->colour, $this->owners)
 	printdln(" ", @cast($this, "shapes::Circle")->radius, @var("shapes::Circle::made"))
 }
 probe process.function("_ZN6shapes6CircleixEi") { println("mangled ", $index) }
@@ -19,7 +19,7 @@ for build in 'g++ -O0' 'g++ -O2 -fno-ipa-sra -fno-ipa-cp' 'clang++ -O0'; do
 	$build -g -o names "$HERE/data/names.cc"
 	run stap -w names.stp -c ./names
 	check_output "$build" "constructor 5
-overload 2 5 7 -3
+overload 2 5 7 -3 12
 5 1
 mangled 3
 shapes::twice<int> 4

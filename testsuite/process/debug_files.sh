@@ -11,6 +11,13 @@ check "a debug link" finds_parameter linked
 mkdir .debug && mv callers.debug .debug
 check "a debug link into .debug" finds_parameter linked
 
+objcopy --compress-debug-sections=zstd "$WORKLOADS/callers" packed
+check "compressed with Zstandard" finds_parameter packed
+echo 'int main(int count) { return count; }' >split.c
+gcc -g -gsplit-dwarf -o split split.c && rm ./*.dwo
+run stap -p2 -e 'probe process("./split").function("main") { println($count) }'
+check_error "a split file that is gone" "\.dwo', which is missing"
+
 run stap -L 'process("libc.so.6").function("malloc")'
 check_match "by build id" "$OUT" 'malloc\.c:[0-9]+"\) \$bytes:size_t'
 

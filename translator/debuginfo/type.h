@@ -25,6 +25,12 @@ struct debug_member {
 	unsigned bit_size; /* 0 unless a bit field */
 };
 
+/* Its distance from an object is the word at `table_offset` in the object's virtual table. */
+struct virtual_base {
+	struct debug_type *type;
+	int64_t table_offset;
+};
+
 /* Typedefs and qualifiers show only in the name.  A module hands out one object for each of its
  * types, and fills in the parts that lead to other types on first use. */
 struct debug_type {
@@ -41,6 +47,7 @@ struct debug_type {
 	struct debug_type *target; /* what a pointer points to, or an array holds */
 	uint64_t element_count;
 	VECTOR(struct debug_member) members;
+	VECTOR(struct virtual_base) virtual_bases;
 
 	void (*expand)(struct debug_type *type); /* NULL once done */
 };

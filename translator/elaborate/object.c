@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 enum {
+	DEEPEST_VIRTUAL_BASE = 8, /* each doubles the size of the address */
 	WORD_BITS = 64,
 	/* Debug information comes from other people's files, and may be circular. */
 	DEEPEST_TYPE = 64,
@@ -295,6 +296,48 @@ static bool search_members(struct member_search *search, struct debug_type *type
 	return false;
 }
 
+static struct object virtual_base_of(struct access *access, const struct object *object,
+				     const struct virtual_base *base)
+{
+	struct builder builder = access->builder;
+	struct object whole = object_copy(builder.arena, object), table = whole;
+	table.value.expression = build_read(access, &whole, whole.bit_offset / 8, 8);
+	whole = object_copy(builder.arena, object);
+	struct expression *address =
+		build_binary(builder, OPERATOR_ADD, object_address(access, &whole),
+			     build_read(access, &table, (uint64_t)base->table_offset, 8));
+	return object_at(address, base->type, object->value.space);
+}
+
+/* Makes OBJECT the virtual base, at any depth, that has the member. */
+static bool search_virtual_bases(struct access *access, struct member_search *search,
+				 struct object *object, unsigned depth)
+{
+	struct debug_type *type = debug_type_expand(object->value.type);
+	if (depth > DEEPEST_VIRTUAL_BASE || ++search->steps > MOST_MEMBERS_SEARCHED ||
+	    object->value.form != TARGET_IN_MEMORY)
+		return false;
+	VECTOR_EACH (base, type->virtual_bases) {
+		struct object part = virtual_base_of(access, object, base);
+		if (search_members(search, base->type, 0, 0) ||
+		    search_virtual_bases(access, search, &part, depth + 1)) {
+			*object = part;
+			return true;
+		}
+	}
+	VECTOR_EACH (member, type->members) {
+		if (member->name || !member->type)
+			continue;
+		struct object part = *object;
+		object_narrow(access, &part, member);
+		if (search_virtual_bases(access, search, &part, depth + 1)) {
+			*object = part;
+			return true;
+		}
+	}
+	return false;
+}
+
 static bool refuse_member(struct access *access, struct debug_type *type, const char *name)
 {
 	struct string_list names = { 0 };
@@ -325,7 +368,8 @@ bool object_select(struct access *access, struct object *object, const char *mem
 		return access_fail(access, "'%s' is declared but not defined here", type->name);
 	}
 	struct member_search search = { .arena = access->builder.arena, .name = member };
-	if (!search_members(&search, type, 0, 0))
+	if (!search_members(&search, type, 0, 0) &&
+	    !search_virtual_bases(access, &search, object, 0))
 		return refuse_member(access, type, member);
 	object_narrow(access, object, &search.found);
 	return true;

@@ -14,7 +14,12 @@ struct Base {
 struct Coloured {
 	short colour = -3;
 };
-class Circle : public Base, public Coloured
+struct Shared {
+	long owners = 12;
+};
+struct Owned : virtual Shared {
+};
+class Circle : public Base, public Coloured, public Owned
 {
 	int radius;
 

@@ -118,11 +118,31 @@ static bool member_offset(Dwarf_Die *member, uint64_t *offset)
 	return true;
 }
 
+/* The Itanium ABI's: dup, deref, a constant, minus, deref, plus. */
+static void add_virtual_base(struct dwarf_type *self, Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Op *steps;
+	size_t count;
+	if (dwarf_getlocation(dwarf_attr(die, DW_AT_data_member_location, &attribute), &steps,
+			      &count) != 0 ||
+	    count != 6 || steps[0].atom != DW_OP_dup || steps[3].atom != DW_OP_minus)
+		return;
+	bool is_literal = steps[2].atom >= DW_OP_lit0 && steps[2].atom <= DW_OP_lit31;
+	uint64_t distance = is_literal ? (uint64_t)steps[2].atom - DW_OP_lit0 : steps[2].number;
+	VECTOR_PUSH(self->module->arena, self->type.virtual_bases,
+		    (struct virtual_base){ dwarf_type(self->module, die_type(die)), -distance });
+}
+
 static void add_member(struct dwarf_type *self, Dwarf_Die *die)
 {
 	uint64_t offset;
-	if (dwarf_hasattr(die, DW_AT_declaration) || !member_offset(die, &offset))
+	if (dwarf_hasattr(die, DW_AT_declaration))
 		return;
+	if (!member_offset(die, &offset)) {
+		add_virtual_base(self, die);
+		return;
+	}
 	struct debug_member member = {
 		.name = die_text(die, DW_AT_name),
 		.type = dwarf_type(self->module, die_type(die)),

@@ -129,6 +129,16 @@ static bool has_result(struct site_query query, struct code_place place)
 static const char *explain_no_function(struct code_place place)
 {
 	const char *why;
+	struct dwarf_unit *unit = dwarf_unit_at(place.module, place.address);
+	Dwarf_Die *root = unit ? dwarf_unit_root(unit) : &(Dwarf_Die){ 0 };
+	const char *split = die_text(root, DW_AT_dwo_name);
+	if (!split)
+		split = die_text(root, DW_AT_GNU_dwo_name);
+	if (split && root->addr == unit->listed.addr)
+		return arena_printf(
+			place.module->arena,
+			"its debug information is in '%s', which is missing or of another build",
+			split);
 	if (dwarf_module_read(place.module, &why))
 		why = arena_printf(place.module->arena,
 				   "the debug information of '%s' does not describe this function",

@@ -1,7 +1,8 @@
 libcommon_a_SOURCES += \
 	common/debug_file.c common/debug_file.h \
 	common/debug_file_search.c \
-	common/debug_file_symbols.c
+	common/debug_file_symbols.c \
+	common/debug_file_zstd.c
 
 libtranslator_a_SOURCES += \
 	translator/architectures/x86_64_calls.c \
