@@ -22,7 +22,7 @@ struct saved_value {
 	int64_t slot;
 };
 
-static struct unit *entry_unit_for(struct elaborator *elaborator, struct unit *host)
+struct unit *entry_unit_for(struct elaborator *elaborator, struct unit *host)
 {
 	if (!host || host->entry)
 		return host ? host->entry : NULL;

@@ -65,4 +65,6 @@ void expand_constant(struct walk *walk, struct expression *expression);
 
 /* entry.c: an EXPRESSION_ENTRY. */
 struct pointee *expand_entry(struct walk *walk, struct expression *entry);
+/* The handler at the entry that goes with HOST; NULL if that is no return handler, or NULL. */
+struct unit *entry_unit_for(struct elaborator *elaborator, struct unit *host);
 #endif

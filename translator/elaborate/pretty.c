@@ -220,22 +220,52 @@ bool is_variable_group(const char *name)
 	return roles_in(name) != 0;
 }
 
+static void add_found(struct description *description, const struct object *object, int64_t depth)
+{
+	struct access *access = description->access;
+	if (depth || (!object->value.type && object->value.expression->type == TYPE_STRING))
+		add_value(description, "%s", describe_object(access, object, depth));
+	else if (object_is_aggregate(object))
+		add_text(description, "{...}");
+	else if (object->value.type && object->value.type->kind == DEBUG_ARRAY)
+		add_text(description, "[...]");
+	else
+		add_value(description, "%#x", object_value(access, object));
+}
+
+/* Each parameter of a return probe is saved by itself, so that the whole text is not cut to the
+ * size of one string. */
+static bool add_from_entry(struct description *description, const char *name, int64_t depth)
+{
+	struct access *access = description->access;
+	struct walk walk = *access->walk;
+	walk.unit = entry_unit_for(walk.elaborator, walk.unit->host);
+	struct access at_entry = { &walk, access->builder, .why = NULL };
+	struct object object;
+	if (!walk.unit || !find_named_object(&at_entry, name, &object))
+		return false;
+	size_t count = description->arguments.count;
+	description->access = &at_entry;
+	add_found(description, &object, depth);
+	description->access = access;
+	if (description->arguments.count > count)
+		VECTOR_LAST(description->arguments) =
+			build_expression(access->builder, EXPRESSION_ENTRY, TYPE_UNKNOWN,
+					 VECTOR_LAST(description->arguments), NULL);
+	return true;
+}
+
 static void add_variable(struct description *description, const char *name, int64_t depth)
 {
 	struct access *access = description->access;
 	struct object object;
 	add_text(description, name + 1);
 	add_text(description, "=");
-	if (!find_named_object(access, name, &object))
+	if (find_named_object(access, name, &object))
+		add_found(description, &object, depth);
+	else if (!access->is_at_entry || !add_from_entry(description, name, depth))
 		add_text(description, "?");
-	else if (depth || (!object.value.type && object.value.expression->type == TYPE_STRING))
-		add_value(description, "%s", describe_object(access, &object, depth));
-	else if (object_is_aggregate(&object))
-		add_text(description, "{...}");
-	else if (object.value.type && object.value.type->kind == DEBUG_ARRAY)
-		add_text(description, "[...]");
-	else
-		add_value(description, "%#x", object_value(access, &object));
+	access->is_at_entry = false;
 }
 
 static struct expression *extend(struct description *description, struct expression *start)
@@ -267,7 +297,6 @@ struct expression *describe_variables(struct access *access, const char *group, 
 		separator = " ";
 	}
 	text = extend(&description, text);
-	if (access->is_at_entry)
-		return NULL;
+
 	return *separator ? text : build_string(access->builder, "");
 }

@@ -354,7 +354,7 @@ static struct pointee *move_to_entry(struct walk *walk, struct expression *expre
 	struct buffer spelling = { 0 };
 	if (!walk->is_testing && is_in_script(expression->location))
 		print_expression(&spelling, expression);
-	if (spelling.length && !strstr(spelling.bytes, "$$"))
+	if (spelling.length)
 		diagnose_warning(
 			elaborator->diagnostics, expression->location,
 			"confusing usage, value is captured as @entry(%s) in .return probe",
