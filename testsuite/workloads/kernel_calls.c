@@ -1,5 +1,5 @@
 /* kernel_calls THREADS COUNT: each thread writes 1 to COUNT bytes to the file "written", in turn,
- * and calls getppid() as often.  Then the process calls futex() and statfs(), stores to a fixed
+ * and calls getppid() as often.  Then the process calls futex(), stores to a fixed
  * address COUNT times, and touches as many fresh pages. */
 // build kernel_calls: -O2 -g -static -pthread
 #include <fcntl.h>
@@ -41,7 +41,6 @@ int main(int argument_count, char **arguments)
 		pthread_join(threads[index], NULL);
 
 	syscall(SYS_futex, &file, FUTEX_WAKE_BITSET, 1, NULL, NULL, 0x1234);
-	syscall(SYS_statfs, ".", (long[32]){ 0 });
 
 	volatile long *words = mmap((void *)0x10000000, count * PAGE, PROT_READ | PROT_WRITE,
 				    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
