@@ -74,7 +74,7 @@ class Evaluator:
         self.globals = {each.name: each for each in program.globals}
         self.anchored = anchored_nodes(program)
         self.phase = Phase()
-        self.steps = self.depth = self.insertions = 0
+        self.steps = self.depth = self.insertions = self.hit = 0
         self.tokens = b""
         # A scalar is an array whose one key is ().  Dictionaries keep their order.
         self.arrays: dict[str, dict[Key, Element]] = {name: {} for name in self.globals}
@@ -260,6 +260,8 @@ class Evaluator:
                 return self.combine(node, node.name, left, self.value(parts[1], names))
             case "conditional":
                 return self.value(parts[1 if self.number(parts[0], names) else 2], names)
+            case "per hit":
+                return self.value(parts[self.hit], names)
             case "assign":
                 return self.assign(node, names)
             case "prefix" | "postfix":
@@ -395,7 +397,7 @@ class Evaluator:
 
     def run(self, body: Node, times: int = 1) -> Phase:
         self.phase = Phase()
-        for _ in range(times):
+        for self.hit in range(times):
             self.tokens = b""
             try:
                 self.execute(body, {})

@@ -57,6 +57,7 @@ class Scope:
     variables: list[str]  # locals that anything may assign
     function: Callee | None = None
     may_leave: bool = True  # with `next`
+    has_hits: bool = False  # it runs for the handler's sake, unlike the setup
     counters: list[str] = field(default_factory=list)  # locals to read only
     looped: list[str] = field(default_factory=list)  # arrays in the middle of a foreach
     loop_depth: int = 0
@@ -154,12 +155,17 @@ class Expressions:
             return self.global_value(kind, depth, use)
         return self.local_value(kind, self.scope.variables)
 
+    def per_hit(self, kind: Kind) -> Node:
+        """A value that depends on the probe point, as those of a wildcard's handlers do."""
+        return Node("per hit", kind, (self.literal(kind), self.literal(kind)))
+
     def leaf(self, kind: Kind) -> Node:
         return self.pick(
             [
                 (3, "", lambda: self.literal(kind)),
                 (5, "", lambda: self.local_value(kind, self.scope.variables + self.scope.counters)),
                 (2, "", lambda: self.global_value(kind, 0)),
+                (3 * self.scope.has_hits, "sites", lambda: self.per_hit(kind)),
                 (kind is Kind.LONG, "", lambda: Node("unforeseen", kind, number=self.integer())),
             ]
         )
@@ -322,7 +328,17 @@ class Expressions:
             return value
         return Node("conditional", Kind.LONG, (tree.extract("@count", statistic), value, number(0)))
 
+    def crowd(self, kind: Kind) -> Node:
+        """Leans right, so that more values are waiting than there are registers."""
+        value = self.expression(kind, 2)
+        for _ in range(self.random.randint(3, 14)):
+            operator = "." if kind is Kind.STRING else self.random.choice("+-^")
+            value = binary(self.expression(kind, 1), operator, value)
+        return value
+
     def expression(self, kind: Kind, depth: int) -> Node:
+        if depth == 3 and "deep expressions" in self.features and self.chance(0.3):
+            return self.crowd(kind)
         if depth <= 0 or self.chance(0.2):
             return self.leaf(kind)
 

@@ -23,6 +23,8 @@ FEATURES = {
     "foreach": 0.2,
     "many locals": 0.15,
     "mutual recursion": 0.25,
+    "deep expressions": 0.2,
+    "sites": 0.4,
 }
 SHORT_SHARE = 0.25
 STRING_FEATURES = {"long strings": 0.4, "sprintf": 0.6, "tapset": 0.4, "regex": 0.2}
@@ -271,6 +273,7 @@ class Generator(Expressions):
             variables + [name + "0" for name in self.new_locals(2)],
             callee,
             may_leave=not is_last,
+            has_hits=True,
             counters=["d"] * ("d" in callee.parameters),
             changes=callee.changes,
         )
@@ -320,7 +323,9 @@ class Generator(Expressions):
         return block(*(statement("evaluate", each) for each in changes if each))
 
     def new_handler(self) -> Node:
-        self.scope = Scope(self.new_locals(16 if "many locals" in self.features else 4))
+        self.scope = Scope(
+            self.new_locals(16 if "many locals" in self.features else 4), has_hits=True
+        )
         start = [
             tree.assign(local(name), "=", self.expression(tree.local_kind(name), 1))
             for name in self.scope.variables
@@ -328,7 +333,7 @@ class Generator(Expressions):
         ]
         # An array that the handler reads is in the kernel, so it overflows at once.
         for variable in self.globals:
-            if variable.capacity:
+            if variable.capacity and not variable.wraps:
                 keys = tuple(map(tree.empty_value, variable.keys))
                 start.append(tree.printf(b"has %d\n", Node("in", Kind.LONG, keys, variable.name)))
         return block(
@@ -339,7 +344,7 @@ class Generator(Expressions):
         self.globals = [self.new_global(index) for index in range(self.random.randint(0, 4))]
         setup = self.new_setup()
         for variable in self.globals:
-            if not variable.capacity and self.chance(0.3):
+            if (variable.wraps or not variable.capacity) and self.chance(0.3):
                 adds = variable.kind is Kind.STATISTIC or (
                     variable.kind is Kind.LONG and self.chance(0.7)
                 )

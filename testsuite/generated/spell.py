@@ -5,7 +5,6 @@ from __future__ import annotations
 import tree
 from tree import Function, Global, Kind, Node, Program
 
-PROBE = 'probe process.function("station_{}")'
 TYPE_NAMES = {Kind.LONG: "long", Kind.STRING: "string"}
 
 
@@ -30,6 +29,7 @@ class Speller:
     def __init__(self, program: Program, suffix: str) -> None:
         self.program = program
         self.suffix = suffix
+        self.is_first_hit = ""  # a condition, known once the handler has its probe points
         self.globals = {each.name: each for each in program.globals}
 
     def listed(self, nodes: tuple[Node, ...]) -> str:
@@ -74,6 +74,8 @@ class Speller:
                 return f"({parts[0]} {node.name} {parts[1]})"
             case "conditional":
                 return f"({parts[0]} ? {parts[1]} : {parts[2]})"
+            case "per hit":
+                return f"({self.is_first_hit} ? {parts[0]} : {parts[1]})"
             case "call":
                 return f"{name}({', '.join(parts)})"
             case "tapset" | "extract":
@@ -175,35 +177,48 @@ class Speller:
         return tree.with_locals_shown(body, self.program.string_size)
 
 
-def stations(programs: list[Program]) -> list[int]:
-    """Which function of the workload runs each program.  Short programs have one each, since short
+def stations(index: int, program: Program) -> list[int]:
+    """Which function of the workload each hit is in.  Short programs have their own, since short
     handlers are compiled differently.  The others share 0: detaching takes longer than running."""
-    return [index if program.is_short else 0 for index, program in enumerate(programs)]
+    return [2 * index + hit + 1 if program.is_short else 0 for hit in range(program.hits)]
 
 
 def workload_arguments(programs: list[Program]) -> list[int]:
-    pairs = zip(stations(programs), programs)
-    return [station for station, program in pairs for _ in range(program.hits)]
+    return [each for index, program in enumerate(programs) for each in stations(index, program)]
+
+
+def station_point(number: int) -> str:
+    return f'process.function("station_{number}")'
 
 
 def kernel_handlers(spellers: list[Speller]) -> list[str]:
     """Each call that the workload makes runs one program."""
-    numbers = stations([speller.program for speller in spellers])
     lines: list[str] = []
     shared: list[str] = []
-    hit = 0
-    for number, speller in zip(numbers, spellers):
+    calls = 0
+    for index, speller in enumerate(spellers):
         program = speller.program
-        head, body = PROBE.format(number), speller.shown(program.handler)
-        is_due = " || ".join(f"long_arg(1) == {hit + each}" for each in range(program.hits))
-        hit += program.hits
-        if numbers.count(number) == 1:
-            lines += speller.braced(head, body)
+        numbers, body = stations(index, program), speller.shown(program.handler)
+        due = [f"long_arg(1) == {calls + hit}" for hit in range(program.hits)]
+        calls += program.hits
+        speller.is_first_hit = f'ppfunc() == "station_{numbers[0]}"' if numbers[0] else due[0]
+        if program.is_short:
+            lines += speller.probe(", ".join(map(station_point, numbers)), body)
         elif tree.needs_interpreter(program):
-            lines += [head + " {", f"  if (!({is_due})) next;", *speller.braced("", body), "}"]
+            inside = [f"if (!({due[0]})) next;", *speller.statement(body)]
+            lines += [f"probe {station_point(0)} {{", *indented(inside), "}"]
         else:
-            shared += speller.braced(f"if ({is_due})", body)
-    return lines + ([PROBE.format(0) + " {", *indented(shared), "}"] if shared else [])
+            shared += speller.braced(f"if ({' || '.join(due)})", body)
+    return lines + ([f"probe {station_point(0)} {{", *indented(shared), "}"] if shared else [])
+
+
+def interpreted_handlers(spellers: list[Speller]) -> list[str]:
+    lines: list[str] = []
+    for index, speller in enumerate(spellers):
+        points = [f"begin({2 * index + hit + 1})" for hit in range(speller.program.hits)]
+        speller.is_first_hit = f'pp() == "{points[0]}"'
+        lines += speller.probe(", ".join(points), speller.shown(speller.program.handler))
+    return [*lines, "probe begin(1000) { exit() }"]
 
 
 def script(programs: list[Program], in_kernel: bool) -> str:
@@ -212,16 +227,10 @@ def script(programs: list[Program], in_kernel: bool) -> str:
         Speller(program, f"_{index}" if len(programs) > 1 else "")
         for index, program in enumerate(programs)
     ]
+    handlers = kernel_handlers(spellers) if in_kernel else interpreted_handlers(spellers)
     lines: list[str] = []
     for speller in spellers:
         lines += [f"# seed {speller.program.seed}", *speller.declarations()]
         lines += speller.probe("begin", speller.shown(speller.program.setup))
         lines += speller.probe("end", tree.report(speller.program))
-    if in_kernel:
-        lines += kernel_handlers(spellers)
-    else:
-        for speller in spellers:
-            program = speller.program
-            lines += speller.probe("begin(1)", speller.shown(program.handler)) * program.hits
-        lines.append("probe begin(2) { exit() }")
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines + handlers) + "\n"

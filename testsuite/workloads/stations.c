@@ -1,12 +1,13 @@
 /* stations NUMBER...: calls station_NUMBER() for each argument in turn, with the argument's place
- * from 0.  The numbers run from 0 to 19. */
+ * from 0.  The numbers run from 0 to 49. */
 // build stations: -O2 -g -static
 #include <stdlib.h>
 
-#define STATIONS(X)                                                                            \
-	X(0)                                                                                   \
-	X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) \
-		X(17) X(18) X(19)
+/* clang-format off */
+#define TEN(X, tens) X(tens##0) X(tens##1) X(tens##2) X(tens##3) X(tens##4) \
+		     X(tens##5) X(tens##6) X(tens##7) X(tens##8) X(tens##9)
+#define STATIONS(X) TEN(X, ) TEN(X, 1) TEN(X, 2) TEN(X, 3) TEN(X, 4)
+/* clang-format on */
 
 #define AS_FUNCTION(number)                                           \
 	__attribute__((noipa)) static void station_##number(long hit) \
