@@ -77,6 +77,8 @@ refused "extractor sort of numbers" 'sorted by an extractor' \
 	'global a probe begin { a[1] = 1; foreach (k in a @sum-) print(k) }'
 refused "array changed in its loop" "'a' modified during 'foreach'" \
 	'global a probe begin { foreach (k in a) delete a[k] }'
+refused "array changed in its histogram's loop" "'a' modified during 'foreach'" \
+	'global a probe begin { foreach (k in @hist_log(a[1])) a[2] <<< k }'
 refused "array changed two calls down" "modifies var 'a'.*identifier 'f'" \
 	'global a function g() { a[1]++ } function f() { g() } probe begin { foreach (k in a) f() }'
 

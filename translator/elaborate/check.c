@@ -348,13 +348,14 @@ static void check_expression(struct checking *checking, struct expression *expre
 struct change_search {
 	struct checking *checking;
 	const struct statement *loop;
+	const struct variable *array;
 	const struct expression *call; /* the one in the loop's body that led here, or NULL */
 	struct unit_list unvisited;
 };
 
 static void test_change(const struct change_search *search, const struct expression *place)
 {
-	const struct variable *array = search->loop->expression->variable;
+	const struct variable *array = search->array;
 	if (place->variable == array)
 		complain(search->checking, search->call ? search->call->location : place->location,
 			 arena_printf(search->checking->elaborator->arena,
@@ -408,13 +409,17 @@ static void check_foreach(struct checking *checking, struct statement *statement
 		check_expression(checking, *key, 0);
 	check_expression(checking, loop->value, 0);
 	check_expression(checking, statement->step, 0);
+	if (array->kind == EXPRESSION_HISTOGRAM && operand(array, 0)->kind == EXPRESSION_ELEMENT)
+		array = operand(array, 0);
 	if (!names_variable(array))
 		return;
 	if (loop->sort_direction && loop->sort_extractor != EXTRACT_COUNT &&
 	    array->type != TYPE_STATISTIC)
 		complain(checking, array->location,
 			 "only an array of aggregates can be sorted by an extractor");
-	struct change_search search = { .checking = checking, .loop = statement };
+	struct change_search search = { .checking = checking,
+					.loop = statement,
+					.array = array->variable };
 	struct visitor visitor = { search_expression, search_statement, &search };
 	visit_expression(statement->step, &visitor);
 	visit_statement(statement->body, &visitor);
