@@ -60,6 +60,8 @@ static uint64_t map_memory(const struct map *map)
 	case BPF_MAP_TYPE_PERCPU_HASH:
 	case BPF_MAP_TYPE_LRU_HASH:
 		element = HASH_ELEMENT_OVERHEAD + round_up(map->definition->key_size, 8) + value;
+		if (map->definition->flags & BPF_F_NO_PREALLOC)
+			element = 0; /* taken only as it is filled */
 		return element * map->entries + power_of_two_from(map->entries) * HASH_BUCKET_SIZE;
 	default:
 		return value * map->entries;

@@ -5,6 +5,10 @@
 #include "runtime/bpf/stack_data.h"
 #include "runtime/bpf/unwind_table.h"
 
+enum {
+	LARGEST_GUESSED_FRAME = 1 << 20 /* beyond this, rbp is taken to hold something else */
+};
+
 struct unwind_registers {
 	uint64_t values[UNWIND_REGISTERS]; /* 0 if not known */
 	/* If not 0, where the value is.  Most frames save these two, and few need them. */
@@ -103,6 +107,9 @@ INLINE enum stack_ending unwind_step(const struct stack_memory *memory,
 		bool ends_chain = rule->kind == RULE_FRAME_POINTER && registers->is_in_chain;
 		return ends_chain && !frame_end ? ENDING_WHOLE : ENDING_BROKEN;
 	}
+	if (rule->kind == RULE_FRAME_POINTER &&
+	    frame_end - values[UNWIND_RSP] > LARGEST_GUESSED_FRAME)
+		return ENDING_BROKEN;
 	if (rule->rbp_slot == SLOT_AT_RBP)
 		registers->rbp_at = register_value(memory, registers, UNWIND_RBP);
 	else

@@ -46,7 +46,7 @@ static void give_number(struct binaries *binaries, struct binary *binary, uint16
 static void open_vdso(struct binaries *binaries)
 {
 	struct binary *binary = ARENA_NEW(binaries->arena, struct binary);
-	binary->name = "[vdso]";
+	binary->name = "vdso";
 	binary->is_copy = true;
 	give_number(binaries, binary, FILE_VDSO);
 	const Elf64_Ehdr *image = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);

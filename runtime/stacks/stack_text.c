@@ -118,10 +118,9 @@ static void append_folded_frame(struct names *names, struct stack_frame frame, s
 {
 	struct frame_name name = names_describe(names, frame);
 	const char *module = name.module ? base_name(name.module) : "unknown";
-	bool needs_brackets = !name.symbol && *module != '[';
-	buffer_append_text(out, needs_brackets ? "[" : "");
+	buffer_append_text(out, name.symbol ? "" : "[");
 	append_name(out, name.symbol ? name.symbol : module, true);
-	buffer_append_text(out, needs_brackets ? "]" : "");
+	buffer_append_text(out, name.symbol ? "" : "]");
 	/* The kernel's DWARF takes seconds to read. */
 	const struct source_places *places =
 		frame.file == FILE_KERNEL ? NULL : names_find_source(names, frame);
