@@ -12,8 +12,9 @@ while read -r result parameters; do
 	[[ $name =~ ^($apart)$ ]] && continue
 	arguments=$(sed -E 's/\w+:string/execname()/g; s/\w+(:long|:unknown)/pid()/g' <<<"$parameters")
 	[[ $result =~ :(long|string)$ ]] && call="println($name$arguments)" || call=$name$arguments
+	part=$((count++ / 60))
 	# The call is loaded and verified, but never made.
-	echo "probe process.function(\"trigger\") { if (long_arg(1) < 0) $call }" >>part$((count++ / 60)).stp
+	echo "probe process.function(\"trigger\") { if (long_arg(1) < 0) $call }" >>"part$part.stp"
 done < <(stap --dump-functions | grep -E '^\w+(:\w+)? \(' | sed 's| /\*.*||')
 
 check 'there are functions' test "$count" -gt 400

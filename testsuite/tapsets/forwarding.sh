@@ -5,7 +5,8 @@
 . "$SOURCE/testsuite/lib/modules.sh"
 
 require ip
-load_module veth && load_module bridge || unsupported 'no virtual devices'
+load_module veth || unsupported 'no virtual devices'
+load_module bridge || unsupported 'no virtual devices'
 run stap -I "$HERE/data/library" -DMAXSTRINGLEN=128 "$HERE/data/forwarding.stp" \
 	-c "$HERE/data/forwarding-work"
 check_output events "some ipmib.ForwDatagrams 10.0.0.2 10.0.1.2 1

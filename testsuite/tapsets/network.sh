@@ -46,6 +46,7 @@ check_lines udp <<END
 1 udp.recvmsg.return $server>$client 2000
 1 udp.sendmsg $client>$server 2000
 END
+check_lines info <<<'some info TCP_ESTABLISHED 1 1 536 2147483647'
 check_lines inet <<<'1 inet 5000 127.0.0.1 4000'
 check_lines socket <<END
 4 socket.close INET

@@ -4,14 +4,15 @@
 # shellcheck source=testsuite/lib/modules.sh
 . "$SOURCE/testsuite/lib/modules.sh"
 
-load_module nfsd && load_module nfsv4 || unsupported 'no NFS modules'
+load_module nfsd || unsupported 'no NFS modules'
+load_module nfsv4 || unsupported 'no NFS modules'
 mkdir exported mounted
 mount -t tmpfs none exported
 mount -t nfsd none /proc/fs/nfsd
 never=2147483647 caches=/proc/net/rpc
 echo "nfsd 127.0.0.1 $never local" >$caches/auth.unix.ip/channel
 echo "local $PWD/exported $never $((0x2402)) 0 0 0" >$caches/nfsd.export/channel
-echo "local 1 \\x00000000 $never $PWD/exported" >$caches/nfsd.fh/channel
+printf 'local 1 \\x00000000 %s\n' "$never $PWD/exported" >$caches/nfsd.fh/channel
 echo '-3 +4' >/proc/fs/nfsd/versions
 echo 1 >/proc/fs/nfsd/threads
 echo Y 2>/dev/null >/proc/fs/nfsd/v4_end_grace || true

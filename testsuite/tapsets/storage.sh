@@ -4,7 +4,8 @@
 # shellcheck source=testsuite/lib/modules.sh
 . "$SOURCE/testsuite/lib/modules.sh"
 
-load_module sd_mod && load_module scsi_debug delay=0 || unsupported 'no simulated disk'
+load_module sd_mod || unsupported 'no simulated disk'
+load_module scsi_debug delay=0 || unsupported 'no simulated disk'
 wait_for test -b /dev/sda
 echo mq-deadline >/sys/block/sda/queue/scheduler
 
