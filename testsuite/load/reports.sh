@@ -10,9 +10,10 @@ totals() {
 	awk '{ sums[$1] += $2 } END { for (name in sums) printf "%s %d\n", name, sums[name] }' <<<"$OUT" | sort
 }
 
-run stap -c "swarm 16 $calls" -e '
+# The pause makes sure of a report in between, however busy the machine is.
+run stap -c "swarm 16 $((calls / 2)); sleep 0.3; swarm 16 $((calls / 2))" -e '
 global scalar, whole, keyed, statistic, statistics
-probe process.function("hit") {
+probe process("swarm").function("hit") {
 	scalar++; whole[long_arg(1)]++; keyed[long_arg(2) % 50]++
 	statistic <<< 1; statistics[execname(), long_arg(1)] <<< 1
 }

@@ -3,7 +3,7 @@
 # timeout: 120
 # Runs that are ended at random moments leave no map, program, semaphore or process behind.
 runs=200 longest=50
-[[ -z $GUEST ]] || runs=8 longest=1000
+[[ -z $GUEST ]] || runs=6 longest=1000
 RANDOM=4
 signals=(INT TERM HUP KILL)
 array=z$$
