@@ -43,3 +43,12 @@ check_equal 'one warning' "$STATUS $(grep -c "unwind tables of '.*/damaged.so' a
 damage .symtab
 check_match 'damaged symbols cost names' "${OUT%%$'\n'*}" '^_start;.*;main;plugin_call;\[damaged.so\];mark$'
 check_match 'and one warning' "$ERR" "^WARNING: the symbol table of '[^']*/damaged.so' is damaged[a-z ,]*$"
+
+# Too large for stap to keep a copy of.
+cp "$WORKLOADS/libplugin-one.so" large.so && truncate -s 20M large.so
+run stap -e "global stack
+	probe process(\"$WORKLOADS/scenes\").function(\"mark\") { stack = ubacktrace() }
+	probe end { println(fold_ustack(stack)) }" -c "scenes plugin ./large.so 1; sleep 0.5; : >large.so"
+check_match 'a file that is emptied during the run costs its names' "$STATUS $OUT" \
+	'^0 (_start;.*;main|\[cut\]);.*\[large.so\];mark$'
+check_equal 'and one warning' "$(grep -c 'large.so' <<<"$ERR")" 1

@@ -12,6 +12,10 @@ probe kernel.function("__task_pid_nr_ns") {
 	print_backtrace()
 	stacks[backtrace()]++
 }
+probe kernel.function("__task_pid_nr_ns").return {
+	if (pid() == target() && execname() == "scenes")
+		printf("back in %s %s\n", probefunc(), symname(caller_addr()))
+}
 probe end {
 	foreach (stack in stacks) print(sprint_stack(stack_top(stack, 2)))
 	printf("module %s %s\n", symdata($1 + 4), modname($1))
@@ -24,5 +28,6 @@ check_match 'caller' "$OUT" "${newline}caller $call $hex 1$newline"
 check_match 'callers' "$OUT" "${newline}callers $hex $hex $newline"
 check_match 'print_backtrace' "$OUT" \
 	"$newline $hex : __task_pid_nr_ns\\+$hex/$hex \\[kernel\\]$newline $hex : $call\\+.* : entry_SYSCALL_64"
+check_match 'a return probe' "$OUT" "${newline}back in $call $call$newline"
 check_match 'a stored stack' "$OUT" "${newline}__task_pid_nr_ns\\+$hex \\[kernel\\]$newline$call\\+$hex \\[kernel\\]${newline}module"
 check_match 'a module' "$OUT" "module ovl_open\\+0x4/$hex \\[overlay\\] overlay$"
