@@ -147,6 +147,7 @@ static struct references *open_references(struct run *run, int target_pid)
 		.warn = warn_for_references,
 		.target_pid = target_pid,
 		.target_is_held = run->target.is_held,
+		.target_program = run->target.program,
 		.every_process = !traces_only_target(run),
 	};
 	return references_open(run->module, host);

@@ -12,9 +12,10 @@ struct references_host {
 	/* The descriptor of the module's map of that name, or -1 if it was not created. */
 	int (*map_descriptor)(void *data, const char *name);
 	void (*warn)(void *data, const char *text);
-	int target_pid;      /* in our own pid namespace, or 0 */
-	bool target_is_held; /* a -c command that has not been released yet */
-	bool every_process;  /* some kernel handler is not confined to the target */
+	int target_pid;             /* in our own pid namespace, or 0 */
+	bool target_is_held;        /* a -c command that has not been released yet */
+	const char *target_program; /* the path that it will execute, or NULL */
+	bool every_process;         /* some kernel handler is not confined to the target */
 };
 
 /* Called once the maps exist, before any handler runs. */

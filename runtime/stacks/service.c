@@ -4,8 +4,9 @@
 #include "runtime/stacks/state.h"
 
 #include <bpf/bpf.h>
+#include <dlfcn.h>
+#include <gnu/libc-version.h>
 #include <poll.h>
-#include <sched.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
@@ -138,9 +139,15 @@ static void publish_state(struct references *references, const struct module *mo
 			    BPF_ANY);
 }
 
-/* Stacks are whole without this, but cost more until their files are known. */
-static void preload_probed_files(struct references *references, const struct module *module)
+/* Stacks are whole without this, but cost more until their files are known; and ustack() needs it.
+ */
+static void preload_likely_files(struct references *references, const struct module *module)
 {
+	Dl_info c_library;
+	if (dladdr(gnu_get_libc_version(), &c_library))
+		binaries_preload(&references->binaries, c_library.dli_fname);
+	if (references->host.target_program)
+		binaries_preload(&references->binaries, references->host.target_program);
 	const char *last = "";
 	VECTOR_EACH (attachment, module->attachments)
 		if (attachment->kind == ATTACH_UPROBE && strcmp(attachment->path, last) != 0) {
@@ -163,7 +170,7 @@ static void follow_processes(struct references *references, const struct module 
 	if ((names_numbers || unwinds) && host->target_pid && !host->target_is_held)
 		address_spaces_read(references->spaces, host->target_pid, unwinds);
 	if (unwinds)
-		preload_probed_files(references, module);
+		preload_likely_files(references, module);
 }
 
 struct references *references_open(const struct module *module, const struct references_host *host)

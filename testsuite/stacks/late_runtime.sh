@@ -20,6 +20,9 @@ check_match 'a library without a table yet, below a pending return probe' "$OUT$
 	$'^50 _start;[^ ]*;main;plugin_call;inner_one;mark plugin_call;inner_one;mark\n1$'
 
 [[ -z $GUEST ]] || exit 0
+run stap -e 'probe syscall.getppid { if (pid() == target()) println(usymname(ustack(2))) }' -c 'scenes parent'
+check_output 'ustack() works from the start of the command' main
+
 run stap -e '
 global calls[20000]
 '"$mark"' { calls[ubacktrace()]++ }
