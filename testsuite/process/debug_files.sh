@@ -27,7 +27,7 @@ mkdir -p "served/buildid/$id"
 cp .debug/callers.debug "served/buildid/$id/debuginfo"
 python3 -u -m http.server --bind 127.0.0.1 --directory served 0 >server.log 2>&1 &
 server=$!
-wait_for grep -q 'port [0-9]' server.log
+wait_for grep -qs 'port [0-9]' server.log
 port=$(sed -n 's/.*port \([0-9]*\).*/\1/p' server.log)
 export DEBUGINFOD_URLS=http://127.0.0.1:$port no_proxy=127.0.0.1 DEBUGINFOD_CACHE_PATH=$PWD/cache
 check "from a debuginfod server" finds_parameter stripped

@@ -25,3 +25,10 @@ global $(</proc/sys/kernel/pid_max)
 inline 1
 return 642
 statement 1"
+
+# shellcheck source=testsuite/lib/modules.sh
+source "$SOURCE/testsuite/lib/modules.sh"
+load_module loop
+run stap -e 'probe module("loop").statement("loop_control_ioctl@loop.c+2").nearest {
+	printf("%#x %d\n", $cmd, @var("max_loop@loop.c")); exit() }' -c 'busybox losetup -f'
+check_match "and from a module's" "$OUT" "0x4c82 $(</sys/module/loop/parameters/max_loop)"

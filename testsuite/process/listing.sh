@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 require g++ objcopy
-source=$SOURCE/testsuite/workloads/callers.c
-line_of() { grep -n -m1 -F "$1" "$source" | cut -d: -f1; }
+file=$SOURCE/testsuite/workloads/callers.c
+line_of() { grep -n -m1 -F "$1" "$file" | cut -d: -f1; }
 program="process(\"$(realpath "$WORKLOADS/callers-O0")\")"
-source=$(realpath "$source")
+file=$(realpath "$file")
 
 # listed NAME POINT WANTED
 listed() {
@@ -11,20 +11,20 @@ listed() {
 	check_output "$1" "${3//@P/$program}"
 }
 listed function 'function("fact*")' \
-	"@P.function(\"factorial@$source:$(line_of 'long factorial')\") \$number:long int \$rest:long int"
+	"@P.function(\"factorial@$file:$(line_of 'long factorial')\") \$number:long int \$rest:long int"
 listed return 'function("measure").return' \
-	"@P.function(\"measure@$source:$(line_of 'size_t measure')\").return \$return:size_t \$text:char const*"
+	"@P.function(\"measure@$file:$(line_of 'size_t measure')\").return \$return:size_t \$text:char const*"
 listed "a function by one of its lines" "function(\"*@callers.c:$(line_of 'return -number')\")" \
-	"@P.function(\"leaf@$source:$(line_of 'int leaf')\") \$number:int"
+	"@P.function(\"leaf@$file:$(line_of 'int leaf')\") \$number:int"
 listed "a relative line" 'statement("leaf@callers.c+2")' \
-	"@P.statement(\"leaf@$source:$(line_of 'return -number')\") \$number:int"
+	"@P.statement(\"leaf@$file:$(line_of 'return -number')\") \$number:int"
 listed "the nearest line" "statement(\"widen@callers.c:$(line_of $'\tdo')\").nearest" \
-	"@P.statement(\"widen@$source:$(line_of 'span.end++')\").nearest \$span:struct span"
+	"@P.statement(\"widen@$file:$(line_of 'span.end++')\").nearest \$span:struct span"
 listed label 'function("*").label("ag*")' \
-	"@P.function(\"retry@$source:$(line_of 'again:')\").label(\"again\") \$tries:int"
+	"@P.function(\"retry@$file:$(line_of 'again:')\").label(\"again\") \$tries:int"
 listed plt 'plt("plug*")' '@P.plt("plugin_add")'
 listed exported 'function("m*").exported' \
-	"@P.function(\"main@$source:$(line_of 'int main')\").exported \$count:int \$arguments:char**"
+	"@P.function(\"main@$file:$(line_of 'int main')\").exported \$count:int \$arguments:char**"
 run stap -L 'process("markers").mark("con*")'
 check_match marker "$OUT" '/markers"\)\.mark\("constants"\) \$arg1:long \$arg2:long \$arg3:long$'
 run stap -l "process(\"$WORKLOADS/callers*\").function(\"outer\")"
