@@ -49,7 +49,7 @@ check_equal 'closed descriptors' "${got[closed]}" 00
 check_match 'the command line' "${got[command]}" 'facts wanted two words  3$'
 check_equal 'its words' "${got[words]}" 'two words|two words::::3||'
 check_equal 'the environment' "${got[settings]}" 'a b=c||last'
-check_equal 'quoted strings' "${got[quoted]}" '"tab\there \"quoted\"" "tab" "tab\t"... 0x8 NULL "facts"'
+check_equal 'quoted strings' "${got[quoted]}" '"tab\there \"quoted\"" "tab" "tab\t"... 0x8 0x0 "facts"'
 check_equal 'quoted buffers' "${got[buffers]}" '"a\x00\n\x7f\xff\\z" "a\x00\n"... 0x8 "facts\x00"'
 check_equal 'an unreadable buffer' "${got[fault]}" 'unable to access the buffer at 0x8'
 check_equal unicode "${got[unicode]}" 'aé€😀 bé€😀 "a\u00E9\u20AC\U0001F600" none'
