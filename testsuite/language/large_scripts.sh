@@ -40,3 +40,13 @@ global last%[2]
 $hit { x = long_arg(1); $(repeat 100 'last[x + &] = last[x] + 1') }
 probe end { foreach (key in last) println(key) }
 END
+
+chain() {
+	seq 1 "$1" | awk '{ print "function f" $1 "(x) { return f" $1 + 1 "(x) + 1 }" }'
+	echo "function f$(($1 + 1))(x) { return x } probe oneshot { println(f1(0)) }"
+}
+[[ -z $GUEST ]] || exit 0
+run stap <(chain 3000)
+check_output "the interpreter jumps any distance" 3000
+run stap <(chain 50000)
+check_equal "a handler that is too large is refused" "$STATUS $(grep -c 'handler is too large' <<<"$ERR")" "1 1"

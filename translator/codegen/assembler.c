@@ -38,13 +38,16 @@ static uint32_t first_hop(struct islands *islands, uint32_t stretch, uint32_t ta
 	if (known)
 		return *known;
 
-	uint32_t onward = first_hop(islands, goal > stretch ? stretch + 1 : stretch - 1, target);
+	struct assembled onward = { .instruction.code = BPF_JMP32 | BPF_JA, .target = target };
+	if (!islands->assembler->has_long_jumps)
+		onward = jump_to(
+			first_hop(islands, goal > stretch ? stretch + 1 : stretch - 1, target));
 	uint32_t label = ++islands->assembler->labels;
 	*table_insert(arena, &islands->labels, &hop, sizeof(hop)) =
 		arena_copy(arena, &label, sizeof(label));
 	VECTOR_PUSH(arena, islands->contents[hop.island].items,
 		    (struct assembled){ .label = label });
-	VECTOR_PUSH(arena, islands->contents[hop.island].items, jump_to(onward));
+	VECTOR_PUSH(arena, islands->contents[hop.island].items, onward);
 	return label;
 }
 
@@ -85,14 +88,14 @@ static void add_islands(struct assembler *assembler)
 			item->target = first_hop(&islands, stretches[index], item->target);
 	}
 
-	struct assembler out = { .arena = arena, .labels = assembler->labels };
+	struct assembler out = { .arena = arena };
 	for (size_t index = 0; index < count; index++) {
 		const struct assembled *item = &assembler->items.items[index];
 		if (index && stretches[index] != stretches[index - 1])
 			add_island(&out, &islands.contents[stretches[index - 1]], item->label);
 		VECTOR_PUSH(arena, out.items, *item);
 	}
-	*assembler = out;
+	assembler->items = out.items;
 }
 
 static void note_position(struct arena *arena, struct module_program *program,
@@ -127,9 +130,11 @@ void assemble(struct assembler *assembler, struct arena *arena, struct module_pr
 		item->reference.instruction = program->code.count;
 		if (item->refers)
 			VECTOR_PUSH(assembler->arena, *references, item->reference);
-		if (item->target)
-			item->instruction.off =
-				(int16_t)(places[item->target] - (int32_t)program->code.count - 1);
+		int32_t distance = places[item->target] - (int32_t)program->code.count - 1;
+		if (item->instruction.code == (BPF_JMP32 | BPF_JA))
+			item->instruction.imm = distance;
+		else if (item->target)
+			item->instruction.off = (int16_t)distance;
 		note_position(arena, program, item->location);
 		VECTOR_PUSH(arena, program->code, item->instruction);
 	}

@@ -16,7 +16,8 @@ struct assembled {
 struct assembler {
 	struct arena *arena;
 	VECTOR(struct assembled) items;
-	uint32_t labels; /* the last one in use */
+	bool has_long_jumps; /* the interpreter has them, and 6.1 does not */
+	uint32_t labels;     /* the last one in use */
 };
 
 /* Appends the code to PROGRAM, whose vectors are in ARENA, and empties the assembler. */

@@ -147,7 +147,9 @@ static void print_jump(const struct bpf_insn *instruction, size_t index, FILE *s
 			print_source(instruction, prefix, stream);
 			fputs(" ", stream);
 		}
-		fprintf(stream, "goto %zu", index + 1 + instruction->off);
+		bool is_long = instruction->code == (BPF_JMP32 | BPF_JA);
+		fprintf(stream, "goto %zu",
+			index + 1 + (is_long ? instruction->imm : instruction->off));
 	}
 }
 

@@ -396,6 +396,7 @@ struct reference_list emit_program(struct ir *ir, struct arena *arena,
 				   struct module_program *program)
 {
 	struct emitter emitter = { .assembler.arena = ir->arena, .ir = ir };
+	emitter.assembler.has_long_jumps = program->type == BPF_PROG_TYPE_UNSPEC;
 	struct reference_list references = { 0 };
 	uint32_t *numbers = arena_array(ir->arena, ir->functions.count, sizeof(*numbers));
 	VECTOR(uint32_t) order = { 0 };

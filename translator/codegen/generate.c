@@ -84,6 +84,21 @@ static void attach(struct generator *generator, const struct program_plan *plan)
 	}
 }
 
+static void finish_program(struct generator *generator, const struct handler *handler,
+			   struct module_program *program, struct ir *ir, FILE *dump)
+{
+	link_program(generator, program, emit_program(ir, generator->arena, program));
+	check_limits(generator, handler, program, ir);
+	if (ir->needs_scratch && ir->frame_size > generator->scratch_size)
+		generator->scratch_size = ir->frame_size;
+	if (dump) {
+		fprintf(dump, "\n# program %zu: %s\n", generator->module->programs.count,
+			program->name);
+		ir_print(ir, dump);
+		print_instructions(generator->module, program, dump);
+	}
+}
+
 static void generate_program(struct generator *generator, const struct program_plan *plan,
 			     FILE *dump)
 {
@@ -107,15 +122,13 @@ static void generate_program(struct generator *generator, const struct program_p
 
 	struct arena *arena = arena_create();
 	struct ir *ir = lower_program(generator, arena, plan);
-	link_program(generator, &program, emit_program(ir, generator->arena, &program));
-	check_limits(generator, handler, &program, ir);
-	if (ir->needs_scratch && ir->frame_size > generator->scratch_size)
-		generator->scratch_size = ir->frame_size;
-	if (dump) {
-		fprintf(dump, "\n# program %zu: %s\n", module->programs.count, program.name);
-		ir_print(ir, dump);
-		print_instructions(module, &program, dump);
-	}
+	if (ir)
+		finish_program(generator, handler, &program, ir, dump);
+	else
+		diagnose_error(generator->translation->diagnostics, handler->location,
+			       "this handler is too large: with its functions it comes to more "
+			       "than %d operations",
+			       LARGEST_IR);
 	arena_destroy(arena);
 
 	attach(generator, plan);

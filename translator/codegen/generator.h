@@ -44,7 +44,7 @@ void link_program(struct generator *generator, struct module_program *program,
 /* Returns the index of a fixed map, or of one of LIBRARY_MAPS, which is added on first use. */
 uint32_t library_map(struct generator *generator, const char *name);
 
-/* program.c: returns the finished IR, allocated in ARENA. */
+/* program.c: returns the finished IR, allocated in ARENA; or NULL if it grows too large. */
 struct ir *lower_program(struct generator *generator, struct arena *arena,
 			 const struct program_plan *program);
 #endif

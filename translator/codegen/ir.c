@@ -46,7 +46,7 @@ uint32_t ir_state_of(struct ir *ir, struct ir_block *block)
 void ir_start(struct ir *ir, struct ir_block *block)
 {
 	ir_jump(ir, block);
-	if (!block->is_reached)
+	if (!block->is_reached || ++ir->size > LARGEST_IR)
 		return;
 	VECTOR_PUSH(ir->arena, ir->function->blocks, block);
 	ir->block = block;
@@ -166,8 +166,10 @@ struct operand ir_allocate(struct ir *ir, uint64_t size)
 void ir_add(struct ir *ir, struct ir_instruction instruction)
 {
 	instruction.location = ir->location;
-	if (ir->block)
-		VECTOR_PUSH(ir->arena, ir->block->instructions, instruction);
+	if (!ir->block)
+		return;
+	VECTOR_PUSH(ir->arena, ir->block->instructions, instruction);
+	ir->size++;
 }
 
 static struct operand add_with_result(struct ir *ir, struct ir_instruction instruction)

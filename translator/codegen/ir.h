@@ -47,7 +47,8 @@ enum ir_operation {
 };
 
 enum {
-	IR_OPERANDS = 5
+	IR_OPERANDS = 5,
+	LARGEST_IR = 600000,
 };
 
 struct ir_instruction {
@@ -133,6 +134,7 @@ struct ir {
 	VECTOR(struct ir_register) registers;
 	VECTOR(struct ir_area) areas;
 	uint32_t states;
+	uint64_t size;      /* in blocks and instructions; past LARGEST_IR, no block is started */
 	bool needs_scratch; /* the frame cannot be the stack */
 	uint64_t frame_size;
 

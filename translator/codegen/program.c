@@ -330,6 +330,8 @@ struct ir *lower_program(struct generator *generator, struct arena *arena,
 	ir_start(ir, landmarks.done);
 	ir_start(ir, landmarks.quit);
 	ir_end(ir, IR_EXIT, ZERO, NULL, NULL);
+	if (ir->size > LARGEST_IR)
+		return NULL;
 	if (ir->areas.items[AREA_WORK].size) {
 		ir->block = setup;
 		ir_store(ir, 8, work_field(&lowering, offsetof(struct routine_call, cut)), ZERO);
