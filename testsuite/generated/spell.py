@@ -179,8 +179,8 @@ class Speller:
 
 def stations(index: int, program: Program) -> list[int]:
     """Which function of the workload each hit is in.  Short programs have their own, since short
-    handlers are compiled differently.  The others share 0: detaching takes longer than running."""
-    return [2 * index + hit + 1 if program.is_short else 0 for hit in range(program.hits)]
+    handlers are compiled differently.  The others share two: detaching is slower than running."""
+    return [2 * index + hit + 2 if program.is_short else index % 2 for hit in range(program.hits)]
 
 
 def workload_arguments(programs: list[Program]) -> list[int]:
@@ -194,22 +194,26 @@ def station_point(number: int) -> str:
 def kernel_handlers(spellers: list[Speller]) -> list[str]:
     """Each call that the workload makes runs one program."""
     lines: list[str] = []
-    shared: list[str] = []
+    shared: dict[int, list[str]] = {}
     calls = 0
     for index, speller in enumerate(spellers):
         program = speller.program
         numbers, body = stations(index, program), speller.shown(program.handler)
         due = [f"long_arg(1) == {calls + hit}" for hit in range(program.hits)]
         calls += program.hits
-        speller.is_first_hit = f'ppfunc() == "station_{numbers[0]}"' if numbers[0] else due[0]
+        speller.is_first_hit = due[0]
         if program.is_short:
+            speller.is_first_hit = f'ppfunc() == "station_{numbers[0]}"'
             lines += speller.probe(", ".join(map(station_point, numbers)), body)
         elif tree.needs_interpreter(program):
             inside = [f"if (!({due[0]})) next;", *speller.statement(body)]
-            lines += [f"probe {station_point(0)} {{", *indented(inside), "}"]
+            lines += [f"probe {station_point(numbers[0])} {{", *indented(inside), "}"]
         else:
-            shared += speller.braced(f"if ({' || '.join(due)})", body)
-    return lines + ([f"probe {station_point(0)} {{", *indented(shared), "}"] if shared else [])
+            choice = speller.braced(f"if ({' || '.join(due)})", body)
+            shared.setdefault(numbers[0], []).extend(choice)
+    for number, inside in shared.items():
+        lines += [f"probe {station_point(number)} {{", *indented(inside), "}"]
+    return lines
 
 
 def interpreted_handlers(spellers: list[Speller]) -> list[str]:
