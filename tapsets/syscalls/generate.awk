@@ -204,6 +204,7 @@ function narrowed(kind) {
 	return type[kind] == "int" ? "low" : type[kind] == "unsigned int" ? "value & 0xffffffff" : "value"
 }
 
+# syscall_decoder.c cuts the unused branches out of this tree.
 function print_choice(first, last, indent,    middle) {
 	if (first == last) {
 		print indent "return " shown(coded[first], narrowed(coded[first]), "position")
@@ -212,8 +213,9 @@ function print_choice(first, last, indent,    middle) {
 	middle = int((first + last) / 2)
 	print indent "if (kind <= " middle ") {"
 	print_choice(first, middle, indent "\t")
+	print indent "} else {"
+	print_choice(middle + 1, last, indent "\t")
 	print indent "}"
-	print_choice(middle + 1, last, indent)
 }
 
 function print_arguments(    kind) {
@@ -231,7 +233,7 @@ function print_arguments(    kind) {
 	print "\t\t\telse if (kind == " code["position"] ")"
 	print "\t\t\t\tposition++"
 	print "\t\t}"
-	print "\t\ttext .= show(kind, value, position)"
+	print "\t\ttext .= __syscall_show(kind, value, position)"
 	print "\t\tkinds >>= 8"
 	print "\t}\n\treturn text\n}"
 }
@@ -243,7 +245,7 @@ function print_decoders(    index_, kind) {
 			print "function __syscall_" kind ":string(value:long) { return " \
 			      "__builtin_flag_names(value & 0xffffffff, \"" details[kind] "\") }"
 	}
-	print "private function show:string(kind:long, value:long, position:long)\n{"
+	print "private function __syscall_show:string(kind:long, value:long, position:long)\n{"
 	print "\tlow = value << 32 >> 32"
 	print_choice(1, code_count, "\t")
 	print "}"

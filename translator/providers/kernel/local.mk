@@ -23,6 +23,7 @@ libtranslator_a_SOURCES += \
 	translator/providers/kernel/providers.h \
 	translator/providers/kernel/syscall.c \
 	translator/providers/kernel/syscall.h \
+	translator/providers/kernel/syscall_decoder.c \
 	translator/providers/kernel/syscall_late.c \
 	translator/providers/kernel/syscall_table.c \
 	translator/providers/kernel/timer.c \

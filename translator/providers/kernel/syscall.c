@@ -263,6 +263,7 @@ static void drop_repeated_calls(struct translation *translation)
 static void finish(struct translation *translation)
 {
 	drop_repeated_calls(translation);
+	syscall_trim_decoder(translation);
 	syscall_wait_for_strings(translation);
 }
 
