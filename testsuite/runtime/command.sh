@@ -22,7 +22,7 @@ check_error "a missing one is an error" "no-such-program"
 check_equal "before anything runs" "$OUT" ''
 
 run stap -e 'probe begin { error("early") }' -c 'touch started'
-check "it is not started after an error in begin" test $STATUS = 1 -a ! -e started
+check "it is not started after an error in begin" test "$STATUS" = 1 -a ! -e started
 
 run stap -e "$script" -c "grep -E '^Sig(Ign|Blk)' /proc/self/status"
 check_output "it gets the signal settings that we were given" \

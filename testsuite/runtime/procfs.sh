@@ -36,4 +36,4 @@ check_error "a link in the folder's place is refused" "cannot use $folder"
 check_equal "and not followed" "$(ls -A elsewhere)" ''
 
 run stap -m "$name" -e 'probe procfs("../escape").read { $value = "" }'
-check "a path cannot leave the folder" test $STATUS = 1 -a ! -e "$base/escape"
+check "a path cannot leave the folder" test "$STATUS" = 1 -a ! -e "$base/escape"
