@@ -37,14 +37,23 @@
 	X(replace, "s:sss", LONGEST_UNBOUNDED, SEARCHING)                                          \
 	/* (text, base) */                                                                         \
 	X(parse_number, "l:sl", 0, SEARCHING)                                                      \
-	/* (text, delimiters): the first token of TEXT; if it is empty, the next of the last text. \
-	 */                                                                                        \
+	/* (text, delimiters): TEXT's first token; if TEXT is empty, the last text's next. */      \
 	X(next_token, "s:ss", LONGEST_UNBOUNDED, ROUTINE_INSPECTS | ROUTINE_KEEPS_STATE)           \
 	/* (text, most, quoted): with C escapes, in at most MOST characters unless that is 0. */   \
 	X(escape, "s:sll", LONGEST_UNBOUNDED, SEARCHING)                                           \
 	/* The groups of the last `match`, the whole match being the first; 0 if it failed. */     \
 	X(group_count, "l:", 0, ROUTINE_PURE | ROUTINE_KEEPS_STATE)                                \
-	X(group_text, "s:l", LONGEST_UNBOUNDED, ROUTINE_PURE | ROUTINE_KEEPS_STATE)
+	X(group_text, "s:l", LONGEST_UNBOUNDED, ROUTINE_PURE | ROUTINE_KEEPS_STATE)                \
+	/* A split handler sends each enum kept_part to its rest, which restores them together. */ \
+	X(kept_part, "s:l", LONGEST_UNBOUNDED, ROUTINE_PURE | ROUTINE_KEEPS_STATE)                 \
+	X(restore_kept, "v:sss", 0, ROUTINE_HOST_ONLY | ROUTINE_KEEPS_STATE)
+
+enum kept_part {
+	KEPT_PART_TOKENS,
+	KEPT_PART_SUBJECT,
+	KEPT_PART_BOUNDS,
+	KEPT_PART_COUNT
+};
 
 struct flag_row {
 	uint64_t mask, value; /* matches if (flags & mask) == value */

@@ -3,6 +3,7 @@ bpf_headers += common/format.h common/regex_program.h runtime/bpf/conversions.h 
 bpf_objects += \
 	runtime/bpf/escaping.bpf \
 	runtime/bpf/formatting.bpf \
+	runtime/bpf/handover.bpf \
 	runtime/bpf/matching.bpf \
 	runtime/bpf/parsing.bpf \
 	runtime/bpf/text.bpf \
@@ -13,6 +14,7 @@ libruntime_a_SOURCES += \
 	runtime/bpf/conversions.h \
 	runtime/bpf/escaping.c \
 	runtime/bpf/formatting.c \
+	runtime/bpf/handover.c \
 	runtime/bpf/matching.c \
 	runtime/bpf/parsing.c \
 	runtime/bpf/routine.h \

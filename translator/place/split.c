@@ -334,6 +334,37 @@ static bool split_statement(struct splitting *splitting, struct statement *state
 	return true;
 }
 
+/* Lets a rest go on with the tokens and the match that the kernel's part has begun. */
+static bool hand_over_kept(struct statement *split, void *data)
+{
+	struct splitting *splitting = data;
+	struct handler *rest = split->rest;
+	if (split->kind != STATEMENT_SPLIT ||
+	    !(statement_effects(splitting->translation, rest->body, SIDE_INTERPRETER) &
+	      EFFECT_KEEPS_STATE))
+		return true;
+	struct builder builder = { splitting->translation->arena, split->location };
+	struct statement *sending = build_block(builder, NULL);
+	struct expression *parts[KEPT_PART_COUNT];
+	for (int part = 0; part < KEPT_PART_COUNT; part++) {
+		struct variable *local = add_handler_local(splitting->translation,
+							   splitting->handler, "kept", TYPE_STRING);
+		struct expression *value =
+			build_intrinsic(builder, "kept_part", build_number(builder, part), NULL);
+		VECTOR_PUSH(builder.arena, sending->statements, assignment(builder, local, value));
+		VECTOR_PUSH(builder.arena, rest->locals, local);
+		parts[part] = build_variable(builder, local);
+	}
+	VECTOR_PUSH(builder.arena, sending->statements,
+		    arena_copy(builder.arena, split, sizeof(*split)));
+	*split = *sending;
+	struct expression *restoring =
+		build_intrinsic(builder, "restore_kept", parts[0], parts[1], parts[2], NULL);
+	rest->body = build_block(builder, build_statement(builder, STATEMENT_EXPRESSION, restoring),
+				 rest->body, NULL);
+	return false;
+}
+
 void split_handlers(struct translation *translation)
 {
 	struct handler_list *handlers = &translation->plan->handlers;
@@ -346,6 +377,10 @@ void split_handlers(struct translation *translation)
 		split_statement(&splitting, handler->body, NULL);
 		if (first_rest == handlers->count)
 			continue;
+
+		if (effects_of(&splitting, handler->body) & EFFECT_KEEPS_STATE)
+			visit_statement(handler->body,
+					&(struct visitor){ NULL, hand_over_kept, &splitting });
 
 		/* A rest is sent the locals that the kernel's part also mentions. */
 		splitting.rest = NULL;

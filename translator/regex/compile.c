@@ -268,8 +268,7 @@ const char *regex_compile(struct arena *arena, const char *pattern, struct regex
 	if (!is_too_large(&compiler))
 		encode(&compiler, group_count);
 	if (is_too_large(&compiler))
-		return "the pattern is too large: with its repeats written out, it may have about "
-		       "900 characters";
+		return "the pattern is too large once its repeats are written out";
 	*program = (struct regex_program){
 		compiler.cells.items,
 		compiler.cells.count * sizeof(union regex_cell),
