@@ -127,7 +127,8 @@ static const char *path_of_module(struct arena *arena, const struct string_list 
 struct string_list kernel_installed_modules(struct translation *translation, const char *pattern)
 {
 	struct string_list names = { 0 };
-	VECTOR_EACH (path, *module_paths(translation)) {
+	const struct string_list *paths = module_paths(translation);
+	VECTOR_EACH (path, *paths) {
 		const char *name = kernel_module_name(translation->arena, *path);
 		if (fnmatch(pattern, name, 0) == 0)
 			VECTOR_PUSH(translation->arena, names, name);

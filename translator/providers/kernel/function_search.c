@@ -167,7 +167,8 @@ static bool is_named_in_modules(struct translation *translation, const struct ke
 	struct table *names = table_find_name(&translation->caches, "module functions");
 	if (!names) {
 		names = ARENA_NEW(arena, struct table);
-		VECTOR_EACH (other, *kernel_running_symbols(translation))
+		const struct kernel_symbol_list *running = kernel_running_symbols(translation);
+		VECTOR_EACH (other, *running)
 			if (*other->module && kernel_symbol_is_code(other))
 				*table_insert_name(arena, names, other->name) = names;
 		*table_insert_name(arena, &translation->caches, "module functions") = names;
