@@ -212,7 +212,6 @@ enum attachment_kind {
 	ATTACH_UPROBE,     /* file `offset` in `path`; `semaphore`, `is_return`, `pid` */
 	ATTACH_PERF_EVENT, /* `event_type`, `event_config`, `period`, `is_frequency`, `scope` */
 	ATTACH_WATCHPOINT, /* symbol `name` or address `offset`; `size`, `mode`, `scope` */
-	ATTACH_TAIL_CALL,  /* entry `offset` of the program array `map` */
 	ATTACH_COUNTER, /* a raw tracepoint, and `event_type`, `event_config` as counter `offset` */
 };
 
@@ -238,7 +237,7 @@ struct module_attachment {
 	uint64_t period, spread;
 	uint32_t event_type, scope;
 	uint64_t event_config;
-	uint32_t mode, size, map;
+	uint32_t mode, size;
 };
 
 /* The runtime writes the address of a kernel symbol into the constants before anything runs. */

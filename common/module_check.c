@@ -209,13 +209,8 @@ static bool attachment_is_valid(const struct module *module, const struct module
 	if (site->kind > ATTACH_COUNTER || site->pid < 0 || site->scope > SCOPE_PROCESS ||
 	    !is_program(module, site->program, site->kind >= ATTACH_RAW_TRACEPOINT))
 		return false;
-	if (site->kind == ATTACH_TIMER)
-		return site->period && site->period < LONGEST_PERIOD &&
-		       site->spread <= site->period;
-	if (site->kind != ATTACH_TAIL_CALL)
-		return true;
-	const struct module_map *array = script_map(module, (int32_t)site->map);
-	return array && array->type == BPF_MAP_TYPE_PROG_ARRAY;
+	return site->kind != ATTACH_TIMER ||
+	       (site->period && site->period < LONGEST_PERIOD && site->spread <= site->period);
 }
 
 const char *module_check(struct arena *arena, const struct module *module)

@@ -130,7 +130,6 @@ static const struct column attachment_columns[] = {
 	NUMBER(semaphore), FLAG(is_return),      FLAG(is_frequency), NUMBER(pid),
 	NUMBER(order),     NUMBER(period),       NUMBER(spread),     NUMBER(event_type),
 	NUMBER(scope),     NUMBER(event_config), NUMBER(mode),       NUMBER(size),
-	NUMBER(map),
 };
 #undef ITEM
 

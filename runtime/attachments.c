@@ -91,21 +91,6 @@ static int load_shared(struct attachments *attachments, const struct module_atta
 			     (struct program_use){ .attach_type = attach_type });
 }
 
-static bool attach_tail_call(struct attachments *attachments, const struct module_attachment *site)
-{
-	uint32_t key = (uint32_t)site->offset;
-	int program = load_shared(attachments, site, 0);
-	int result =
-		program < 0
-			? program
-			: bpf_map_update_elem(attachments->programs->maps->descriptors[site->map],
-					      &key, &program, BPF_ANY);
-	if (result < 0)
-		return refuse(attachments, site, -result);
-	count_attached(attachments, 1);
-	return true;
-}
-
 /* Each gets a copy of the program: the kernel skips one that is already running on the CPU. */
 static bool attach_tracepoint(struct attachments *attachments, const struct module_attachment *site)
 {
@@ -361,8 +346,6 @@ static bool attach_or_group(struct attachments *attachments, struct site_groups 
 		return attach_watchpoint(attachments, site);
 	case ATTACH_COUNTER:
 		return attach_counter(attachments, site);
-	case ATTACH_TAIL_CALL:
-		return attach_tail_call(attachments, site);
 	case ATTACH_KPROBE:
 	case ATTACH_UPROBE:
 		add_to_group(arena_of(attachments), groups, site);

@@ -1,5 +1,5 @@
 /* The folder is in /var/tmp, where anyone can plant a link.  So each step is taken from a
- * descriptor, follows no link, and must lead to a folder that only we can enter. */
+ * descriptor, follows no link, and must lead to a folder that only we can change. */
 #include "runtime/machine.h"
 #include "runtime/text_probes.h"
 
@@ -172,6 +172,24 @@ static struct fifo *find_fifo(const struct procfs *procfs, const char *path)
 	return NULL;
 }
 
+/* The default masks leave nothing to other users.  With another, they may pass through the folders.
+ */
+static bool apply_umask(const struct procfs *procfs, struct fifo *fifo,
+			const struct module_attachment *attachment)
+{
+	mode_t wanted =
+		attachment->kind == ATTACH_PROCFS_READ ? S_IRGRP | S_IROTH : S_IWGRP | S_IWOTH;
+	mode_t passable = S_IRWXU | S_IXGRP | S_IXOTH;
+	if (!(wanted & ~attachment->mode))
+		return true;
+	fifo->mode |= wanted & ~attachment->mode;
+	bool succeeded = renew(fifo) && fchmod(fifo->folder, passable) == 0;
+	VECTOR_EACH (folder, procfs->folders)
+		succeeded = succeeded && fchmod(folder->parent, passable) == 0;
+	return succeeded || log_error(procfs->log, "cannot open %s/%s to other users: %s",
+				      procfs->root_path, fifo->path, strerror(errno));
+}
+
 static bool make_fifos(struct procfs *procfs)
 {
 	int root = -1;
@@ -187,6 +205,8 @@ static bool make_fifos(struct procfs *procfs)
 		struct fifo *fifo = find_fifo(procfs, attachment->name);
 		fifo->is_readable |= attachment->kind == ATTACH_PROCFS_READ;
 		fifo->is_writable |= attachment->kind == ATTACH_PROCFS_WRITE;
+		if (!apply_umask(procfs, fifo, attachment))
+			return false;
 	}
 	VECTOR_EACH (fifo, procfs->fifos)
 		if (!fifo->is_readable)

@@ -28,6 +28,14 @@ wait $!
 check_equal "each write runs the handler" "$? $(cat output errors)" $'0 <one\n><two\n><quit>'
 check "the files are removed" test ! -e "$folder"
 
+stap -m "$name" -e '
+probe procfs("open").umask(0040).read { $value = "" }
+probe procfs("shut").write { exit() }' &
+wait_for test -p "$folder/shut"
+check_equal "a umask opens one file to others" "$(stat -c %a "$folder"{,/open,/shut})" $'711\n604\n600'
+echo >"$folder/shut"
+wait $!
+
 mkdir elsewhere
 ln -s "$PWD/elsewhere" "$folder"
 run stap -m "$name" -e "$script"
