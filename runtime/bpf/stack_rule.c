@@ -31,5 +31,5 @@ ROUTINE(stack_leave_frame)
 		stack->rule = FRAME_POINTER_RULE;
 	else
 		find_rule(stack, offset - !stack->registers.is_exact);
-	return unwind_step(NULL, &stack->registers, &stack->rule, offset);
+	return unwind_step(&stack->user_stack, &stack->registers, &stack->rule, offset);
 }

@@ -29,7 +29,7 @@ INLINE void add_if_telling(struct routine_work *work, uint64_t word, uint64_t lo
 LOOP_STEP(add_register)
 {
 	struct stack_work *stack = STACK_WORK(frame->work);
-	add_if_telling(frame->work, register_value(NULL, &stack->registers, index),
+	add_if_telling(frame->work, register_value(&stack->user_stack, &stack->registers, index),
 		       stack->snapshot_start, PLACE_REGISTER + index);
 	return LOOP_AGAIN;
 }
@@ -40,9 +40,8 @@ LOOP_STEP(add_word)
 	uint64_t address = stack->snapshot_start + index * 8;
 	if (address >= stack->snapshot_end || stack->searches > MOST_SEARCHES)
 		return LOOP_DONE;
-	if (!index || address % sizeof(stack->buffer) == 0)
-		read_stack(NULL, stack->buffer, BUFFER_WORDS, address & -sizeof(stack->buffer));
-	uint64_t word = stack->buffer[masked(address / 8, BUFFER_WORDS)];
+	read_stack(&stack->user_stack, &stack->word, 1, address);
+	uint64_t word = stack->word;
 	if (word && word == stack->trampoline) {
 		stack->return_slot = address;
 		STACK_CALL(find_return, frame->work);

@@ -125,7 +125,7 @@ ROUTINE(user_stack)
 	start_registers(stack, arguments);
 	find_trampoline(stack);
 	begin_stack(stack);
-	stack->depth = 0;
+	stack->depth = stack->user_stack.start = 0;
 	routine_loop(DEEPEST_STACK + 1, take_frame, &(struct routine_frame){ .work = work });
 
 	if (arguments[ARGUMENT_REQUEST] == STACK_FRAME)

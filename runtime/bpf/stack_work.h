@@ -17,7 +17,7 @@ struct mapping {
 
 enum {
 	KNOWN_MAPPINGS = 16,
-	BUFFER_WORDS = 64,
+	BUFFER_WORDS = 24,
 };
 
 struct stack_work {
@@ -35,11 +35,12 @@ struct stack_work {
 
 	/* Unwinding. */
 	struct unwind_registers registers;
+	struct stack_memory user_stack;
 	struct unwind_rule rule;
 	uint64_t depth, most, most_is_chosen, ending;
 	uint64_t trampoline, pending_return, return_slot, return_address;
 	uint64_t snapshot_start, snapshot_end;
-	uint64_t buffer[BUFFER_WORDS];
+	uint64_t buffer[BUFFER_WORDS]; /* for registers, or a reference */
 
 	/* Reading a text. */
 	uint64_t position, number, digits;

@@ -1,5 +1,5 @@
 /* unwind_step.h - from one frame to its caller.  The kernel does it on the live stack, the runtime
- * on a snapshot; each defines struct stack_memory's reader. */
+ * on a snapshot. */
 #ifndef BPFTAP_UNWIND_STEP_H
 #define BPFTAP_UNWIND_STEP_H
 #include "runtime/bpf/stack_data.h"
@@ -19,21 +19,39 @@ struct unwind_registers {
 };
 
 #ifdef __bpf__
-struct stack_memory;
-INLINE void read_stack(MAYBE_UNUSED const struct stack_memory *memory, uint64_t *into,
-		       uint64_t words, uint64_t address)
+enum {
+	WINDOW_WORDS = 64
+};
+
+/* A read of user memory costs about the same for one word as for several frames. */
+struct stack_memory {
+	uint64_t start; /* aligned, so that the window lies in one page; 0 at first */
+	uint64_t window[WINDOW_WORDS];
+};
+
+INLINE void read_stack(struct stack_memory *memory, uint64_t *into, uint64_t words,
+		       uint64_t address)
 {
-	bpf_probe_read_user(into, words * 8, (const void *)address);
+	if (words > 1 || address % 8) {
+		bpf_probe_read_user(into, words * 8, (const void *)address);
+		return;
+	}
+	if (memory->start != (address & -sizeof(memory->window))) {
+		memory->start = address & -sizeof(memory->window);
+		bpf_probe_read_user(memory->window, sizeof(memory->window),
+				    (const void *)memory->start);
+	}
+	*into = memory->start ? memory->window[masked(address / 8, WINDOW_WORDS)] : 0;
 }
 #else
 struct stack_memory;
 /* Gives zeros for what it cannot read. */
-static void read_stack(const struct stack_memory *memory, uint64_t *into, uint64_t words,
+static void read_stack(struct stack_memory *memory, uint64_t *into, uint64_t words,
 		       uint64_t address);
 #endif
 
-INLINE uint64_t register_value(const struct stack_memory *memory,
-			       struct unwind_registers *registers, uint64_t number)
+INLINE uint64_t register_value(struct stack_memory *memory, struct unwind_registers *registers,
+			       uint64_t number)
 {
 	if (number == UNWIND_RBP && registers->rbp_at) {
 		read_stack(memory, &registers->values[UNWIND_RBP], 1, registers->rbp_at);
@@ -57,9 +75,8 @@ INLINE void restore_register(uint64_t *value, uint64_t *at, int64_t slot, uint64
 }
 
 /* Returns where the frame ends, or 0. */
-INLINE uint64_t find_frame_end(const struct stack_memory *memory,
-			       struct unwind_registers *registers, const struct unwind_rule *rule,
-			       uint64_t file_offset)
+INLINE uint64_t find_frame_end(struct stack_memory *memory, struct unwind_registers *registers,
+			       const struct unwind_rule *rule, uint64_t file_offset)
 {
 	uint64_t *scratch = &registers->values[UNWIND_RIP], pointer = registers->values[UNWIND_RSP];
 	if (rule->kind == RULE_LINKAGE)
@@ -80,7 +97,7 @@ INLINE bool is_at_bottom(const struct unwind_registers *registers)
 }
 
 /* Changes REGISTERS to the caller's and returns ENDING_CONTINUED, or says how the stack ends. */
-INLINE enum stack_ending unwind_step(const struct stack_memory *memory,
+INLINE enum stack_ending unwind_step(struct stack_memory *memory,
 				     struct unwind_registers *registers,
 				     const struct unwind_rule *rule, uint64_t file_offset)
 {

@@ -7,7 +7,7 @@ struct stack_memory {
 	struct table words, code; /* of struct stack_frame, by place and by address */
 };
 
-static void read_stack(const struct stack_memory *memory, uint64_t *into, uint64_t words,
+static void read_stack(struct stack_memory *memory, uint64_t *into, uint64_t words,
 		       uint64_t address)
 {
 	for (uint64_t index = 0; index < words; index++) {
