@@ -63,6 +63,7 @@ enum {
 	STACK_SEEN_SETS = 1 << 15,
 	STACK_RING_SIZE = 4 << 20,
 	STACK_MOST_FILES = 1 << 14,
+	UNWIND_MEMO_SIZE = 256 << 10,
 	UNWIND_BLOCK_SIZE = 3840,
 	UNWIND_MOST_BLOCKS = 1 << 16, /* the memory budget: a block takes one page */
 };
@@ -75,5 +76,6 @@ enum {
 	X(stack_files, BPF_MAP_TYPE_HASH, 8, 8, STACK_MOST_FILES, 0)                          \
 	X(unwind_blocks, BPF_MAP_TYPE_HASH, 8, UNWIND_BLOCK_SIZE, UNWIND_MOST_BLOCKS,         \
 	  BPF_F_NO_PREALLOC)                                                                  \
+	X(unwind_memo, BPF_MAP_TYPE_ARRAY, 4, UNWIND_MEMO_SIZE, 1, 0)                         \
 	X(stack_traces, BPF_MAP_TYPE_STACK_TRACE, 4, 8 * STACK_TRACE_FRAMES, STACK_TRACE_BUCKETS, 0)
 #endif

@@ -138,7 +138,7 @@ struct file_notice {
 };
 
 /* X(tag, struct, members): offsets that the runtime takes from the kernel's BTF.  Members that were
- * renamed are separated by bars. */
+ * renamed are separated by bars.  Those for uprobes, and MEMORY_VERSION, are 0 if missing. */
 #define KERNEL_MEMBERS(X)                                                             \
 	X(TASK_MEMORY, task_struct, "mm")                                             \
 	X(TASK_UPROBES, task_struct, "utask")                                         \
@@ -146,8 +146,13 @@ struct file_notice {
 	X(MEMORY_STACK, mm_struct, "start_stack")                                     \
 	X(MEMORY_CODE_END, mm_struct, "end_code")                                     \
 	X(MEMORY_VDSO, mm_struct, "context.vdso")                                     \
+	X(MEMORY_SERIAL, mm_struct, "context.ctx_id")                                 \
+	X(MEMORY_VERSION, mm_struct, "mm_lock_seq")                                   \
 	X(MEMORY_TRAMPOLINES, mm_struct, "uprobes_state.xol_area")                    \
 	X(TRAMPOLINES_ADDRESS, xol_area, "vaddr")                                     \
+	X(UPROBES_STEPPING, uprobe_task, "active_uprobe")                             \
+	X(UPROBES_ORIGINAL, uprobe_task, "vaddr")                                     \
+	X(UPROBES_COPY, uprobe_task, "xol_vaddr")                                     \
 	X(UPROBES_RETURNS, uprobe_task, "return_instances")                           \
 	X(RETURN_SLOT, return_instance, "stack")                                      \
 	X(RETURN_ADDRESS, return_instance, "orig_ret_vaddr")                          \

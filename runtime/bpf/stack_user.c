@@ -7,9 +7,6 @@ enum {
 	ARGUMENT_PC,
 	ARGUMENT_SP,
 	ARGUMENT_FP,
-
-	SEGMENT_32_BIT = 0x23,
-	TRAMPOLINE_PAGE_SIZE = 4096,
 };
 
 INLINE void start_registers(struct stack_work *stack, const int64_t *arguments)
@@ -35,24 +32,31 @@ INLINE void start_registers(struct stack_work *stack, const int64_t *arguments)
 		arguments[ARGUMENT_FP] ? (uint64_t)arguments[ARGUMENT_FP] : saved[SAVED_RBP];
 	registers->rbp_at = registers->rbx_at = registers->is_in_chain = 0;
 	registers->is_exact = true;
-	registers->bottom = KERNEL_WORD(stack, stack->memory, MEMORY_STACK);
 }
 
-INLINE void find_trampoline(struct stack_work *stack)
+/* Linux counts the changes to an address space since 6.4. */
+INLINE uint64_t identify_layout(struct stack_work *stack)
 {
-	bool has_uprobes = value_stack_state.offsets[MEMBER_TASK_UPROBES];
-	uint64_t uprobes =
-		has_uprobes ? KERNEL_WORD(stack, bpf_get_current_task(), TASK_UPROBES) : 0;
-	uint64_t page = uprobes ? KERNEL_WORD(stack, stack->memory, MEMORY_TRAMPOLINES) : 0;
-	stack->trampoline = page ? KERNEL_WORD(stack, page, TRAMPOLINES_ADDRESS) : 0;
-	stack->pending_return = page ? KERNEL_WORD(stack, uprobes, UPROBES_RETURNS) : 0;
+	if (!value_stack_state.offsets[MEMBER_MEMORY_VERSION])
+		return 0;
+	uint64_t serial = KERNEL_WORD(stack, stack->memory, MEMORY_SERIAL);
+	uint32_t version = KERNEL_WORD(stack, stack->memory, MEMORY_VERSION);
+	return stack_hash_word(stack_hash_word(0, serial), version) | 1;
 }
 
-/* No rule describes 32-bit code, or the instructions that uprobes copy to their own page. */
-INLINE bool can_leave(const struct stack_work *stack)
+/* Does the work of stack_find_frame, if an earlier walk has. */
+INLINE bool recall_frame(struct stack_work *stack)
 {
-	return stack->mapping.is_code && stack->buffer[SAVED_CS] != SEGMENT_32_BIT &&
-	       stack->registers.values[UNWIND_RIP] - stack->trampoline >= TRAMPOLINE_PAGE_SIZE;
+	uint64_t key = memo_key(stack);
+	const volatile struct memo_entry *entry = memo_entry(key);
+	uint64_t rule = entry->rule, place = entry->place;
+	if ((entry->check ^ rule ^ place) != key || !stack->layout)
+		return false;
+	stack->rule_word = rule;
+	stack->frame =
+		(struct stack_frame){ stack->registers.values[UNWIND_RIP], place, place >> 32,
+				      stack->registers.is_exact ? PLACE_EXACT : PLACE_RETURN };
+	return true;
 }
 
 INLINE long end_walk(struct stack_work *stack, uint64_t ending)
@@ -66,33 +70,22 @@ LOOP_STEP(take_frame)
 {
 	struct routine_work *work = frame->work;
 	struct stack_work *stack = STACK_WORK(work);
-	uint64_t *address = &stack->registers.values[UNWIND_RIP];
-	if (*address && *address == stack->trampoline) {
-		stack->return_slot = stack->registers.values[UNWIND_RSP] - 8;
-		STACK_CALL(find_return, work);
-		*address = stack->return_address;
-	}
-	find_mapping(work, *address - !stack->registers.is_exact);
-	if (stack->depth && !stack->mapping.is_code)
+	if (!recall_frame(stack) && !STACK_CALL(find_frame, work))
 		return end_walk(stack, ENDING_BROKEN);
 	if (stack->depth == stack->most)
 		return end_walk(stack, ENDING_TOO_DEEP);
 
-	if (work->call.arguments[ARGUMENT_REQUEST] != STACK_FRAME) {
-		struct stack_frame taken = mapped_frame(
-			stack, *address, stack->registers.is_exact ? PLACE_EXACT : PLACE_RETURN);
-		if (work->call.arguments[ARGUMENT_REQUEST] == STACK_NAMES &&
-		    taken.file >= FILE_VDSO)
-			taken.address = 0;
-		add_frame(work, taken);
-	}
+	forget_values();
+	if (work->call.arguments[ARGUMENT_REQUEST] == STACK_NAMES && stack->frame.file >= FILE_VDSO)
+		stack->frame.address = 0;
+	if (work->call.arguments[ARGUMENT_REQUEST] != STACK_FRAME)
+		add_frame(work, stack->frame);
 	if (++stack->depth == stack->most && stack->most_is_chosen)
 		return end_walk(stack, ENDING_WHOLE);
-	if (!can_leave(stack))
-		return end_walk(stack, ENDING_BROKEN);
-	if (!stack->mapping.file.is_answered)
-		return end_walk(stack, ENDING_IN_SNAPSHOT);
-	stack->ending = STACK_CALL(leave_frame, work);
+	forget_values();
+	if (stack->ending == ENDING_CONTINUED)
+		stack->ending = unwind_step(&stack->user_stack, &stack->registers, &stack->rule,
+					    stack->frame.offset);
 	return stack->ending == ENDING_CONTINUED ? LOOP_AGAIN : LOOP_DONE;
 }
 
@@ -119,11 +112,10 @@ ROUTINE(user_stack)
 	stack->most_is_chosen = is_chosen;
 	if (!stack->most || !fetch_user_registers(stack) || !begin_mappings(stack, false))
 		return 0;
-	/* Halfway through execve(), the registers are still those of a program that has gone. */
-	if (!KERNEL_WORD(stack, stack->memory, MEMORY_CODE_END))
-		return 0;
 	start_registers(stack, arguments);
-	find_trampoline(stack);
+	stack->layout = identify_layout(stack);
+	stack->knows_task = false;
+	stack->ending = ENDING_CONTINUED;
 	begin_stack(stack);
 	stack->depth = stack->user_stack.start = 0;
 	routine_loop(DEEPEST_STACK + 1, take_frame, &(struct routine_frame){ .work = work });

@@ -36,7 +36,13 @@ struct stack_work {
 	/* Unwinding. */
 	struct unwind_registers registers;
 	struct stack_memory user_stack;
-	struct unwind_rule rule;
+	struct stack_frame frame;
+	union {
+		struct unwind_rule rule;
+		uint64_t rule_word;
+	};
+	uint64_t layout;     /* stands for this address space as it is now; 0 if nothing can */
+	uint64_t knows_task; /* `trampoline`, `pending_return` and the stack's bottom are set */
 	uint64_t depth, most, most_is_chosen, ending;
 	uint64_t trampoline, pending_return, return_slot, return_address;
 	uint64_t snapshot_start, snapshot_end;
@@ -62,8 +68,9 @@ int64_t routine_stack_find_mapping(ROUTINE_PARAMETERS);
 int64_t routine_stack_find_file(ROUTINE_PARAMETERS);
 /* Returns the address that a return probe took from `return_slot`, or 0, in `return_address`. */
 int64_t routine_stack_find_return(ROUTINE_PARAMETERS);
-/* Moves `registers` from a frame in `mapping` to its caller; returns what unwind_step() does. */
-int64_t routine_stack_leave_frame(ROUTINE_PARAMETERS);
+/* Sets `frame` and `rule` for `registers`, and `ending` if the walk must stop after this frame.
+ * Returns 0 if there is no frame there. */
+int64_t routine_stack_find_frame(ROUTINE_PARAMETERS);
 /* Adds a snapshot of `registers` and the stack above them. */
 int64_t routine_stack_add_snapshot(ROUTINE_PARAMETERS);
 
@@ -161,6 +168,27 @@ INLINE uint64_t most_frames(int64_t count, bool *is_chosen)
 	uint64_t most = at_most(value_control.values[RUN_VALUE_BACKTRACE_DEPTH], DEEPEST_STACK);
 	*is_chosen = (uint64_t)count <= most;
 	return *is_chosen ? (uint64_t)count : most;
+}
+
+/* What earlier walks found at an address, good until the process changes its mappings.  All CPUs
+ * write here without a lock: a torn entry fails its check. */
+struct memo_entry {
+	uint64_t check;       /* the key, exclusive-or the other two */
+	uint64_t rule, place; /* the file's number above the offset */
+	uint64_t unused;
+};
+
+extern struct memo_entry value_unwind_memo[UNWIND_MEMO_SIZE / sizeof(struct memo_entry)];
+
+INLINE uint64_t memo_key(const struct stack_work *stack)
+{
+	return stack_hash_word(stack->layout, stack->registers.values[UNWIND_RIP] << 1 |
+						      stack->registers.is_exact);
+}
+
+INLINE volatile struct memo_entry *memo_entry(uint64_t key)
+{
+	return &value_unwind_memo[masked(key, UNWIND_MEMO_SIZE / sizeof(struct memo_entry))];
 }
 
 /* The words of struct pt_regs. */

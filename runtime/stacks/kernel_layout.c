@@ -72,9 +72,8 @@ const char *kernel_layout_read(struct stack_state *state)
 	const char *missing = NULL;
 	find_types(btf, types);
 	for (size_t index = 0; index < MEMBER_COUNT; index++) {
-		bool is_optional =
-			index == MEMBER_TASK_UPROBES ||
-			(index >= MEMBER_MEMORY_TRAMPOLINES && index <= MEMBER_RETURN_NEXT);
+		bool is_optional = index == MEMBER_TASK_UPROBES ||
+				   (index >= MEMBER_MEMORY_VERSION && index <= MEMBER_RETURN_NEXT);
 		if (!find_any_path(btf, types[index], wanted_members[index].paths,
 				   &state->offsets[index]) &&
 		    !is_optional)

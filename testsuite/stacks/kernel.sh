@@ -21,7 +21,7 @@ probe end {
 	printf("module %s %s\n", symdata($1 + 4), modname($1))
 }' "0x${module_symbol%% *}" -c 'scenes parent'
 address=0x$(grep -m 1 ' __task_pid_nr_ns$' /proc/kallsyms | cut -d ' ' -f 1)
-hex='0x[0-9a-f]+' call='_[a-z0-9_]*sys_getppid' newline=$'\n'
+hex='0x[0-9a-f]+' call='_[a-z0-9_]*sys_set_tid_address' newline=$'\n'
 check_equal 'no warning' "$STATUS$ERR" 0
 check_match 'the probed place' "$OUT" "^at ${address:0:-1}[0-9a-f] __task_pid_nr_ns __task_pid_nr_ns kernel"
 check_match 'caller' "$OUT" "${newline}caller $call $hex 1$newline"

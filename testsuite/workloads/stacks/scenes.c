@@ -107,7 +107,7 @@ static FRAME void spin(long duration)
 {
 	while (milliseconds(CLOCK_PROCESS_CPUTIME_ID) < duration)
 		for (int round = 0; round < 20; round++)
-			KEEP(milliseconds(CLOCK_MONOTONIC) + getppid() * (round == 0 ? 1 : 0));
+			KEEP(milliseconds(CLOCK_MONOTONIC) + getgid());
 }
 
 static FRAME void nap(void)
