@@ -47,6 +47,13 @@ refused "inside an instruction" "process(\"callers-O0\").statement($((0x$address
 refused "a misspelt marker" 'process("markers").mark("size") { println(1) }' "similar: sizes"
 refused "an argument too many" 'process("markers").mark("constants") { println($arg4) }' arg4
 
+echo 'long kept = 1, dropped[3] = { 2 }, gone = 3; int main(void) { return kept; }' >unused.c
+for linker in bfd gold; do
+	gcc -g -fdata-sections -fuse-ld=$linker -Wl,--gc-sections -o unused unused.c
+	refused "discarded by $linker" 'process("./unused").function("main") { println($gone) }' \
+		"removed by the linker"
+done
+
 # What would harm the program.
 objcopy --add-section .go.buildinfo=text "$WORKLOADS/callers" go-program
 refused Go 'process("./go-program").function("leaf").return { println(1) }' "Go program"

@@ -1,5 +1,6 @@
 /* effects.c - what running an expression, statement or function may do. */
 #include "common/format.h"
+#include "translator/architecture.h"
 #include "translator/place/passes.h"
 #include "translator/syntax/assembly.h"
 
@@ -26,18 +27,31 @@ static unsigned inspecting(const struct expression *expression, enum side side)
 	return 0;
 }
 
-bool reads_user_text(const struct expression *expression)
+static bool is_in_frame(const struct expression *address)
 {
-	return expression->kind == EXPRESSION_INTRINSIC &&
-	       (expression->intrinsic->kind == INTRINSIC_READ_USER_TEXT ||
-		expression->intrinsic->kind == INTRINSIC_READ_USER_LONG_TEXT);
+	while (address->kind == EXPRESSION_BINARY && address->operation == OPERATOR_ADD)
+		address = address->operands.items[0];
+	if (address->kind != EXPRESSION_INTRINSIC || address->intrinsic->kind != INTRINSIC_REGISTER)
+		return false;
+	const struct expression *number = address->operands.items[0];
+	return number->kind == EXPRESSION_NUMBER && (number->number == architecture.stack_pointer ||
+						     number->number == architecture.frame_pointer);
+}
+
+bool may_need_page(const struct expression *expression)
+{
+	if (expression->kind != EXPRESSION_INTRINSIC)
+		return false;
+	enum intrinsic_kind kind = expression->intrinsic->kind;
+	if (kind == INTRINSIC_READ_USER || kind == INTRINSIC_PEEK_USER)
+		return !is_in_frame(expression->operands.items[0]);
+	return kind == INTRINSIC_READ_USER_TEXT || kind == INTRINSIC_READ_USER_LONG_TEXT;
 }
 
 static unsigned intrinsic_effects(const struct expression *call, enum side side)
 {
 	unsigned flags = call->intrinsic->flags;
-	unsigned effects =
-		flag_effects(flags) | (reads_user_text(call) ? EFFECT_READS_USER_TEXT : 0);
+	unsigned effects = flag_effects(flags) | (may_need_page(call) ? EFFECT_MAY_NEED_PAGE : 0);
 	if (flags & ROUTINE_INSPECTS)
 		effects |= inspecting(call, side);
 	switch (call->intrinsic->kind) {

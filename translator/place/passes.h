@@ -22,9 +22,10 @@ void trace_values(struct translation *translation);
 /* Has kernel handlers compute the variables of an alias only once their filters have passed. */
 void sink_prologues(struct translation *translation);
 
-/* Gives companions to the programs that read user strings and may have one. */
+/* Gives companions to the programs that read user memory and may have one. */
 void add_prefetchers(struct translation *translation);
-bool reads_user_text(const struct expression *expression);
+/* Whether it reads user memory that may not be resident: anything but the current frame. */
+bool may_need_page(const struct expression *expression);
 
 /* Leaves in kernel handlers only what the kernel can run. */
 void split_handlers(struct translation *translation);

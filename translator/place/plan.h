@@ -23,7 +23,7 @@ enum effect {
 	EFFECT_KEEPS_STATE = 1 << 8,
 	EFFECT_CATCHES_TEXT = 1 << 9,
 	EFFECT_NEEDS_REGISTERS = 1 << 10,
-	EFFECT_READS_USER_TEXT = 1 << 11,
+	EFFECT_MAY_NEED_PAGE = 1 << 11,
 	/* These two do not pass from a function to its caller. */
 	EFFECT_ASSIGNS_LOCAL = 1 << 12,
 	EFFECT_LEAVES = 1 << 13, /* next or return */

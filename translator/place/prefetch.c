@@ -1,8 +1,8 @@
-/* prefetch.c - companions that fault in the strings which a handler is about to read.
- * A handler cannot wait for a page, and a string that the program has not touched yet is often not
- * resident.  Where the event allows a program that sleeps, one runs first.  It is a slice of the
- * handler: the touches, and the arithmetic on locals that leads to their addresses.  It has no
- * other effect, so where it cannot follow the handler it may guess or give up. */
+/* prefetch.c - companions that fault in the user memory which a handler is about to read.
+ * A handler cannot wait for a page, and a string or global that the program has not touched yet is
+ * often not resident.  Where the event allows a program that sleeps, one runs first.  It is a slice
+ * of the handler: the touches, and the arithmetic on locals that leads to their addresses.  It has
+ * no other effect, so where it cannot follow the handler it may guess or give up. */
 #include "translator/place/passes.h"
 
 enum {
@@ -40,8 +40,8 @@ static bool rename_local(struct expression *expression, void *data)
 /* Returns the companion's own copy of EXPRESSION, or NULL if it cannot work that out. */
 static struct expression *follow(struct slicing *slicing, const struct expression *expression)
 {
-	unsigned allowed =
-		EFFECT_RAISES | EFFECT_READS_TASK | EFFECT_PERISHABLE | EFFECT_NEEDS_REGISTERS;
+	unsigned allowed = EFFECT_RAISES | EFFECT_READS_TASK | EFFECT_PERISHABLE |
+			   EFFECT_NEEDS_REGISTERS | EFFECT_MAY_NEED_PAGE;
 	if (expression->type != TYPE_LONG ||
 	    expression_effects(slicing->translation, expression, SIDE_KERNEL) & ~allowed)
 		return NULL;
@@ -87,7 +87,7 @@ static void slice_statement(struct slicing *slicing, const struct statement *sta
 static void slice_call(struct slicing *slicing, const struct expression *call)
 {
 	const struct function *function = call->function;
-	if (!(function->plan->effects[SIDE_KERNEL] & EFFECT_READS_USER_TEXT) ||
+	if (!(function->plan->effects[SIDE_KERNEL] & EFFECT_MAY_NEED_PAGE) ||
 	    function->plan->cycle || slicing->depth == DEEPEST_CALL)
 		return;
 	for (size_t index = 0; index < call->operands.count; index++)
@@ -98,9 +98,26 @@ static void slice_call(struct slicing *slicing, const struct expression *call)
 	slicing->depth--;
 }
 
+/* Working out the address also touches whatever is read on the way to it. */
+static bool touch(struct slicing *slicing, const struct expression *read)
+{
+	struct builder builder = builder_of(slicing);
+	struct expression *address = follow(slicing, read->operands.items[0]);
+	if (!address)
+		return false;
+	int64_t last =
+		read->type == TYPE_STRING ? text_longest(slicing->translation->plan, read) + 1 : 0;
+	add_expression(slicing, build_intrinsic(builder, "fault_in", address,
+						build_number(builder, last), NULL));
+	slicing->touches++;
+	return true;
+}
+
 static void slice_expression(struct slicing *slicing, const struct expression *expression)
 {
 	if (!expression || slicing->touches == MOST_TOUCHES)
+		return;
+	if (may_need_page(expression) && touch(slicing, expression))
 		return;
 	struct expression **operands = expression->operands.items;
 	VECTOR_EACH (operand, expression->operands)
@@ -110,15 +127,6 @@ static void slice_expression(struct slicing *slicing, const struct expression *e
 	} else if (expression->kind == EXPRESSION_ASSIGN &&
 		   expression->operation == OPERATOR_NONE) {
 		assign(slicing, operands[0]->variable, follow(slicing, operands[1]));
-	} else if (reads_user_text(expression)) {
-		struct builder builder = builder_of(slicing);
-		struct expression *address = follow(slicing, operands[0]);
-		if (!address)
-			return;
-		int64_t size = text_longest(slicing->translation->plan, expression) + 1;
-		add_expression(slicing, build_intrinsic(builder, "fault_in", address,
-							build_number(builder, size), NULL));
-		slicing->touches++;
 	}
 }
 
@@ -161,7 +169,7 @@ static void slice_statement(struct slicing *slicing, const struct statement *sta
 /* Returns NULL if there is nothing to touch. */
 static struct handler *slice_handler(struct translation *translation, const struct handler *handler)
 {
-	if (!(statement_effects(translation, handler->body, SIDE_KERNEL) & EFFECT_READS_USER_TEXT))
+	if (!(statement_effects(translation, handler->body, SIDE_KERNEL) & EFFECT_MAY_NEED_PAGE))
 		return NULL;
 	struct handler *companion = ARENA_NEW(translation->arena, struct handler);
 	companion->location = handler->location;

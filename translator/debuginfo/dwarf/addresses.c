@@ -131,7 +131,10 @@ static struct expression *program_bias(struct reading *reading)
 			code[0] = segment->p_vaddr;
 		code[1] = segment->p_vaddr + segment->p_filesz;
 	}
-	return build_tapset_call(reading->builder, "__program_bias", ARRAY_LENGTH(code), code);
+	bool is_uprobe = reading->site && reading->site->event.kind == ATTACH_UPROBE;
+	return build_tapset_call(reading->builder,
+				 is_uprobe ? "__program_bias" : "__checked_program_bias",
+				 ARRAY_LENGTH(code), code);
 }
 
 static struct expression *user_address(struct reading *reading, uint64_t address)

@@ -318,6 +318,17 @@ static bool is_thread_local(const struct program *program, const Dwarf_Op *opera
 		operation->atom == DW_OP_GNU_push_tls_address);
 }
 
+/* Linkers give what they discard the address 0, or gold its old offset in its section. */
+static bool is_discarded(const struct dwarf_module *module, uint64_t address)
+{
+	GElf_Shdr header;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(module->file->elf, section));)
+		if (gelf_getshdr(section, &header) && header.sh_flags & SHF_ALLOC &&
+		    address - header.sh_addr <= header.sh_size)
+			return !address;
+	return !address || !module->is_kernel;
+}
+
 static bool push_address(struct machine *machine, const Dwarf_Op *operation, bool is_constant)
 {
 	Dwarf_Attribute attribute;
@@ -329,7 +340,7 @@ static bool push_address(struct machine *machine, const Dwarf_Op *operation, boo
 		return reading_fail(machine->reading, "has a damaged location");
 	if (is_constant || is_thread_local(&machine->program, operation + 1))
 		return push_number(machine, address);
-	if (!address)
+	if (is_discarded(machine->reading->place.module, address))
 		return reading_fail(machine->reading, "has been removed by the linker");
 	return push(machine, reading_variable_address(machine->reading, address));
 }

@@ -274,6 +274,14 @@ bool dwarf_read_result(struct reading *reading, struct target_value *value)
 	value->type = result.type;
 	if (!has_c_convention(function) && !is_word(result.type))
 		return reading_fail(reading, "is returned in a way that only its compiler knows");
+	const char *suffix = clone_suffix_of(function);
+	if (suffix && strstr(suffix, "isra"))
+		diagnose_warning(
+			function->unit->view.module->translation->diagnostics,
+			reading->builder.location,
+			"the result of '%s' is junk if no caller uses it, since the compiler "
+			"has changed the function's interface (%s)",
+			dwarf_function_names(function).linkage, suffix);
 	assign_call_places(&result, NULL, 0);
 	reading->has_registers = reading->site->context->registers != REGISTERS_NONE;
 	return read_passed(reading, &result, value);

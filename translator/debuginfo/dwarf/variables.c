@@ -75,17 +75,32 @@ static const struct elf_symbol *find_object(struct dwarf_module *module, const c
 	return NULL;
 }
 
+/* gold leaves a discarded variable an address, which may be that of another. */
+static bool has_lost_symbol(struct dwarf_module *module, Dwarf_Die *die)
+{
+	const char *name =
+		die_linkage_name(die) ? die_linkage_name(die) : die_text(die, DW_AT_name);
+	return elf_file_section(module->file, ".note.gnu.gold-version", NULL) &&
+	       elf_file_section(module->file->debuginfo, ".symtab", NULL) &&
+	       die_flag(die, DW_AT_external) && dwarf_hasattr(die, DW_AT_location) &&
+	       !find_object(module, name);
+}
+
 /* For a variable that a unit only declares, the symbol table knows the place. */
 static bool read_global(struct reading *reading, Dwarf_Die *die, struct target_value *value)
 {
 	struct dwarf_module *module = reading->place.module;
 	if (dwarf_read_variable(reading, die, value))
-		return true;
+		return !has_lost_symbol(module, die) ||
+		       reading_fail(reading, "has been removed by the linker");
 	if (dwarf_hasattr(die, DW_AT_location) || !die_flag(die, DW_AT_external))
 		return false;
 	const char *name =
 		die_linkage_name(die) ? die_linkage_name(die) : die_text(die, DW_AT_name);
 	const struct elf_symbol *symbol = find_object(module, name);
+	Dwarf_Die origin = die_origin(die);
+	if (!symbol && !dwarf_hasattr(&origin, DW_AT_declaration))
+		return false;
 	value->form = TARGET_IN_MEMORY;
 	if (!symbol)
 		value->expression = reading_imported_variable(reading, name);
