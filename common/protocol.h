@@ -37,6 +37,7 @@ enum counter {
 	COUNTER_CUT_STACKS,
 	COUNTER_LOST_STACKS,
 	COUNTER_LOST_DESCENDANTS, /* MAP_TARGETS was full */
+	COUNTER_LOST_ENTRIES,     /* a value saved by @entry was evicted */
 	COUNTER_COUNT
 };
 

@@ -47,6 +47,9 @@ void report_losses(const struct maps *maps, uint64_t missed, uint64_t dropped_co
 		     "lost: the table of stacks was full.");
 	report_count(log, counters[COUNTER_LOST_DESCENDANTS], "descendant",
 		     "of the target not followed: too many were alive at once.");
+	report_count(
+		log, counters[COUNTER_LOST_ENTRIES], "@entry value",
+		"dropped, so returns may have been missed.  Raise the limit with -DMAXMAPENTRIES.");
 	report_count(log, dropped_commands, "command",
 		     "of system() not run: too many were waiting.");
 

@@ -190,6 +190,8 @@ static void evict_oldest(struct lowering *lowering, const struct place *place)
 	ir_store(ir, 8, cursor, ZERO);
 	find_next_element(lowering, &whole, cursor, key, after);
 	call_on_map(lowering, place, BPF_FUNC_map_delete_elem, key, NO_OPERAND, NO_OPERAND);
+	if (place->variable->holds_entries)
+		count_event(lowering, COUNTER_LOST_ENTRIES);
 	ir_start(ir, after);
 	*ir_area_top(ir) = top;
 }

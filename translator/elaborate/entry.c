@@ -148,6 +148,7 @@ static struct variable *array_for(struct storage *storage, const struct variable
 	int64_t entries = elaborator->settings->limits.map_entries;
 	(*array)->type = value->type;
 	(*array)->is_global = (*array)->is_private = (*array)->wraps = true;
+	(*array)->holds_entries = true;
 	(*array)->declared_size = entries > FEWEST_ENTRIES ? entries : FEWEST_ENTRIES;
 	(*array)->key_count = 3;
 	for (unsigned index = 0; index < (*array)->key_count; index++)
