@@ -143,7 +143,7 @@ static const char *find_canonical(struct references *references, const char *fie
 	struct buffer flat = { 0 };
 	references_rewrite(references, field, strnlen(field, size), true, &flat);
 	char *canonical = arena_array(references->arena, size, 1);
-	if (flat.length < size)
+	if (flat.length < size && flat.length < references->string_size)
 		memcpy(canonical, buffer_text(&flat), flat.length);
 	else
 		intern(references, &flat, canonical);

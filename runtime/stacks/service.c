@@ -179,6 +179,7 @@ struct references *references_open(const struct module *module, const struct ref
 	struct references *references = ARENA_NEW(arena, struct references);
 	*references = (struct references){ .arena = arena,
 					   .host = *host,
+					   .string_size = module->limits.string_size,
 					   .stop_descriptor = -1,
 					   .lock = PTHREAD_MUTEX_INITIALIZER };
 	struct binaries *binaries = &references->binaries;

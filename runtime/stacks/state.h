@@ -18,6 +18,7 @@ struct references {
 	struct stack_store store;
 	struct names names;
 
+	uint64_t string_size;     /* MAXSTRINGLEN */
 	struct string_list texts; /* interned; a payload is an index */
 	struct table text_numbers;
 	struct table canonical; /* the canonical forms of keys */

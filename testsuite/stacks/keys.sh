@@ -22,6 +22,10 @@ probe end {
 }' -c 'scenes paths 8; scenes paths 8'
 check_output 'equal texts are one key, wherever the program was loaded' $'branch 20 1 6\n8 8 2'
 
+run stap -e "global top $mark"' { top[fold_ustack(ucallers(2))]++ }
+probe end { foreach (key in top) println(key, " ", top[key]) }' -c 'scenes depth 9 3'
+check_output 'a key whose text is a little longer than its reference' 'recurse;recurse;mark 3'
+
 run stap -e "$mark"' {
 	if (isinstr(sprint_ubacktrace(), "has_inlined") && usymname(uaddr()) == "mark")
 		for (word = tokenize(ucallers(2), " "); word != ""; word = tokenize("", " "))

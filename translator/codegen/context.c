@@ -266,8 +266,10 @@ static struct operand copy_kernel_stack(struct lowering *lowering, struct operan
 	if (size > LONGEST_STRING)
 		size = LONGEST_STRING;
 	struct operand frames = ir_allocate(ir, size);
+	/* Under fexit the walk starts with the handler and its trampoline. */
+	int64_t skipped = lowering->site->context->program_type == BPF_PROG_TYPE_TRACING ? 2 : 0;
 	struct operand filled = IR_HELPER(ir, BPF_FUNC_get_stack, lowering->context, frames,
-					  number_operand((int64_t)size), ZERO);
+					  number_operand((int64_t)size), number_operand(skipped));
 	filled = ir_with(ir, BPF_ARSH, ir_with(ir, BPF_LSH, filled, 32), 32);
 	return call_library(lowering, intrinsic_named("store_kernel_stack"), NULL,
 			    (struct routine_arguments){ { frames }, { filled, request, count } });

@@ -117,6 +117,9 @@ struct pointee *expand_entry(struct walk *walk, struct expression *entry)
 		walk->undecided += inner.undecided;
 		if (inner.waiting || inner.undecided)
 			return NULL;
+		/* The value, or the way to find the call's entry, belongs to this mechanism. */
+		if (walk->unit->host->handler->site->event.is_return && !walk->is_testing)
+			walk->unit->host->handler->site->with_registers = NULL;
 		if (!needs_saving(walk, value)) {
 			*entry = *value;
 			return pointee;

@@ -427,6 +427,10 @@ static bool follow(const struct plan *plan, const struct flow *flow)
 		flow->variable && (flow->variable->is_global || flow->variable->plan->is_measured);
 	unsigned most = (is_capped ? plan->string_size : plan->text_size) - 1;
 	struct value_facts *into = flow->into;
+	/* A key is replaced by its text if that fits in its words: see references_make_canonical().
+	 */
+	if ((found.refers | into->refers) && flow->variable && flow->variable->is_global)
+		found.longest = larger(found.longest, into->longest) | 7;
 	bool grows = smaller(found.longest, most) > into->longest;
 	bool changes = grows || found.refers & ~into->refers || found.not_thread > into->not_thread;
 	if (grows)

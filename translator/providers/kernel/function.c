@@ -111,8 +111,7 @@ static void prefer_trampoline(struct translation *translation, struct site *site
 	if (!kernel_accepts_trampoline(function->symbol->module, id, is_return))
 		return;
 
-	if (!is_return)
-		site->with_registers = site_copy(translation->arena, site);
+	site->with_registers = site_copy(translation->arena, site);
 	site->context = is_return ? &fexit_context : &fentry_context;
 	site->context_words = btf_vlen(prototype) + is_return;
 	site->keeps_arguments = is_return;
@@ -309,6 +308,7 @@ static struct site *entry_site(struct site_query query)
 	bool is_trampoline = entry->event.kind == ATTACH_TRAMPOLINE;
 	entry->context = is_trampoline ? &fentry_context : &kprobe_context;
 	entry->context_words -= is_trampoline;
+	entry->with_registers = NULL;
 	entry->event.size = 0;
 	set_direction(query.builder.arena, entry, false);
 	return entry;
