@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+# needs: 6.12
+# timeout: 120
+# Every alias that needs no module loads, and reads all its variables without a fault.
+
+families='generic,ioblock,ioblock_trace,ioscheduler,ioscheduler_trace,ipmib,irq_handler,kprocess'
+families+=',linuxmib,netdev,netfilter,scheduler,signal,socket,softirq,tcp,tcpmib,tty,udp,vfs,vm'
+run stap -L "{$families,workqueue}.**"
+
+echo 'global events, weight' >all.stp
+while read -ra words; do
+	sum=0
+	for word in "${words[@]:1}"; do
+		case $word in
+		\$*) break ;;
+		caller_function:*) ;; # a symbol's name, which only user space can measure
+		*:long) sum+=" + ${word%:*}" ;;
+		*:string) sum+=" + (${word%:*} != \"\")" ;;
+		esac
+	done
+	echo "probe ${words[0]} { if (pid() == target()) { events++; weight += $sum } }"
+done <<<"$OUT" >>all.stp
+check 'there are aliases' test "$(grep -c . all.stp)" -gt 180
+
+run stap -w -DMAXSTRINGLEN=256 -DMAXERRORS=50 -DMAXSKIPPED=100000 all.stp \
+	-c 'activities files memory signals terminal network tcp udp ipv6'
+check_equal 'the run' "$STATUS" 0
+check_no_match 'no faults' "$ERR" ERROR
+check_match 'events were seen' "$OUT" '^events=[0-9]{3}'
