@@ -30,9 +30,8 @@
 	X(byte_at, "l:sl", 0, SEARCHING)                                                           \
 	/* (text, start, most) */                                                                  \
 	X(slice, "s:sll", LONGEST_AS_FIRST, SEARCHING)                                             \
-	/* (text, wanted, start): the first position from START where WANTED occurs, or -1.  START \
-	 * must lie within the text or at its end. */                                              \
-	X(search, "l:ssl", 0, SEARCHING)                                                           \
+	/* (text, wanted): the first position where WANTED occurs, or -1. */                       \
+	X(search, "l:ss", 0, SEARCHING)                                                            \
 	/* (text, old, new) */                                                                     \
 	X(replace, "s:sss", LONGEST_UNBOUNDED, SEARCHING)                                          \
 	/* (text, base) */                                                                         \

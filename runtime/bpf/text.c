@@ -162,15 +162,21 @@ LOOP_STEP(try_position)
 	return LOOP_AGAIN;
 }
 
+/* START lies within the first text, or at its end. */
+INLINE int64_t search_from(const struct routine_frame *frame, uint64_t start)
+{
+	struct scan *scan = LEAF(frame->work, struct scan);
+	*scan = (struct scan){ .position = start, .found = -1 };
+	routine_loop(LOOP_LONGEST, try_position, frame);
+	return scan->found;
+}
+
 ROUTINE(search)
 {
 	if (!work || !first || !second)
 		return -1;
 	struct routine_frame frame = { .work = work, .first = first, .second = second };
-	struct scan *scan = LEAF(work, struct scan);
-	*scan = (struct scan){ .position = (uint64_t)work->call.arguments[0], .found = -1 };
-	routine_loop(LOOP_LONGEST, try_position, &frame);
-	return scan->found;
+	return search_from(&frame, 0);
 }
 
 struct replacing {
@@ -182,8 +188,7 @@ LOOP_STEP(replace_next)
 {
 	struct routine_work *work = frame->work;
 	struct replacing *replacing = TEMPORARY(work, struct replacing);
-	work->call.arguments[0] = (int64_t)replacing->done;
-	int64_t found = routine_search(work, NULL, frame->first, frame->second, NULL);
+	int64_t found = search_from(frame, replacing->done);
 	if (found < 0)
 		return LOOP_DONE;
 	append_bytes(work, frame->out, TEXT_AT(frame->first, replacing->done),
