@@ -17,7 +17,6 @@ struct elf_symbol {
 	uint64_t address, size; /* as linked; for STT_TLS, the offset in the file's block */
 	uint8_t type, binding;  /* STT_* and STB_*; a label in code counts as STT_FUNC */
 	bool is_label;          /* it has no type, so it may be data among the code */
-	bool is_dynamic;        /* other files can link to it */
 };
 
 struct elf_symbol_list {

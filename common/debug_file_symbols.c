@@ -31,7 +31,6 @@ static void read_table(struct elf_file *file, Elf *elf, Elf_Scn *section, const 
 			.size = entry.st_size,
 			.type = GELF_ST_TYPE(entry.st_info),
 			.binding = GELF_ST_BIND(entry.st_info),
-			.is_dynamic = header->sh_type == SHT_DYNSYM,
 		};
 		if (symbol.type == STT_FILE)
 			source = symbol.name && *symbol.name ? symbol.name : NULL;
@@ -134,9 +133,7 @@ const struct elf_symbol_list *elf_file_symbols(struct elf_file *file)
 	size_t kept = 1;
 	for (size_t index = 1; index < symbols->count; index++) {
 		struct elf_symbol *last = &symbols->items[kept - 1], *next = &symbols->items[index];
-		if (compare_symbols(last, next) == 0)
-			last->is_dynamic |= next->is_dynamic;
-		else
+		if (compare_symbols(last, next) != 0)
 			symbols->items[kept++] = *next;
 	}
 	symbols->count = kept;

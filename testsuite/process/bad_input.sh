@@ -64,6 +64,11 @@ run stap -p2 -e 'probe process("./names").function("label").return { println(1) 
 check_match "a function that may throw" "$STATUS $ERR" "^0 WARNING: if a C\+\+ exception passes"
 run stap -p2 -e 'probe process("./names").function("scale").return { println(1) }'
 check_equal "one that cannot" "$STATUS $ERR" "0 "
+echo '#include <array>
+int pick(std::array<int, 2> &pair, int index) { return pair.at(index); }' >pick.cc
+g++ -O1 -shared -fPIC -o libpick.so pick.cc
+run stap -p2 -e 'probe process("./libpick.so").function("pick").return { println(1) }'
+check_match "a library that lets exceptions through" "$STATUS $ERR" "^0 WARNING: if a C"
 
 # Damaged DWARF costs what it describes, and nothing more.
 gcc -g -O2 -o values "$HERE/data/values.c"

@@ -41,8 +41,10 @@ static const struct hazards *hazards_of(struct translation *translation,
 	hazards->is_go = elf_file_section(file, ".go.buildinfo", NULL) ||
 			 elf_file_section(file, ".gopclntab", NULL) ||
 			 elf_file_section(file, ".note.go.buildid", NULL);
-	/* An exception that nothing catches ends the program anyway. */
-	if (has_symbol(file, "__cxa_begin_catch") || has_symbol(file, "__cxa_throw"))
+	/* An exception that nothing catches ends the program anyway, but what a library lets
+	 * through its user may catch. */
+	if (has_symbol(file, "__cxa_begin_catch") || has_symbol(file, "__cxa_throw") ||
+	    (!user_file_is_program(file) && has_symbol(file, "libstdc++.so")))
 		hazards->unwinding = "a C++ exception";
 	else if (has_symbol(file, "rust_eh_personality"))
 		hazards->unwinding = "a Rust panic";
