@@ -5,6 +5,7 @@
 #include "common/table.h"
 
 #include <dwarf.h>
+#include <stdlib.h>
 
 enum {
 	DEEPEST_SCOPE = 128,
@@ -35,16 +36,36 @@ static void add_ranges(struct source_index *index, Dwarf_Die *entry, struct rang
 				 (next = dwarf_ranges(entry, next, &base, &start, &end)) > 0;
 	     index->range_count++)
 		/* What the linker discarded is left at 0. */
-		if (start)
+		if (start && start < end)
 			VECTOR_PUSH(index->arena, *list, (struct range){ start, end, *entry });
+}
+
+/* Of ranges with one start, the longest comes last. */
+static int compare_ranges(const void *one, const void *other)
+{
+	const struct range *left = one, *right = other;
+	if (left->start != right->start)
+		return left->start < right->start ? -1 : 1;
+	return (left->end > right->end) - (left->end < right->end);
+}
+
+static void sort_ranges(struct range_list *list)
+{
+	if (list->count)
+		qsort(list->items, list->count, sizeof(*list->items), compare_ranges);
 }
 
 static Dwarf_Die *find_range(struct range_list *list, uint64_t address)
 {
-	VECTOR_EACH (range, *list)
-		if (address >= range->start && address < range->end)
-			return &range->entry;
-	return NULL;
+	size_t low = 0, high = list->count;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (list->items[middle].start <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low && address < list->items[low - 1].end ? &list->items[low - 1].entry : NULL;
 }
 
 struct source_index *source_index_create(struct arena *arena, Dwarf *dwarf)
@@ -56,6 +77,7 @@ struct source_index *source_index_create(struct arena *arena, Dwarf *dwarf)
 	     dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL) == 0;)
 		if (entry.addr)
 			add_ranges(index, &entry, &index->units);
+	sort_ranges(&index->units);
 	return index;
 }
 
@@ -82,6 +104,7 @@ static Dwarf_Die *find_function(struct source_index *index, Dwarf_Die *unit, uin
 	if (!*place) {
 		*place = ARENA_NEW(index->arena, struct range_list);
 		add_functions(index, unit, 0, &(Dwarf_Off){ 0 }, *place);
+		sort_ranges(*place);
 	}
 	return find_range(*place, address);
 }

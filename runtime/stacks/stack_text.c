@@ -130,13 +130,24 @@ static void append_folded_frame(struct names *names, struct stack_frame frame, s
 	}
 }
 
+/* Whether a tracepoint goes through these depends on who else is tracing it. */
+static bool is_tracepoint_glue(struct names *names, struct stack_frame frame)
+{
+	const char *symbol = frame.file == FILE_KERNEL ? names_describe(names, frame).symbol : NULL;
+	return symbol && (strncmp(symbol, "__bpf_trace_", strlen("__bpf_trace_")) == 0 ||
+			  strncmp(symbol, "__traceiter_", strlen("__traceiter_")) == 0);
+}
+
 static void append_folded(struct names *names, const struct stack *stack, struct buffer *out)
 {
 	if (stack->ending != ENDING_WHOLE)
 		buffer_printf(out, "%s%s", mark_of(stack->ending), stack->count ? ";" : "");
-	for (size_t index = stack->count; index-- > 0;) {
+	size_t first = 0;
+	while (first + 1 < stack->count && is_tracepoint_glue(names, stack->frames[first]))
+		first++;
+	for (size_t index = stack->count; index-- > first;) {
 		append_folded_frame(names, stack->frames[index], out);
-		buffer_append_text(out, index ? ";" : "");
+		buffer_append_text(out, index > first ? ";" : "");
 	}
 }
 
