@@ -5,8 +5,9 @@
 
 #define REGISTERS(X)                                                                             \
 	X(r15)                                                                                   \
-	X(r14) X(r13) X(r12) X(rbp) X(rbx) X(r11) X(r10) X(r9) X(r8) X(rax) X(rcx) X(rdx) X(rsi) \
-		X(rdi) X(orig_rax) X(rip) X(cs) X(eflags) X(rsp) X(ss)
+	X(r14)                                                                                   \
+	X(r13) X(r12) X(rbp) X(rbx) X(r11) X(r10) X(r9) X(r8) X(rax) X(rcx) X(rdx) X(rsi) X(rdi) \
+		X(orig_rax) X(rip) X(cs) X(eflags) X(rsp) X(ss)
 #define AS_NUMBER(name) name,
 #define AS_NAME(name) #name,
 

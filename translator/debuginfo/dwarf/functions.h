@@ -52,14 +52,20 @@ struct named dwarf_function_names(struct dwarf_function *function);
 struct line_start {
 	uint64_t line, address;
 	const char *file;
+	int column;
+	bool is_repeated; /* the statement before it has the same line and column */
 };
 
 struct line_list {
 	VECTOR_FIELDS(struct line_start);
 };
 
-/* Where each of FUNCTION's own lines starts, by rising line.  FILE is a pattern, or NULL. */
+/* Where each of FUNCTION's own lines starts, by rising line: in several places if the compiler has
+ * copied it.  FILE is a pattern, or NULL. */
 struct line_list dwarf_function_lines(struct dwarf_function *function, const char *file);
+
+/* Whether GCC has compiled UNIT with optimization. */
+bool dwarf_is_optimized_by_gcc(struct dwarf_unit *unit);
 
 /* Finds the last address at or before ADDRESS that the line table gives. */
 bool dwarf_line_boundary(struct dwarf_module *module, uint64_t address, uint64_t *boundary);

@@ -5,7 +5,7 @@
 
 struct row {
 	uint64_t address;
-	int line;
+	int line, column;
 	const char *file; /* as the table spells it */
 	bool is_statement, ends_prologue;
 };
@@ -48,6 +48,7 @@ static bool next_row(struct row_cursor *cursor, uint64_t end, struct row *row)
 				     .file = dwarf_linesrc(line, NULL, NULL) };
 		dwarf_lineendsequence(line, &is_end);
 		dwarf_lineno(line, &row->line);
+		dwarf_linecol(line, &row->column);
 		dwarf_linebeginstatement(line, &row->is_statement);
 		dwarf_lineprologueend(line, &row->ends_prologue);
 	}
@@ -101,10 +102,50 @@ static void add_lines(struct dwarf_function *function, const struct address_rang
 		if (!row.is_statement || row.line <= 0 || !row.file)
 			continue;
 		struct line_start start = { row.line, row.address,
-					    dwarf_source_path(module, &unit->listed, row.file) };
-		if ((!file || source_matches(file, start.file)) && is_own_line(function, &start))
-			VECTOR_PUSH(module->arena, *lines, start);
+					    dwarf_source_path(module, &unit->listed, row.file),
+					    row.column, false };
+		if ((file && !source_matches(file, start.file)) || !is_own_line(function, &start))
+			continue;
+		start.is_repeated = lines->count && VECTOR_LAST(*lines).line == start.line &&
+				    VECTOR_LAST(*lines).column == start.column;
+		VECTOR_PUSH(module->arena, *lines, start);
 	}
+}
+
+bool dwarf_is_optimized_by_gcc(struct dwarf_unit *unit)
+{
+	const char *producer = die_text(dwarf_unit_root(unit), DW_AT_producer);
+	bool optimized = false;
+	if (!producer || strncmp(producer, "GNU", 3) != 0)
+		return false;
+	for (; (producer = strstr(producer, " -O")); producer++)
+		optimized = producer[3] != '0';
+	return optimized;
+}
+
+/* Adds the starts of one line, of which there are COUNT.  An optimizing GCC marks each statement
+ * once in each copy, so the marks of the line's first column are its copies: unless they come in a
+ * row, as the statements of a macro do.  Other marks only say where the line's code resumes. */
+static void choose_starts(struct dwarf_function *function, const struct line_start *starts,
+			  size_t count, struct line_list *chosen)
+{
+	struct arena *arena = function->unit->view.module->arena;
+	bool has_copies = count > 1 && dwarf_is_optimized_by_gcc(function->unit) &&
+			  starts->line != die_number(&function->die, DW_AT_decl_line, 0);
+	int column = starts->column;
+	for (size_t index = 0; index < count; index++)
+		column = starts[index].column < column ? starts[index].column : column;
+	for (size_t index = 0; index < count; index++)
+		has_copies &=
+			column && !(starts[index].column == column && starts[index].is_repeated);
+	if (!has_copies)
+		VECTOR_PUSH(arena, *chosen, *starts);
+	uint64_t previous = 0;
+	for (size_t index = 0; has_copies && index < count; index++)
+		if (starts[index].column == column && starts[index].address != previous) {
+			VECTOR_PUSH(arena, *chosen, starts[index]);
+			previous = starts[index].address;
+		}
 }
 
 struct line_list dwarf_function_lines(struct dwarf_function *function, const char *file)
@@ -113,7 +154,7 @@ struct line_list dwarf_function_lines(struct dwarf_function *function, const cha
 	struct range_list ranges = { 0 };
 	struct line_list lines = { 0 };
 	ranges_add(arena, &ranges, &function->die, function);
-	if (function->parent)
+	if (function->parent && dwarf_haspc(&function->die, function->entry) <= 0)
 		VECTOR_PUSH(
 			arena, ranges,
 			(struct address_range){ function->entry, function->entry + 1, function });
@@ -124,14 +165,14 @@ struct line_list dwarf_function_lines(struct dwarf_function *function, const cha
 
 	qsort_r(lines.items, lines.count, sizeof(*lines.items), compare_lines,
 		&dwarf_outermost(function)->entry);
-	size_t kept = 1;
-	VECTOR_EACH (line, lines) {
-		const struct line_start *last = &lines.items[kept - 1];
-		if (line->line != last->line || strcmp(line->file, last->file) != 0)
-			lines.items[kept++] = *line;
+	struct line_list chosen = { 0 };
+	for (size_t first = 0, end = 1; first < lines.count; first = end++) {
+		while (end < lines.count && lines.items[end].line == lines.items[first].line &&
+		       strcmp(lines.items[end].file, lines.items[first].file) == 0)
+			end++;
+		choose_starts(function, &lines.items[first], end - first, &chosen);
 	}
-	lines.count = kept;
-	return lines;
+	return chosen;
 }
 
 bool dwarf_line_boundary(struct dwarf_module *module, uint64_t address, uint64_t *boundary)

@@ -90,10 +90,7 @@ static bool is_optimized(struct dwarf_function *function)
 	if (producer && strstr(producer, "clang") && !strstr(producer, "rustc"))
 		return dwarf_hasattr(&function->die, DW_AT_call_all_calls) ||
 		       dwarf_hasattr(&function->die, DW_AT_GNU_all_call_sites);
-	bool optimized = false;
-	for (; producer && (producer = strstr(producer, " -O")); producer++)
-		optimized = producer[3] != '0';
-	return optimized || has_location_lists(function);
+	return dwarf_is_optimized_by_gcc(function->unit) || has_location_lists(function);
 }
 
 /* Whether the location of PARAMETER holds only once the prologue has moved it there. */
