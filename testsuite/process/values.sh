@@ -2,7 +2,7 @@
 # needs: root host
 # Every value equals what gdb prints at the same place, however the program was built.
 require gcc clang gdb python3 dwz objcopy
-python3 "$HERE/data/compare.py" "$HERE/data/values.c" values
+python3 "$HERE/data/compare_with_gdb.py" "$HERE/data/values.c" values
 
 debug() {
 	gdb -nx -batch -iex 'set debuginfod enabled off' -x values.gdb "$1" </dev/null 2>&1 | grep '^= '

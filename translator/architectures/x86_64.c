@@ -3,11 +3,11 @@
 
 #include <elf.h>
 
-#define REGISTERS(X)                                                                             \
-	X(r15)                                                                                   \
-	X(r14)                                                                                   \
-	X(r13) X(r12) X(rbp) X(rbx) X(r11) X(r10) X(r9) X(r8) X(rax) X(rcx) X(rdx) X(rsi) X(rdi) \
-		X(orig_rax) X(rip) X(cs) X(eflags) X(rsp) X(ss)
+/* clang-format off */
+#define REGISTERS(X) \
+	X(r15) X(r14) X(r13) X(r12) X(rbp) X(rbx) X(r11) X(r10) X(r9) X(r8) X(rax) X(rcx) X(rdx) \
+	X(rsi) X(rdi) X(orig_rax) X(rip) X(cs) X(eflags) X(rsp) X(ss)
+/* clang-format on */
 #define AS_NUMBER(name) name,
 #define AS_NAME(name) #name,
 

@@ -1,7 +1,7 @@
 """Writes, for the `at` comments of a C file, a SystemTap script and a gdb script.
 
 Run against the same program, both print a line for each value: PLACE EXPRESSION VALUE.
-usage: compare.py SOURCE NAME, which writes NAME.stp and NAME.gdb
+usage: compare_with_gdb.py SOURCE NAME, which writes NAME.stp and NAME.gdb
 """
 
 import re
