@@ -4,8 +4,6 @@
 
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -143,26 +141,11 @@ static void end_dwarf(void *dwarf)
 	dwfl_end(dwarf);
 }
 
-/* Debian keeps a module's DWARF under the module's own path, which libdw does not try. */
-static int find_debuginfo(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
-			  const char *path, const char *link, GElf_Word checksum, char **found)
-{
-	int descriptor =
-		dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum, found);
-	const char *start = path ? strstr(path, "/lib/modules/") : NULL;
-	const char *end = start ? strstr(start, ".ko") : NULL;
-	if (descriptor >= 0 || !end)
-		return descriptor;
-	char own[PATH_MAX];
-	snprintf(own, sizeof(own), "/usr/lib/debug%.*s.ko", (int)(end - start), start);
-	return open(own, O_RDONLY | O_CLOEXEC);
-}
-
 static Dwfl *begin_dwarf(struct arena *arena)
 {
 	static const Dwfl_Callbacks callbacks = {
 		.find_elf = dwfl_linux_kernel_find_elf,
-		.find_debuginfo = find_debuginfo,
+		.find_debuginfo = dwfl_standard_find_debuginfo,
 		.section_address = dwfl_linux_kernel_module_section_address,
 	};
 	Dwfl *dwarf = dwfl_begin(&callbacks);
