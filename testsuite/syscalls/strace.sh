@@ -8,7 +8,7 @@ cd ours || exit
 run stap -o ../stap.txt "$HERE/data/trace.stp" -c many_syscalls
 check_output "every call is traced" ''
 cd .. || exit
-run python3 "$HERE/data/compare.py" stap.txt strace.txt
+run python3 "$HERE/data/compare_with_strace.py" stap.txt strace.txt
 check_output "argstr and retstr agree with strace" 99
 
 # strace counts a call when it returns, so it has no exit_group.

@@ -1,4 +1,4 @@
-"""compare.py OURS STRACE: prints the calls on which two traces differ, then how many names agree.
+"""compare_with_strace.py OURS STRACE: prints the calls on which two traces differ, then how many names agree.
 
 The two spell values differently, so each argument is reduced to the numbers, names and strings in
 it.  strace shows what a call wrote through a pointer, and fields that argstr has no place for.
