@@ -180,7 +180,19 @@ static void use_tcp(void)
 	NEED(connect(client, &closed, sizeof closed) == -1 && !close(client));
 }
 
-/* The same two ends, with one datagram of 2000 bytes, which takes two fragments. */
+/* Two connections come to a listener that has room for one. */
+static void overflow_listener(void)
+{
+	struct sockaddr_in server = loopback(1, SERVER_PORT);
+	NEED(!listen(bound_socket(SOCK_STREAM, server), 0));
+	NEED(!connect(socket(AF_INET, SOCK_STREAM, 0), &server, sizeof server));
+	usleep(100000);
+	NEED(connect(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0), &server, sizeof server) ==
+	     -1);
+	usleep(100000);
+}
+
+/* The ends of use_tcp(), with one datagram of 2000 bytes, which takes two fragments. */
 static void use_udp(void)
 {
 	static char buffer[3000];
@@ -227,12 +239,19 @@ int main(int count, char **arguments)
 		const char *name;
 		void (*run)(void);
 	} kinds[] = {
-		{ "files", use_files },       { "memory", use_memory },
-		{ "signals", use_signals },   { "processes", use_processes },
-		{ "cpus", use_cpus },         { "fail", fail },
-		{ "terminal", use_terminal }, { "network", raise_loopback },
-		{ "tcp", use_tcp },           { "udp", use_udp },
-		{ "ipv6", use_ipv6 },         { "counters", save_counters },
+		{ "files", use_files },
+		{ "memory", use_memory },
+		{ "signals", use_signals },
+		{ "processes", use_processes },
+		{ "cpus", use_cpus },
+		{ "fail", fail },
+		{ "terminal", use_terminal },
+		{ "network", raise_loopback },
+		{ "tcp", use_tcp },
+		{ "overflow", overflow_listener },
+		{ "udp", use_udp },
+		{ "ipv6", use_ipv6 },
+		{ "counters", save_counters },
 	};
 	for (int argument = 1; argument < count; argument++)
 		for (size_t kind = 0; kind < sizeof kinds / sizeof *kinds; kind++)
