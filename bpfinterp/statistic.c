@@ -37,6 +37,10 @@ static void merge_extreme(void *into, const void *from, int32_t offset)
 
 static void merge_statistic(const struct statistic_layout *layout, void *into, const void *from)
 {
+	/* In any other case, INTO's estimate stays whole or falls behind the count. */
+	if (layout->estimate != MODULE_NONE && word_at(into, layout->count) == 0)
+		memcpy((char *)into + layout->estimate, (const char *)from + layout->estimate,
+		       sizeof(struct variance_estimate));
 	merge_sum(into, from, layout->count);
 	merge_sum(into, from, layout->sum);
 	merge_extreme(into, from, layout->minimum);
@@ -83,10 +87,19 @@ bool statistic_offers(const struct statistic_layout *layout, enum sort_order ext
 	}
 }
 
-static int64_t variance(uint64_t count, int64_t sum, unsigned __int128 squares)
+/* Of an array's element. */
+static int64_t variance(const struct statistic_layout *layout, const void *value, int64_t count)
 {
 	if (count < 2)
 		return 0;
+	if (layout->estimate != MODULE_NONE) {
+		struct variance_estimate estimate;
+		memcpy(&estimate, (const char *)value + layout->estimate, sizeof(estimate));
+		if (estimate.samples == count)
+			return estimate.deviations / (count - 1) >> 2 * layout->estimate_shift;
+	}
+	int64_t sum = (int64_t)word_at(value, layout->sum);
+	unsigned __int128 squares = squares_of(layout, value);
 	unsigned __int128 square_of_sum = (unsigned __int128)((__int128)sum * sum);
 	return (int64_t)((squares - (square_of_sum + count - 1) / count) / (count - 1));
 }
@@ -107,8 +120,7 @@ int64_t statistic_extract(const struct statistic_layout *layout, const void *val
 	case SORT_BY_AVERAGE:
 		return (int64_t)word_at(value, layout->sum) / count;
 	case SORT_BY_VARIANCE:
-		return variance((uint64_t)count, (int64_t)word_at(value, layout->sum),
-				squares_of(layout, value));
+		return variance(layout, value, count);
 	default:
 		return count;
 	}

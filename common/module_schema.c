@@ -57,6 +57,8 @@ static const struct column global_columns[] = {
 	NUMBER(statistic.maximum),
 	NUMBER(statistic.squares),
 	NUMBER(statistic.buckets),
+	NUMBER(statistic.estimate),
+	NUMBER(statistic.estimate_shift),
 	NUMBER(statistic.histogram.kind),
 	NUMBER(statistic.histogram.buckets),
 	NUMBER(statistic.histogram.low),

@@ -5,7 +5,8 @@
 
 #include <stdbool.h>
 
-/* The -D limits: X(field, name, default, least, most).  A default of 0 is worked out later. */
+/* The -D limits: X(field, name, default, least, most).  A default below the least is worked out
+ * later. */
 #define LIMITS(X)                                                            \
 	X(string_size, "MAXSTRINGLEN", 64, 2, 4096)                          \
 	X(map_entries, "MAXMAPENTRIES", 2048, 1, 1 << 30)                    \
@@ -14,6 +15,7 @@
 	X(nesting, "MAXNESTING", 0, 1, 100000)                               \
 	X(backtrace, "MAXBACKTRACE", 127, 1, 16384)                          \
 	X(errors, "MAXERRORS", 0, 0, INT64_MAX)                              \
+	X(exact_variance, "EXACT_VARIANCE", 0, 0, 1)                         \
 	X(skipped, "MAXSKIPPED", 100, 0, INT64_MAX)
 
 #define AS_LIMIT_FIELD(field, name, initial, least, most) int64_t field;

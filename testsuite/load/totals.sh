@@ -27,3 +27,10 @@ $(for _ in {1..16}; do printf '%d ' "$calls"; done)
 $((16 * calls)) $((16 * sum)) 0 $((calls - 1))
 $((8 * calls)) $((8 * sum))
 $((8 * calls)) $((8 * sum))"
+
+# The variance of 0 to calls - 1, sixteen times over.
+run stap -DEXACT_VARIANCE -c "swarm 16 $calls" -e 'global values
+probe process.function("hit") { values <<< long_arg(2) }
+probe end { println(@variance(values)) }'
+check_output "the exact variance does not depend on the order" \
+	"$((16 * calls * (calls * calls - 1) / 12 / (16 * calls - 1)))"

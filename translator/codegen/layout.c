@@ -72,7 +72,8 @@ static int32_t take_words(uint32_t *size, bool is_wanted, uint32_t count)
 	return (int32_t)(*size - 8 * count);
 }
 
-static void lay_out_statistic(struct module_global *global, const struct variable *variable)
+static void lay_out_statistic(const struct limits *limits, struct module_global *global,
+			      const struct variable *variable)
 {
 	unsigned used = variable->plan->extractors;
 	unsigned with_sum = 1 << EXTRACT_SUM | 1 << EXTRACT_AVERAGE | 1 << EXTRACT_VARIANCE;
@@ -86,6 +87,11 @@ static void lay_out_statistic(struct module_global *global, const struct variabl
 	layout->minimum = take_words(&global->value_size, used & 1 << EXTRACT_MINIMUM, 1);
 	layout->maximum = take_words(&global->value_size, used & 1 << EXTRACT_MAXIMUM, 1);
 	layout->squares = take_words(&global->value_size, used & 1 << EXTRACT_VARIANCE, 2);
+	bool is_estimated = layout->squares != MODULE_NONE && !limits->exact_variance &&
+			    variable->variance_shift <= LARGEST_ESTIMATE_SHIFT;
+	layout->estimate =
+		take_words(&global->value_size, is_estimated, sizeof(struct variance_estimate) / 8);
+	layout->estimate_shift = is_estimated ? (uint32_t)variable->variance_shift : 0;
 	layout->buckets =
 		take_words(&global->value_size, variable->histogram, layout->histogram.buckets);
 }
@@ -182,7 +188,8 @@ static void lay_out_scalar(struct generator *generator, struct module_global *gl
 				 variable->name, length);
 }
 
-static struct module_global describe_global(const struct variable *variable)
+static struct module_global describe_global(const struct limits *limits,
+					    const struct variable *variable)
 {
 	struct module_global global = {
 		.name = variable->name,
@@ -194,6 +201,8 @@ static struct module_global describe_global(const struct variable *variable)
 			       MODULE_NONE,
 			       MODULE_NONE,
 			       MODULE_NONE,
+			       MODULE_NONE,
+			       0,
 			       { 0 } },
 		.key_count = variable->key_count,
 		.wraps = variable->wraps,
@@ -203,7 +212,7 @@ static struct module_global describe_global(const struct variable *variable)
 		.generation_bit = variable->plan->generation_bit,
 	};
 	if (variable->type == TYPE_STATISTIC)
-		lay_out_statistic(&global, variable);
+		lay_out_statistic(limits, &global, variable);
 	else
 		global.value_size = field_size(variable->type, &variable->plan->value);
 	return global;
@@ -254,7 +263,8 @@ void lay_out_module(struct generator *generator)
 	struct buffer values = { 0 };
 	int32_t slabs[2] = { MODULE_NONE, MODULE_NONE };
 	VECTOR_EACH (variable, generator->translation->globals) {
-		struct module_global global = describe_global(*variable);
+		struct module_global global =
+			describe_global(&generator->translation->settings->limits, *variable);
 		if (global.key_count) {
 			lay_out_array(generator, &global, *variable);
 		} else {

@@ -95,8 +95,10 @@ static bool define_limit(struct options *options, const char *text)
 	const char *name = arena_copy(options->arena, text, length);
 	for (size_t index = 0; index < ARRAY_LENGTH(limits); index++)
 		if (strcmp(name, limits[index].name) == 0)
-			return read_number(text[length] ? text + length + 1 : "", 0, name,
-					   limits[index].least, limits[index].most,
+			return read_number(text[length]              ? text + length + 1
+					   : limits[index].most == 1 ? "1"
+								     : "",
+					   0, name, limits[index].least, limits[index].most,
 					   limits[index].value);
 	return true;
 }

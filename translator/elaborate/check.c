@@ -158,12 +158,12 @@ static void check_extract(struct checking *checking, struct expression *extract)
 	int64_t shift = extract->number == -1 ? 0 : extract->number;
 	if (shift < 0 || shift > 62)
 		complain(checking, extract->location, "bit shift out of range <0..62>");
-	else if (variable->facts->shift && variable->facts->shift != shift)
+	else if (variable->variance_shift && variable->variance_shift != shift)
 		complain(checking, extract->location,
 			 arena_printf(checking->elaborator->arena,
 				      "conflicting bit shifts declared on '%s'", variable->name));
 	else
-		variable->facts->shift = shift;
+		variable->variance_shift = shift;
 }
 
 static void append_literally(struct buffer *format, const char *text)

@@ -73,7 +73,6 @@ struct variable_facts {
 	struct type_slot value, *keys;
 	const struct location *first_use; /* that showed how many keys it has */
 	bool is_untyped;                  /* nothing showed its type, so it is taken for a number */
-	int64_t shift;                    /* of its @variance */
 
 	struct saved_value *saved; /* it stands for an @entry */
 };

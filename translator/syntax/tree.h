@@ -197,6 +197,7 @@ struct variable {
 	unsigned key_count; /* 0 for a scalar */
 	enum value_type key_types[MAXIMUM_KEYS];
 	const struct histogram_shape *histogram;
+	int64_t variance_shift;
 	struct variable_facts *facts; /* elaboration's own notes */
 
 	struct variable_plan *plan; /* placed */
