@@ -35,9 +35,14 @@ static struct arena *arena_of(const struct attachments *attachments)
 	return attachments->programs->maps->arena;
 }
 
-void attachments_keep(struct attachments *attachments, int link)
+static void keep(struct attachments *attachments, int link)
 {
 	VECTOR_PUSH(arena_of(attachments), attachments->links, link);
+}
+
+void attachments_keep_tracepoint(struct attachments *attachments, int link)
+{
+	VECTOR_PUSH(arena_of(attachments), attachments->tracepoint_links, link);
 }
 
 static void count_attached(struct attachments *attachments, size_t count)
@@ -77,7 +82,10 @@ static bool settle(struct attachments *attachments, const struct module_attachme
 {
 	if (link < 0)
 		return refuse(attachments, site, -link);
-	attachments_keep(attachments, link);
+	if (site->kind == ATTACH_RAW_TRACEPOINT || site->kind == ATTACH_COUNTER)
+		attachments_keep_tracepoint(attachments, link);
+	else
+		keep(attachments, link);
 	if (site->kind == ATTACH_KPROBE)
 		VECTOR_PUSH(arena_of(attachments), attachments->kprobe_links, link);
 	count_attached(attachments, 1);
@@ -124,11 +132,11 @@ static int add_sampler(struct attachments *attachments, const struct module_atta
 	int descriptor = program < 0 ? program : open_perf_event(event, pid, cpu);
 	if (descriptor < 0)
 		return descriptor;
-	attachments_keep(attachments, descriptor);
+	keep(attachments, descriptor);
 	int link = link_perf_event(program, descriptor, site->cookie);
 	if (link < 0)
 		return link;
-	attachments_keep(attachments, link);
+	keep(attachments, link);
 	VECTOR_PUSH(arena_of(attachments), attachments->samplers, descriptor);
 	return 0;
 }
@@ -224,7 +232,7 @@ static bool attach_counter(struct attachments *attachments, const struct module_
 					 site->point);
 		if (descriptor < 0)
 			return refuse(attachments, site, -descriptor);
-		attachments_keep(attachments, descriptor);
+		keep(attachments, descriptor);
 		int result = bpf_map_update_elem(map, &key, &descriptor, BPF_ANY);
 		if (result < 0)
 			return refuse(attachments, site, -result);
@@ -428,13 +436,19 @@ static _Noreturn void outlive_parent(const struct number_list *kept, int gate)
 
 void attachments_release(struct attachments *attachments)
 {
+	/* This patches busy kernel code.  QEMU before 8.1 can hang if another CPU runs that code
+	 * meanwhile, as whatever command follows us would. */
+	VECTOR_EACH (link, attachments->tracepoint_links)
+		close(*link);
+	attachments->tracepoint_links.count = 0;
+
 	struct number_list *links = &attachments->links;
 	if (!links->count)
 		return;
 	int gate[2];
 	bool has_gate = pipe2(gate, O_CLOEXEC) == 0;
 	if (has_gate) {
-		attachments_keep(attachments, gate[0]);
+		keep(attachments, gate[0]);
 		qsort(links->items, links->count, sizeof(int), compare_numbers);
 		if (_Fork() == 0)
 			outlive_parent(links, gate[0]);

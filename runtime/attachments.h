@@ -14,7 +14,8 @@ struct attachments {
 	int target_pid;                         /* in our pid namespace, or 0 */
 	const volatile sig_atomic_t *cancelled; /* once set, the rest are left out */
 
-	struct number_list links;
+	struct number_list tracepoint_links;
+	struct number_list links;    /* all others */
 	struct number_list samplers; /* perf events that wait for attachments_start() */
 	struct number_list kprobe_links;
 
@@ -26,13 +27,14 @@ struct attachments {
 bool attachments_create(struct attachments *attachments);
 
 /* Takes over LINK. */
-void attachments_keep(struct attachments *attachments, int link);
+void attachments_keep_tracepoint(struct attachments *attachments, int link);
 
 /* Starts the clocks and counters that samples are taken from. */
 void attachments_start(struct attachments *attachments);
 
 uint64_t attachments_missed_hits(const struct attachments *attachments);
 
-/* Closing a link waits for several grace periods, so that is left to a child process. */
+/* Tracepoints are detached at once.  Closing any other link waits for several grace periods, so
+ * that is left to a child process. */
 void attachments_release(struct attachments *attachments);
 #endif

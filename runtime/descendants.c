@@ -68,7 +68,7 @@ static bool attach(struct attachments *attachments, const char *tracepoint, int 
 	if (link < 0)
 		return log_kernel_error(attachments->programs->log, -link,
 					"follow the target's children");
-	attachments_keep(attachments, link);
+	attachments_keep_tracepoint(attachments, link);
 	return true;
 }
 
