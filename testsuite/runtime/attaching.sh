@@ -12,7 +12,7 @@ semaphore_is() {
 stap -e "$marker"' probe begin { println("ready") }' -x "$COPROC_PID" >output 2>errors &
 wait_for test -s output
 check "the semaphore is up once begin has printed" semaphore_is 1
-check "a single line is written while the script runs" wait_for grep -q asked output
+check "a single line is written while the script runs" wait_for grep -qs asked output
 kill -KILL $!
 wait $! 2>/dev/null
 check "the kernel lowers it after SIGKILL" wait_for semaphore_is 0

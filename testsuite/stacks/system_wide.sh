@@ -6,7 +6,7 @@ global stacks
 probe begin { println("ready") }
 probe kernel.trace("sys_enter") { if ($id == 110 && execname() == "scenes") stacks[folded_ubacktrace()]++ }
 probe end { foreach (stack in stacks) println(stack) }' >output 2>&1 &
-wait_for grep -q ready output
+wait_for grep -qs ready output
 sleep 1
 scenes parent
 scenes parent

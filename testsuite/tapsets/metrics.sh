@@ -37,7 +37,7 @@ END
 name=metrics$BASHPID
 folder=/var/tmp/systemtap-$(id -un)/$name
 stap -m "$name" -T 50 metrics.stp >output 2>errors &
-wait_for grep -q ready output
+wait_for grep -qs ready output
 
 check_equal prometheus "$(timeout 20 cat "$folder/__prometheus")" 'calls{name="a \"b\"",number="2"} 5
 sizes{error="E2BIG"} 42

@@ -26,7 +26,8 @@ static const void *cold(const void *bytes, size_t size, off_t offset)
 	if (ftruncate(file, 2 * PAGE) != 0 || pwrite(file, bytes, size, offset) < 0)
 		_exit(1);
 	char *pages = mmap(NULL, 2 * PAGE, PROT_READ, MAP_PRIVATE, file, 0);
-	mmap(pages + PAGE, PAGE, PROT_READ, MAP_SHARED | MAP_FIXED, file, PAGE);
+	if (mmap(pages + PAGE, PAGE, PROT_READ, MAP_SHARED | MAP_FIXED, file, PAGE) == MAP_FAILED)
+		_exit(1);
 	return pages + offset;
 }
 
