@@ -32,3 +32,6 @@ load_module loop
 run stap -e 'probe module("loop").statement("loop_control_ioctl@loop.c+2").nearest {
 	printf("%#x %d\n", $cmd, @var("max_loop@loop.c")); exit() }' -c 'busybox losetup -f'
 check_match "and from a module's" "$OUT" "0x4c82 $(</sys/module/loop/parameters/max_loop)"
+
+run stap -e 'probe netdev.change_rx_flag { printf("%s %#x\n", dev_name, flags) }' -c 'activities network'
+check_match "an alias for a function that was inlined" "$STATUS $OUT" '^0 lo 0x100($|[^0-9])'

@@ -14,7 +14,9 @@ dd if=/dev/sda of=/dev/sda bs=4096 skip=1000 seek=1000 count=1 conv=notrunc,fsyn
 echo offline >/sys/block/sda/device/state; echo running >/sys/block/sda/device/state'
 run stap -I "$HERE/data/library" -DMAXSTRINGLEN=128 "$HERE/data/storage.stp" -c "$transfers"
 check_output 'one write' "some generic.aop.writepages
+some ioblock.end done 12288 1
 some ioblock.end sda W 48 1 1
+some ioblock.request done 0 1
 some ioblock.request sda W 48 1 1
 some ioblock_trace.request sda W 48 1 1
 some ioscheduler.elv_completed_request 8 0 mq-deadline sda2
