@@ -37,7 +37,7 @@ static int try_tracepoint(void)
 	int program = load_empty(BPF_PROG_TYPE_RAW_TRACEPOINT, (struct program_use){ 0 });
 	if (program < 0)
 		return program;
-	int link = bpf_raw_tracepoint_open("sched_process_exec", program);
+	int link = link_tracepoint(program, "sched_process_exec");
 	close(program);
 	return close_result(link);
 }

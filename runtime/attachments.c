@@ -2,6 +2,7 @@
 
 #include "common/kernel_files.h"
 #include "common/routines.h"
+#include "runtime/emulator.h"
 #include "runtime/links.h"
 
 #include <bpf/bpf.h>
@@ -42,7 +43,7 @@ static void keep(struct attachments *attachments, int link)
 
 void attachments_keep_tracepoint(struct attachments *attachments, int link)
 {
-	VECTOR_PUSH(arena_of(attachments), attachments->tracepoint_links, link);
+	VECTOR_PUSH(arena_of(attachments), attachments->prompt_links, link);
 }
 
 static void count_attached(struct attachments *attachments, size_t count)
@@ -77,13 +78,21 @@ static bool refuse(struct attachments *attachments, const struct module_attachme
 	return true;
 }
 
+static bool is_detached_at_once(const struct module_attachment *site)
+{
+	bool is_function =
+		site->kind == ATTACH_TRAMPOLINE || (site->kind == ATTACH_KPROBE && !site->offset);
+	return site->kind == ATTACH_RAW_TRACEPOINT || site->kind == ATTACH_COUNTER ||
+	       (is_function && is_emulated());
+}
+
 /* LINK is a descriptor or a negative errno value. */
 static bool settle(struct attachments *attachments, const struct module_attachment *site, int link)
 {
 	if (link < 0)
 		return refuse(attachments, site, -link);
-	if (site->kind == ATTACH_RAW_TRACEPOINT || site->kind == ATTACH_COUNTER)
-		attachments_keep_tracepoint(attachments, link);
+	if (is_detached_at_once(site))
+		VECTOR_PUSH(arena_of(attachments), attachments->prompt_links, link);
 	else
 		keep(attachments, link);
 	if (site->kind == ATTACH_KPROBE)
@@ -105,7 +114,7 @@ static bool attach_tracepoint(struct attachments *attachments, const struct modu
 	int program = programs_load(attachments->programs, site->program,
 				    (struct program_use){ .is_private = true });
 	return settle(attachments, site,
-		      program < 0 ? program : bpf_raw_tracepoint_open(site->name, program));
+		      program < 0 ? program : link_tracepoint(program, site->name));
 }
 
 static bool attach_trampoline(struct attachments *attachments, const struct module_attachment *site)
@@ -436,11 +445,12 @@ static _Noreturn void outlive_parent(const struct number_list *kept, int gate)
 
 void attachments_release(struct attachments *attachments)
 {
-	/* This patches busy kernel code.  QEMU before 8.1 can hang if another CPU runs that code
-	 * meanwhile, as whatever command follows us would. */
-	VECTOR_EACH (link, attachments->tracepoint_links)
+	VECTOR_EACH (link, attachments->prompt_links) {
+		emulator_hold_cpus();
 		close(*link);
-	attachments->tracepoint_links.count = 0;
+		emulator_release_cpus();
+	}
+	attachments->prompt_links.count = attachments->kprobe_links.count = 0;
 
 	struct number_list *links = &attachments->links;
 	if (!links->count)
@@ -457,5 +467,5 @@ void attachments_release(struct attachments *attachments)
 		close(*link);
 	if (has_gate)
 		close(gate[1]);
-	links->count = attachments->samplers.count = attachments->kprobe_links.count = 0;
+	links->count = attachments->samplers.count = 0;
 }

@@ -14,9 +14,9 @@ struct attachments {
 	int target_pid;                         /* in our pid namespace, or 0 */
 	const volatile sig_atomic_t *cancelled; /* once set, the rest are left out */
 
-	struct number_list tracepoint_links;
-	struct number_list links;    /* all others */
-	struct number_list samplers; /* perf events that wait for attachments_start() */
+	struct number_list prompt_links; /* closed before we exit */
+	struct number_list links;        /* all others */
+	struct number_list samplers;     /* perf events that wait for attachments_start() */
 	struct number_list kprobe_links;
 
 	size_t attached, refused;
@@ -34,7 +34,7 @@ void attachments_start(struct attachments *attachments);
 
 uint64_t attachments_missed_hits(const struct attachments *attachments);
 
-/* Tracepoints are detached at once.  Closing any other link waits for several grace periods, so
- * that is left to a child process. */
+/* Tracepoints are detached at once, and under an emulator kernel functions too.  Closing any other
+ * link waits for several grace periods, so that is left to a child process. */
 void attachments_release(struct attachments *attachments);
 #endif

@@ -1,6 +1,7 @@
 #include "runtime/descendants.h"
 
 #include "runtime/instructions.h"
+#include "runtime/links.h"
 
 #include <bpf/bpf.h>
 #include <errno.h>
@@ -62,7 +63,7 @@ static int load_free_program(const struct maps *maps)
 
 static bool attach(struct attachments *attachments, const char *tracepoint, int program)
 {
-	int link = program < 0 ? program : bpf_raw_tracepoint_open(tracepoint, program);
+	int link = program < 0 ? program : link_tracepoint(program, tracepoint);
 	if (program >= 0)
 		close(program);
 	if (link < 0)

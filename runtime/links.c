@@ -1,5 +1,6 @@
 #include "runtime/links.h"
 
+#include "runtime/emulator.h"
 #include "runtime/instructions.h"
 #include "runtime/machine.h"
 #include "runtime/programs.h"
@@ -141,7 +142,10 @@ int link_single_probe(int program, int type, const struct module_attachment *sit
 	}
 
 	/* The program runs on every CPU, whichever the event is opened on. */
+	if (site->kind == ATTACH_KPROBE)
+		emulator_hold_cpus();
 	int descriptor = open_perf_event(&event, pid, pid < 0 ? sched_getcpu() : -1);
+	emulator_release_cpus();
 	if (descriptor < 0)
 		return descriptor;
 	int link = link_perf_event(program, descriptor, site->cookie);
@@ -183,7 +187,9 @@ int link_kprobes(int program, const struct module_attachment *const *sites, size
 	LIBBPF_OPTS(bpf_link_create_opts, options, .kprobe_multi.cnt = (uint32_t)count,
 		    .kprobe_multi.syms = names, .kprobe_multi.cookies = cookies,
 		    .kprobe_multi.flags = sites[0]->is_return ? BPF_F_KPROBE_MULTI_RETURN : 0);
+	emulator_hold_cpus();
 	int link = bpf_link_create(program, 0, BPF_TRACE_KPROBE_MULTI, &options);
+	emulator_release_cpus();
 	free(cookies);
 	free(names);
 	return link;
@@ -192,8 +198,19 @@ int link_kprobes(int program, const struct module_attachment *const *sites, size
 int link_trampoline(int program, const struct module_attachment *site)
 {
 	LIBBPF_OPTS(bpf_link_create_opts, options, .tracing.cookie = site->cookie);
-	return bpf_link_create(program, 0, site->is_return ? BPF_TRACE_FEXIT : BPF_TRACE_FENTRY,
-			       &options);
+	emulator_hold_cpus();
+	int link = bpf_link_create(program, 0, site->is_return ? BPF_TRACE_FEXIT : BPF_TRACE_FENTRY,
+				   &options);
+	emulator_release_cpus();
+	return link;
+}
+
+int link_tracepoint(int program, const char *name)
+{
+	emulator_hold_cpus();
+	int link = bpf_raw_tracepoint_open(name, program);
+	emulator_release_cpus();
+	return link;
 }
 
 uint64_t link_missed_hits(int link)

@@ -6,6 +6,7 @@ libruntime_a_SOURCES += \
 	runtime/background.c runtime/background.h \
 	runtime/commands.c runtime/commands.h \
 	runtime/descendants.c runtime/descendants.h \
+	runtime/emulator.c runtime/emulator.h \
 	runtime/handlers.c runtime/handlers.h \
 	runtime/input.c \
 	runtime/instructions.h \

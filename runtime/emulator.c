@@ -1,0 +1,107 @@
+#include "runtime/emulator.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#include <x86intrin.h>
+
+static bool runs_under_qemu(void)
+{
+	unsigned highest, name[3];
+	__cpuid(0x40000000, highest, name[0], name[1], name[2]);
+	return memcmp(name, "TCGTCGTCGTCG", sizeof(name)) == 0;
+}
+
+/* A clock might take a system call, which is code that gets patched. */
+static uint64_t read_cycles(void)
+{
+	return __rdtsc();
+}
+#endif
+
+enum {
+	LONGEST_HOLD = 1 << 28 /* cycles */
+};
+
+static struct {
+	atomic_bool is_wanted;
+	atomic_uint arrived;
+	unsigned count;
+	pthread_t holders[CPU_SETSIZE];
+	cpu_set_t affinity; /* ours, from before */
+	bool is_pinned;
+} hold;
+
+bool is_emulated(void)
+{
+	static int answer = -1;
+	if (answer < 0)
+		answer = runs_under_qemu();
+	return answer;
+}
+
+static void *occupy(void *unused)
+{
+	uint64_t start = read_cycles();
+	hold.arrived++;
+	while (hold.is_wanted && read_cycles() - start < LONGEST_HOLD)
+		;
+	return unused;
+}
+
+static cpu_set_t only(int cpu)
+{
+	cpu_set_t set;
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	return set;
+}
+
+static void start_holder(int cpu)
+{
+	cpu_set_t place = only(cpu);
+	sigset_t blocked;
+	sigfillset(&blocked);
+	pthread_attr_t attributes;
+	pthread_attr_init(&attributes);
+	pthread_attr_setaffinity_np(&attributes, sizeof(place), &place);
+	pthread_attr_setsigmask_np(&attributes, &blocked);
+	pthread_attr_setinheritsched(&attributes, PTHREAD_EXPLICIT_SCHED);
+	pthread_attr_setschedpolicy(&attributes, SCHED_FIFO);
+	pthread_attr_setschedparam(&attributes, &(struct sched_param){ 1 });
+	hold.count += pthread_create(&hold.holders[hold.count], &attributes, occupy, NULL) == 0;
+	pthread_attr_destroy(&attributes);
+}
+
+void emulator_hold_cpus(void)
+{
+	int own = is_emulated() ? sched_getcpu() : -1;
+	if (own < 0 || sched_getaffinity(0, sizeof(hold.affinity), &hold.affinity) != 0)
+		return;
+	cpu_set_t place = only(own);
+	hold.is_pinned = sched_setaffinity(0, sizeof(place), &place) == 0;
+	hold.is_wanted = true;
+	hold.arrived = 0;
+	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+		if (cpu != own && CPU_ISSET(cpu, &hold.affinity))
+			start_holder(cpu);
+	for (uint64_t start = read_cycles();
+	     hold.arrived < hold.count && read_cycles() - start < LONGEST_HOLD;)
+		sched_yield();
+}
+
+void emulator_release_cpus(void)
+{
+	hold.is_wanted = false;
+	while (hold.count)
+		pthread_join(hold.holders[--hold.count], NULL);
+	if (hold.is_pinned)
+		sched_setaffinity(0, sizeof(hold.affinity), &hold.affinity);
+	hold.is_pinned = false;
+}
