@@ -87,6 +87,9 @@ static bool is_forbidden(struct translation *translation, struct elf_file *file,
 			 const struct code_point *point)
 {
 	const char *symbol = elf_file_symbol_at(file, point->place.address)->name;
+	/* The kernel judges a cold part by the function that it was split from. */
+	if (strstr(symbol, ".cold"))
+		symbol = arena_copy(translation->arena, symbol, strcspn(symbol, "."));
 	return (strstr(point->tail, "kernel/kprobes") && !translation->settings->guru) ||
 	       (point->is_optional && !kernel_function_suits_wildcard(translation, symbol));
 }
