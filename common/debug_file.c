@@ -12,6 +12,7 @@
 #include <limits.h>
 #include <linux/openat2.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -204,12 +205,27 @@ static struct elf_file *finish_opening(struct arena *arena, struct elf_file fiel
 	return file;
 }
 
+/* The kernel writes the breakpoints of all tracers into every private mapping of a file, and
+ * libelf's is one.  A shared mapping in its place shows the code as it is on disk. */
+static void hide_breakpoints(Elf *elf, int descriptor)
+{
+	size_t size;
+	char *image = elf_rawfile(elf, &size);
+	if (!image || (uintptr_t)image % (uintptr_t)getpagesize())
+		return;
+	void *shared = mmap(NULL, size, PROT_READ, MAP_SHARED, descriptor, 0);
+	if (shared != MAP_FAILED &&
+	    mremap(shared, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, image) == MAP_FAILED)
+		munmap(shared, size);
+}
+
 struct elf_file *elf_file_adopt(struct arena *arena, int descriptor, const char *root,
 				const char *name, const char **why)
 {
 	elf_version(EV_CURRENT);
 	struct elf_file file = { .root = root, .name = name, .descriptor = descriptor };
 	file.elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+	hide_breakpoints(file.elf, descriptor);
 	return finish_opening(arena, file, why);
 }
 

@@ -20,3 +20,14 @@ test two__sites first
 test two__sites second
 semaphore 1"
 done
+
+# Another tracer's breakpoints must not show in the code that is analysed.
+cp "$WORKLOADS/markers-O0" own
+points='process("./own").mark("two-sites"), process("./own").function("main")'
+alone=$(stap -p2 -e "probe $points { println(\$\$vars) }" 2>&1)
+stap -e "probe $points { println(1) } probe begin { println(\"ready\") }" >other &
+wait_for grep -qs ready other
+run stap -p2 -e "probe $points { println(\$\$vars) }"
+kill %%
+wait
+check_output "a file that is being traced reads as it is on disk" "$alone"
