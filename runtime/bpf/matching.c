@@ -163,7 +163,8 @@ LOOP_STEP(try_edge)
 	if (!matcher->edge)
 		return LOOP_AGAIN;
 	const struct regex_edge *edge = &cell_at(frame, matcher->edge)->edge;
-	matcher->edge = edge->flags & EDGE_LAST ? 0 : matcher->edge + 1;
+	/* A damaged state ends with the cells. */
+	matcher->edge = edge->flags & EDGE_LAST ? 0 : masked(matcher->edge + 1, REGEX_CELLS);
 	follow_edge(frame, edge);
 	forget_values();
 	return matcher->finished ? LOOP_DONE : LOOP_AGAIN;
