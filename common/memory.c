@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 void memory_exhausted(void)
 {
@@ -25,9 +24,4 @@ void *memory_array(size_t count, size_t element_size)
 void *memory_resize(void *block, size_t count, size_t element_size)
 {
 	return checked(reallocarray(block, count ? count : 1, element_size ? element_size : 1));
-}
-
-char *memory_string(const char *text)
-{
-	return checked(strdup(text));
 }

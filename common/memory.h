@@ -16,7 +16,6 @@ void *memory_array(size_t count, size_t element_size);
 
 /* As reallocarray(): the added storage is not zeroed. */
 void *memory_resize(void *block, size_t count, size_t element_size);
-char *memory_string(const char *text);
 
 static inline uint64_t round_up(uint64_t value, uint64_t multiple)
 {
