@@ -13,6 +13,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#define LONGEST_DETACHING (3 * SECOND)
+
 enum {
 	/* A kprobe_multi link searches all the kernel's symbols, which a few probes do not repay.
 	 */
@@ -445,7 +447,12 @@ static _Noreturn void outlive_parent(const struct number_list *kept, int gate)
 
 void attachments_release(struct attachments *attachments)
 {
+	uint64_t deadline = now() + LONGEST_DETACHING;
 	VECTOR_EACH (link, attachments->prompt_links) {
+		if (now() > deadline) {
+			keep(attachments, *link);
+			continue;
+		}
 		emulator_hold_cpus();
 		close(*link);
 		emulator_release_cpus();

@@ -14,7 +14,7 @@ struct attachments {
 	int target_pid;                         /* in our pid namespace, or 0 */
 	const volatile sig_atomic_t *cancelled; /* once set, the rest are left out */
 
-	struct number_list prompt_links; /* closed before we exit */
+	struct number_list prompt_links; /* closed before we exit, as far as time allows */
 	struct number_list links;        /* all others */
 	struct number_list samplers;     /* perf events that wait for attachments_start() */
 	struct number_list kprobe_links;
