@@ -11,7 +11,7 @@ EXTRA_PROGRAMS =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = .clang-format
+EXTRA_DIST = .clang-format README.md
 dist_man_MANS =
 
 noinst_LIBRARIES = libtranslator.a libruntime.a libcommon.a
