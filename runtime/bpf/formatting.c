@@ -138,7 +138,7 @@ LOOP_STEP(name_row)
 
 ROUTINE(name_flags)
 {
-	if (!work || !out || !first)
+	if (!work || !out || !is_table(first))
 		return 0;
 	struct routine_frame frame = { .work = work, .out = out, .first = first };
 	int64_t *arguments = work->call.arguments;

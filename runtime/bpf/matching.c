@@ -187,13 +187,8 @@ LOOP_STEP(follow_group)
 
 ROUTINE(match)
 {
-	if (!work || !first || !second)
+	if (!work || !first || !is_table(second))
 		return 0;
-#ifndef __bpf__
-	/* Only a damaged module gives cells that are not aligned. */
-	if ((uintptr_t)second % _Alignof(union regex_cell))
-		return -1;
-#endif
 	struct routine_frame frame = { .work = work, .first = first, .second = second };
 	struct matcher *matcher = TEMPORARY(work, struct matcher);
 	work->call.kept &= ~(uint64_t)KEPT_MATCH;

@@ -164,6 +164,16 @@ INLINE uint64_t at_most(uint64_t value, uint64_t most)
 /* The address of a byte of TEXT, from which TEXT_LIMIT more are addressable to the verifier. */
 #define TEXT_AT(text, offset) ((text)->bytes + masked((offset), TEXT_LIMIT))
 
+/* Whether TEXT can be read as a table of words.  A damaged module may misalign one. */
+INLINE bool is_table(const struct routine_text *text)
+{
+#ifdef __bpf__
+	return text;
+#else
+	return text && (uintptr_t)text % sizeof(uint64_t) == 0;
+#endif
+}
+
 /* Loops.  A step gets its number and the routine's pointers, which it must not change; whatever
  * else it carries from one round to the next lives in the work area. */
 struct routine_frame {
