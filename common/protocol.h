@@ -77,6 +77,12 @@ struct message_header {
 	uint64_t format;
 };
 
+/* Two CPUs can read the same time, so its lowest bits are replaced by those of the CPU's number.
+ * Sending a message takes longer than these bits span. */
+enum {
+	MESSAGE_CPU_MASK = 63
+};
+
 /* What the interpreter answers the context helpers from.  It follows the header in a message with
  * ACTION_RESUME; for other handlers the runtime describes its own thread. */
 enum {

@@ -42,7 +42,13 @@ static struct operand message_time(struct lowering *lowering)
 	struct ir_block *known = ir_new_block(ir);
 	if (lowering->has_stamped || lowering->has_machine)
 		ir_jump_if(ir, BPF_JNE, read_cell(lowering, lowering->time), ZERO, known);
-	write_cell(lowering, lowering->time, IR_HELPER(ir, BPF_FUNC_ktime_get_ns, NO_OPERAND));
+	struct operand time = IR_HELPER(ir, BPF_FUNC_ktime_get_ns, NO_OPERAND);
+	if (lowering->in_kernel) {
+		struct operand cpu = IR_HELPER(ir, BPF_FUNC_get_smp_processor_id, NO_OPERAND);
+		time = ir_arithmetic(ir, BPF_OR, ir_with(ir, BPF_AND, time, ~MESSAGE_CPU_MASK),
+				     ir_with(ir, BPF_AND, cpu, MESSAGE_CPU_MASK));
+	}
+	write_cell(lowering, lowering->time, time);
 	ir_start(ir, known);
 	lowering->has_stamped = true;
 	return read_cell(lowering, lowering->time);
