@@ -10,12 +10,12 @@
 /* Returns TEXT in a fresh mapping of a file. */
 static char *cold(const char *text)
 {
-	static char *next = (char *)0x30000000;
+	static char *next = (char *)0x70000000;
 	next += 1 << 20;
 	int file = (int)syscall(SYS_memfd_create, "cold", 0);
 	if (pwrite(file, text, strlen(text) + 1, 0) < 0)
 		return NULL;
-	return mmap(next, 4096, PROT_READ, MAP_PRIVATE | MAP_FIXED, file, 0);
+	return mmap(next, 4096, PROT_READ, MAP_PRIVATE | MAP_FIXED_NOREPLACE, file, 0);
 }
 
 int main(int count, char **arguments)

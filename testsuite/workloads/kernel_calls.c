@@ -42,8 +42,8 @@ int main(int argument_count, char **arguments)
 
 	syscall(SYS_futex, &file, FUTEX_WAKE_BITSET, 1, NULL, NULL, 0x1234);
 
-	volatile long *words = mmap((void *)0x10000000, count * PAGE, PROT_READ | PROT_WRITE,
-				    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+	volatile long *words = mmap((void *)0x50000000, count * PAGE, PROT_READ | PROT_WRITE,
+				    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
 	for (long index = 0; index < count; index++) {
 		words[1] = index;
 		words[index * PAGE / sizeof(*words)] = index;

@@ -23,7 +23,7 @@
 
 #define CALL(name, ...) syscall(SYS_##name, ##__VA_ARGS__)
 
-static const long buffer = 0x10000000, spare = 0x20000000;
+static const long buffer = 0x50000000, spare = 0x60000000;
 
 static void use_files(void)
 {
@@ -170,8 +170,8 @@ static void use_process(void)
 
 int main(void)
 {
-	CALL(mmap, buffer, 8192L, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED,
-	     -1, 0L);
+	CALL(mmap, buffer, 8192L, PROT_READ | PROT_WRITE,
+	     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0L);
 	CALL(close_range, 3, 1000, 0);
 	CALL(umask, 022);
 	CALL(getppid);

@@ -31,6 +31,7 @@ check_remotes() {
 	check_equal "and the other carries on" "$OUT" 'carried on'
 
 	# As on a terminal, the signal goes to the whole process group.
+	touch interrupted
 	set -m
 	stap "${hosts[@]}" -e 'probe begin { println("begun") } probe end { println("ended") }' \
 		>interrupted 2>&1 </dev/null &

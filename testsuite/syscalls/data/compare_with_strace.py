@@ -8,7 +8,7 @@ import sys
 
 TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|[A-Za-z_]\w*[=(]?|-?0x[0-9a-f]+|-?\d+(?:\.\d+)*')
 SYNONYMS = {"NULL": "0", "PF_LOCAL": "AF_UNIX", "PF_INET": "AF_INET", "var": "vars"}
-OUTPUT_BUFFER = "0x10000000"
+OUTPUT_BUFFER = "0x50000000"
 
 
 def split_arguments(text: str) -> list[str]:

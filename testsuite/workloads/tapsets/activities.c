@@ -51,8 +51,8 @@ static void use_files(void)
 static void use_memory(void)
 {
 	size_t size = 5 * (size_t)PAGE;
-	volatile char *pages = mmap((void *)0x10000000, size, PROT_READ | PROT_WRITE,
-				    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+	volatile char *pages = mmap((void *)0x50000000, size, PROT_READ | PROT_WRITE,
+				    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
 	NEED(pages != MAP_FAILED);
 	pages[8] = 1;
 	pages[PAGE] = (char)(pages[PAGE] + 1);
