@@ -78,7 +78,8 @@ struct message_header {
 };
 
 /* Two CPUs can read the same time, so its lowest bits are replaced by those of the CPU's number.
- * Sending a message takes longer than these bits span. */
+ * Sending a message takes longer than these bits span, which more bits would not: so two CPUs whose
+ * numbers differ by a multiple of 64 can still tie. */
 enum {
 	MESSAGE_CPU_MASK = 63
 };

@@ -7,13 +7,8 @@
 
 #include <bpf/bpf.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/prctl.h>
 #include <unistd.h>
-
-#define LONGEST_DETACHING (3 * SECOND)
 
 enum {
 	/* A kprobe_multi link searches all the kernel's symbols, which a few probes do not repay.
@@ -38,14 +33,21 @@ static struct arena *arena_of(const struct attachments *attachments)
 	return attachments->programs->maps->arena;
 }
 
-static void keep(struct attachments *attachments, int link)
+/* A tracepoint is quick to let go of.  Under an emulator, so must be whatever patches the kernel's
+ * code: see emulator.h. */
+static enum detach_time detach_time_of(const struct module_attachment *site)
 {
-	VECTOR_PUSH(arena_of(attachments), attachments->links, link);
+	bool patches_kernel =
+		site->kind == ATTACH_TRAMPOLINE || (site->kind == ATTACH_KPROBE && !site->offset) ||
+		(site->kind == ATTACH_PERF_EVENT && perf_event_patches_kernel(site->event_type));
+	bool is_tracepoint = site->kind == ATTACH_RAW_TRACEPOINT || site->kind == ATTACH_COUNTER;
+	return is_tracepoint || (patches_kernel && is_emulated()) ? DETACH_BEFORE_EXIT
+								  : DETACH_AFTER_EXIT;
 }
 
-void attachments_keep_tracepoint(struct attachments *attachments, int link)
+static void keep(struct attachments *attachments, const struct module_attachment *site, int link)
 {
-	VECTOR_PUSH(arena_of(attachments), attachments->prompt_links, link);
+	hold_link(&attachments->links, link, detach_time_of(site));
 }
 
 static void count_attached(struct attachments *attachments, size_t count)
@@ -80,23 +82,12 @@ static bool refuse(struct attachments *attachments, const struct module_attachme
 	return true;
 }
 
-static bool is_detached_at_once(const struct module_attachment *site)
-{
-	bool is_function =
-		site->kind == ATTACH_TRAMPOLINE || (site->kind == ATTACH_KPROBE && !site->offset);
-	return site->kind == ATTACH_RAW_TRACEPOINT || site->kind == ATTACH_COUNTER ||
-	       (is_function && is_emulated());
-}
-
 /* LINK is a descriptor or a negative errno value. */
 static bool settle(struct attachments *attachments, const struct module_attachment *site, int link)
 {
 	if (link < 0)
 		return refuse(attachments, site, -link);
-	if (is_detached_at_once(site))
-		VECTOR_PUSH(arena_of(attachments), attachments->prompt_links, link);
-	else
-		keep(attachments, link);
+	keep(attachments, site, link);
 	if (site->kind == ATTACH_KPROBE)
 		VECTOR_PUSH(arena_of(attachments), attachments->kprobe_links, link);
 	count_attached(attachments, 1);
@@ -143,11 +134,11 @@ static int add_sampler(struct attachments *attachments, const struct module_atta
 	int descriptor = program < 0 ? program : open_perf_event(event, pid, cpu);
 	if (descriptor < 0)
 		return descriptor;
-	keep(attachments, descriptor);
+	keep(attachments, site, descriptor);
 	int link = link_perf_event(program, descriptor, site->cookie);
 	if (link < 0)
 		return link;
-	keep(attachments, link);
+	keep(attachments, site, link);
 	VECTOR_PUSH(arena_of(attachments), attachments->samplers, descriptor);
 	return 0;
 }
@@ -243,7 +234,7 @@ static bool attach_counter(struct attachments *attachments, const struct module_
 					 site->point);
 		if (descriptor < 0)
 			return refuse(attachments, site, -descriptor);
-		keep(attachments, descriptor);
+		keep(attachments, site, descriptor);
 		int result = bpf_map_update_elem(map, &key, &descriptor, BPF_ANY);
 		if (result < 0)
 			return refuse(attachments, site, -result);
@@ -422,57 +413,8 @@ uint64_t attachments_missed_hits(const struct attachments *attachments)
 	return missed;
 }
 
-static int compare_numbers(const void *left, const void *right)
-{
-	return *(const int *)left - *(const int *)right;
-}
-
-/* Holds the descriptors in KEPT, which is sorted, until the parent closes its end of GATE. */
-static _Noreturn void outlive_parent(const struct number_list *kept, int gate)
-{
-	/* Whoever reads our output or shares a lock with us must not wait for this process. */
-	unsigned next = 0;
-	VECTOR_EACH (descriptor, *kept) {
-		if (next < (unsigned)*descriptor)
-			close_range(next, (unsigned)*descriptor - 1, 0);
-		next = (unsigned)*descriptor + 1;
-	}
-	close_range(next, ~0U, 0);
-	prctl(PR_SET_NAME, "stap-detach");
-	char byte;
-	while (read(gate, &byte, 1) < 0 && errno == EINTR)
-		;
-	_exit(chdir("/") != 0);
-}
-
 void attachments_release(struct attachments *attachments)
 {
-	uint64_t deadline = now() + LONGEST_DETACHING;
-	VECTOR_EACH (link, attachments->prompt_links) {
-		if (now() > deadline) {
-			keep(attachments, *link);
-			continue;
-		}
-		emulator_hold_cpus();
-		close(*link);
-		emulator_release_cpus();
-	}
-	attachments->prompt_links.count = attachments->kprobe_links.count = 0;
-
-	struct number_list *links = &attachments->links;
-	if (!links->count)
-		return;
-	int gate[2];
-	bool has_gate = pipe2(gate, O_CLOEXEC) == 0;
-	if (has_gate) {
-		keep(attachments, gate[0]);
-		qsort(links->items, links->count, sizeof(int), compare_numbers);
-		if (_Fork() == 0)
-			outlive_parent(links, gate[0]);
-	}
-	VECTOR_EACH (link, *links)
-		close(*link);
-	if (has_gate)
-		close(gate[1]);
-	links->count = attachments->samplers.count = 0;
+	attachments->kprobe_links.count = attachments->samplers.count = 0;
+	detach_links(&attachments->links);
 }

@@ -4,7 +4,7 @@
 #ifndef BPFTAP_ATTACHMENTS_H
 #define BPFTAP_ATTACHMENTS_H
 #include "common/progress.h"
-#include "runtime/machine.h"
+#include "runtime/detaching.h"
 #include "runtime/programs.h"
 
 #include <signal.h>
@@ -14,9 +14,8 @@ struct attachments {
 	int target_pid;                         /* in our pid namespace, or 0 */
 	const volatile sig_atomic_t *cancelled; /* once set, the rest are left out */
 
-	struct number_list prompt_links; /* closed before we exit, as far as time allows */
-	struct number_list links;        /* all others */
-	struct number_list samplers;     /* perf events that wait for attachments_start() */
+	struct held_links links;
+	struct number_list samplers; /* perf events that wait for attachments_start() */
 	struct number_list kprobe_links;
 
 	size_t attached, refused;
@@ -26,15 +25,11 @@ struct attachments {
 /* False after reporting an error.  Either way, attachments_release() must follow. */
 bool attachments_create(struct attachments *attachments);
 
-/* Takes over LINK. */
-void attachments_keep_tracepoint(struct attachments *attachments, int link);
-
 /* Starts the clocks and counters that samples are taken from. */
 void attachments_start(struct attachments *attachments);
 
 uint64_t attachments_missed_hits(const struct attachments *attachments);
 
-/* Tracepoints are detached at once, and under an emulator kernel functions too.  Closing any other
- * link waits for several grace periods, so that is left to a child process. */
+/* May be called again, and before attachments_create(). */
 void attachments_release(struct attachments *attachments);
 #endif

@@ -69,7 +69,7 @@ static bool attach(struct attachments *attachments, const char *tracepoint, int 
 	if (link < 0)
 		return log_kernel_error(attachments->programs->log, -link,
 					"follow the target's children");
-	attachments_keep_tracepoint(attachments, link);
+	hold_link(&attachments->links, link, DETACH_BEFORE_EXIT);
 	return true;
 }
 

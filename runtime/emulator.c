@@ -1,29 +1,11 @@
 #include "runtime/emulator.h"
 
+#include "runtime/architecture.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdint.h>
-#include <string.h>
-
-#ifdef __x86_64__
-#include <cpuid.h>
-#include <x86intrin.h>
-
-static bool runs_under_qemu(void)
-{
-	unsigned highest, name[3];
-	__cpuid(0x40000000, highest, name[0], name[1], name[2]);
-	return memcmp(name, "TCGTCGTCGTCG", sizeof(name)) == 0;
-}
-
-/* A clock might take a system call, which is code that gets patched. */
-static uint64_t read_cycles(void)
-{
-	return __rdtsc();
-}
-#endif
 
 enum {
 	LONGEST_HOLD = 1 << 28 /* cycles */
@@ -42,10 +24,11 @@ bool is_emulated(void)
 {
 	static int answer = -1;
 	if (answer < 0)
-		answer = runs_under_qemu();
+		answer = cpu_is_translated_by_qemu();
 	return answer;
 }
 
+/* Reading a clock might take a system call, which is code that gets patched. */
 static void *occupy(void *unused)
 {
 	uint64_t start = read_cycles();

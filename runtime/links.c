@@ -108,12 +108,23 @@ int probe_event_type(const char *name)
 	return read_short_file(path, text, sizeof(text)) ? (int)strtol(text, NULL, 10) : -1;
 }
 
+bool perf_event_patches_kernel(uint32_t type)
+{
+	return type == PERF_TYPE_SOFTWARE || type == PERF_TYPE_TRACEPOINT;
+}
+
 int open_perf_event(struct perf_event_attr *event, int pid, int cpu)
 {
 	event->size = sizeof(*event);
+	bool patches_kernel = perf_event_patches_kernel(event->type);
+	if (patches_kernel)
+		emulator_hold_cpus();
 	int descriptor =
 		(int)syscall(SYS_perf_event_open, event, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-	return descriptor < 0 ? -errno : descriptor;
+	int result = descriptor < 0 ? -errno : descriptor;
+	if (patches_kernel)
+		emulator_release_cpus();
+	return result;
 }
 
 int link_perf_event(int program, int event, uint64_t cookie)

@@ -24,6 +24,9 @@ bool probe_kprobe_multi(void);
 /* The perf event type of "kprobe" or "uprobe", or -1 if the kernel lacks them. */
 int probe_event_type(const char *name);
 
+/* Whether the first event of TYPE to open, and the last to close, change the kernel's code. */
+bool perf_event_patches_kernel(uint32_t type);
+
 int open_perf_event(struct perf_event_attr *event, int pid, int cpu);
 
 /* The link keeps the event open. */

@@ -1,11 +1,13 @@
 libruntime_a_SOURCES += \
 	runtime/abilities.c \
 	runtime/agent.c runtime/agent.h \
+	runtime/architecture.h runtime/architectures/x86_64.c \
 	runtime/assumptions.c runtime/assumptions.h \
 	runtime/attachments.c runtime/attachments.h \
 	runtime/background.c runtime/background.h \
 	runtime/commands.c runtime/commands.h \
 	runtime/descendants.c runtime/descendants.h \
+	runtime/detaching.c runtime/detaching.h \
 	runtime/emulator.c runtime/emulator.h \
 	runtime/handlers.c runtime/handlers.h \
 	runtime/input.c \

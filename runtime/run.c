@@ -169,6 +169,7 @@ static bool attach(struct run *run, int target_pid)
 	run->programs = (struct programs){ .maps = &run->maps, .log = &run->log };
 	run->attachments = (struct attachments){
 		.programs = &run->programs,
+		.links.arena = run->arena,
 		.target_pid = target_pid,
 		.cancelled = &run->signals.stop,
 	};

@@ -1,13 +1,11 @@
 /* Preparing the libraries of a program before it runs.  A wrong guess costs only time: frames find
  * their tables by the identity of the file. */
+#include "runtime/architecture.h"
 #include "runtime/stacks/binaries.h"
 
 #include <limits.h>
 #include <stdlib.h>
 
-#define SYSTEM_FOLDERS                                                                           \
-	"/usr/local/lib:/lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu:/lib64:/usr/lib64:/usr/" \
-	"lib"
 #define ORIGIN "$ORIGIN"
 
 enum {
@@ -69,7 +67,7 @@ static void enqueue_libraries(struct preload *preload, const struct elf_file *fi
 	VECTOR_EACH (name, names)
 		if (!search_folders(preload, file->name, getenv("LD_LIBRARY_PATH"), *name) &&
 		    !search_folders(preload, file->name, own_folders, *name))
-			search_folders(preload, file->name, SYSTEM_FOLDERS, *name);
+			search_folders(preload, file->name, system_library_folders, *name);
 }
 
 void binaries_preload(struct binaries *binaries, const char *path)
