@@ -9,7 +9,7 @@ struct architecture {
 	unsigned register_count;
 	const char *const *register_names;
 
-	unsigned program_counter, stack_pointer, frame_pointer, result, second_result;
+	unsigned program_counter, stack_pointer, frame_pointer, flags, result, second_result;
 	unsigned syscall_number;
 	unsigned call_argument_count;
 	const unsigned *call_arguments;

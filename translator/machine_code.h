@@ -28,6 +28,13 @@ struct transfer_list code_linkage_entries(struct arena *arena, struct code table
 bool code_may_jump_to(struct code code, uint64_t address);
 bool code_may_call(struct code code);
 
+/* A jump is taken if the flags register has any of the first bits, or exactly one of the second
+ * two; or if neither is so, when negated. */
+struct jump_condition {
+	uint64_t any_of, one_of;
+	bool is_negated;
+};
+
 struct instruction {
 	unsigned size; /* 0 if it is unknown, or cut off */
 	bool is_marker;
@@ -35,6 +42,9 @@ struct instruction {
 	bool is_misread;
 	/* It changes neither memory nor a register that a probe can read, and falls through. */
 	bool is_invisible;
+	bool ends_block;      /* it is a jump, a call or a return */
+	uint64_t jump_target; /* of a direct jump that depends on the flags at most; else 0 */
+	struct jump_condition condition;
 };
 struct instruction instruction_at(struct code code, uint64_t offset);
 

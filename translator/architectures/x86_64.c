@@ -28,6 +28,7 @@ const struct architecture architecture = {
 	.program_counter = rip,
 	.stack_pointer = rsp,
 	.frame_pointer = rbp,
+	.flags = eflags,
 	.result = rax,
 	.second_result = rdx,
 	.syscall_number = orig_rax,

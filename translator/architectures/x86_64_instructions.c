@@ -151,6 +151,56 @@ static bool writes_only_vectors(const struct decoder *decoder)
 	return false;
 }
 
+static bool is_branch(const struct decoder *decoder)
+{
+	return !decoder->is_vector && decoder->map < 2 &&
+	       decoder->opcode >> 4 == (decoder->map ? 0x8 : 0x7);
+}
+
+static bool is_jump(const struct decoder *decoder)
+{
+	return !decoder->is_vector && !decoder->map &&
+	       (decoder->opcode == 0xe9 || decoder->opcode == 0xeb);
+}
+
+static bool ends_block(const struct decoder *decoder)
+{
+	unsigned opcode = decoder->opcode, operation = decoder->bytes[decoder->next] >> 3 & 7;
+	bool is_plain = !decoder->is_vector && !decoder->map;
+	return is_branch(decoder) || is_jump(decoder) ||
+	       (is_plain && (opcode == 0xc2 || opcode == 0xc3 || opcode == 0xe8 ||
+			     (opcode == 0xff && operation >= 2 && operation <= 5)));
+}
+
+static struct jump_condition condition_of(const struct decoder *decoder)
+{
+	enum {
+		CARRY = 0x1,
+		PARITY = 0x4,
+		ZERO = 0x40,
+		SIGN = 0x80,
+		OVERFLOW = 0x800
+	};
+	/* For jo, jb, je, jbe, js, jp, jl and jle.  The opcode after each is its opposite. */
+	static const uint16_t any_of[] = { OVERFLOW, CARRY,  ZERO, CARRY | ZERO,
+					   SIGN,     PARITY, 0,    ZERO };
+	unsigned test = decoder->opcode >> 1 & 7;
+	if (!is_branch(decoder))
+		return (struct jump_condition){ .is_negated = true };
+	return (struct jump_condition){ any_of[test], test >= 6 ? SIGN | OVERFLOW : 0,
+					decoder->opcode & 1 };
+}
+
+/* END is the address after the instruction. */
+static uint64_t jump_target(const struct decoder *decoder, char form, uint64_t end)
+{
+	if (!is_branch(decoder) && !is_jump(decoder))
+		return 0;
+	int32_t distance;
+	memcpy(&distance, decoder->bytes + decoder->next, sizeof(distance));
+	return end + (form == 'b' ? (int8_t)distance : distance);
+}
+
 /* Linux looks up a vector instruction's opcode among the plain ones.  So it takes vpbroadcastb
  * (0x7a) for a conditional jump, emulates that, and never runs the instruction. */
 struct instruction instruction_at(struct code code, uint64_t offset)
@@ -173,5 +223,8 @@ struct instruction instruction_at(struct code code, uint64_t offset)
 			     decoder.map < 2 && !decoder.is_vector,
 		.is_misread = decoder.is_vector,
 		.is_invisible = decoder.is_vector && writes_only_vectors(&decoder),
+		.ends_block = ends_block(&decoder),
+		.jump_target = jump_target(&decoder, form, code.address + offset + size),
+		.condition = condition_of(&decoder),
 	};
 }

@@ -113,6 +113,13 @@ struct frame_rule dwarf_frame_rule(struct dwarf_module *module, uint64_t address
 	return rule;
 }
 
+bool frame_rule_has_frame(struct frame_rule rule)
+{
+	return rule.is_known &&
+	       (architecture.dwarf_registers[rule.base_register] != architecture.stack_pointer ||
+		rule.base_offset != architecture.return_address_size);
+}
+
 struct expression *reading_frame_address(struct reading *reading)
 {
 	struct dwarf_function *function = reading->place.function;

@@ -82,6 +82,9 @@ struct frame_rule {
 };
 struct frame_rule dwarf_frame_rule(struct dwarf_module *module, uint64_t address);
 
+/* Whether the stack is known to hold more of the function's than its return address. */
+bool frame_rule_has_frame(struct frame_rule rule);
+
 /* The stack pointer before the call to the function at the place. */
 struct expression *reading_frame_address(struct reading *reading);
 

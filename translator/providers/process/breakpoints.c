@@ -20,8 +20,7 @@ static struct code code_from(const struct elf_file *file, uint64_t address)
 	return (struct code){ .address = address };
 }
 
-/* The function, or the part of one, that holds PLACE. */
-static struct code code_around(struct code_place place)
+struct code code_around(struct code_place place)
 {
 	struct elf_file *file = place.module->file;
 	const struct address_range *range =

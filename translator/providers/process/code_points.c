@@ -166,9 +166,17 @@ static bool is_exported(const struct function_match *match)
 			       : match->symbol->binding != STB_LOCAL;
 }
 
-static void add_entry(struct finding *finding, const struct function_match *match, const char *tail)
+static struct code_point *add_call(struct finding *finding, const struct function_match *match,
+				   const char *tail)
 {
 	struct code_point *point = add_point(finding, match, match->entry, tail);
+	point->counts_calls = point->place.is_entry;
+	return point;
+}
+
+static void add_entry(struct finding *finding, const struct function_match *match, const char *tail)
+{
+	struct code_point *point = add_call(finding, match, tail);
 	if (!point->is_return)
 		point->place = place_for_parameters(point->place);
 }
@@ -223,9 +231,9 @@ static void add_callees(struct finding *finding, const struct function_match *ca
 		uint64_t key[] = { match->entry, (uintptr_t)match->function };
 		void **entry = table_insert(arena, &by_entry, key, sizeof(key));
 		if (!*entry)
-			*entry = add_point(finding, match, match->entry,
-					   arena_printf(arena, "%s%s", start,
-							spell_function(finding, "callee", match)));
+			*entry = add_call(finding, match,
+					  arena_printf(arena, "%s%s", start,
+						       spell_function(finding, "callee", match)));
 		if (callee->path)
 			VECTOR_PUSH(arena, ((struct code_point *)*entry)->paths, callee->path);
 	}

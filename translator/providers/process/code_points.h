@@ -15,7 +15,8 @@ struct code_point {
 	const char *name;        /* of the function */
 	const char *tail;        /* the point from .function or .statement on, resolved */
 	bool is_return;
-	bool is_optional; /* the script did not ask for this very instruction */
+	bool counts_calls; /* it stands for the call, not for an instruction that may run again */
+	bool is_optional;  /* the script did not ask for this very instruction */
 	VECTOR(const struct call_path *) paths; /* if there are any, only these count */
 	const struct probed_file *probed;       /* NULL in the kernel */
 

@@ -2,70 +2,29 @@
  * entry".  For each such register that live code reads, a handler at the function's entry saves it
  * under the thread and the frame.  Nothing removes it, since a statement may run many times in one
  * call; the array wraps instead. */
-#include "translator/providers/process/code_points.h"
-
-enum {
-	SAVED_REGISTERS = 16384
-};
+#include "translator/providers/process/hidden_handlers.h"
 
 struct saving {
 	struct translation *translation;
-	struct variable *array;
+	struct call_notes notes;
 	struct table slots;
 	VECTOR(struct handler *) handlers;
 };
 
-static struct variable *array_of(struct saving *saving, const struct location *location)
-{
-	struct arena *arena = saving->translation->arena;
-	if (saving->array)
-		return saving->array;
-	saving->array = ARENA_NEW(arena, struct variable);
-	*saving->array = (struct variable){
-		.name = "__entry_registers",
-		.location = location,
-		.type = TYPE_LONG,
-		.is_global = true,
-		.is_private = true,
-		.wraps = true,
-		.declared_size = SAVED_REGISTERS,
-		.key_count = 3,
-		.key_types = { TYPE_LONG, TYPE_LONG, TYPE_LONG },
-	};
-	VECTOR_PUSH(arena, saving->translation->globals, saving->array);
-	return saving->array;
-}
-
-static struct expression *build_element(struct saving *saving, struct builder builder,
-					enum expression_kind kind, const struct expression *frame,
-					int64_t slot)
-{
-	struct expression *element = build_expression(
-		builder, kind, TYPE_LONG, build_intrinsic(builder, "thread_id", NULL),
-		copy_expression(builder.arena, frame), build_number(builder, slot), NULL);
-	element->variable = array_of(saving, builder.location);
-	element->text = element->variable->name;
-	return element;
-}
-
 static void add_handler(struct saving *saving, struct builder builder,
 			const struct entry_request *request, int64_t slot)
 {
-	struct site *site = site_copy(builder.arena, request->site);
-	struct code_point *point = arena_copy(builder.arena, site->details, sizeof(*point));
-	point->place = request->entry;
-	point->move_site(builder.arena, site, point);
-
-	struct reading reading = { builder, site, point->place, true, NULL };
-	struct expression *element = build_element(saving, builder, EXPRESSION_ELEMENT,
-						   reading_frame_address(&reading), slot);
+	struct code_point point = *(const struct code_point *)request->site->details;
+	point.place = request->entry;
+	point.counts_calls = true;
+	struct handler *handler = hidden_handler_at(builder, request->site, point);
+	struct reading reading = reading_in_handler(builder, handler);
+	struct expression *element = build_call_note(&saving->notes, builder, EXPRESSION_ELEMENT,
+						     reading_frame_address(&reading), slot);
 	struct expression *store =
 		build_assignment(builder, element, reading_register(&reading, request->number));
-	struct handler *handler = ARENA_NEW(builder.arena, struct handler);
-	handler->location = builder.location;
-	handler->site = site;
-	handler->body =
-		build_block(builder, build_statement(builder, STATEMENT_EXPRESSION, store), NULL);
+	VECTOR_PUSH(builder.arena, handler->body->statements,
+		    build_statement(builder, STATEMENT_EXPRESSION, store));
 	VECTOR_PUSH(builder.arena, saving->handlers, handler);
 }
 
@@ -95,8 +54,8 @@ static bool rewrite_call(struct expression *call, void *data)
 	    (uint64_t)arguments[1]->number >= requests->count)
 		return true;
 	int64_t slot = slot_for(saving, builder, &requests->items[arguments[1]->number]);
-	arguments[0] = build_element(saving, builder, EXPRESSION_IN, frame, slot);
-	arguments[1] = build_element(saving, builder, EXPRESSION_ELEMENT, frame, slot);
+	arguments[0] = build_call_note(&saving->notes, builder, EXPRESSION_IN, frame, slot);
+	arguments[1] = build_call_note(&saving->notes, builder, EXPRESSION_ELEMENT, frame, slot);
 	return false;
 }
 
@@ -104,7 +63,7 @@ void save_entry_registers(struct translation *translation)
 {
 	if (!entry_requests(translation)->count)
 		return;
-	struct saving saving = { .translation = translation };
+	struct saving saving = { translation, .notes = { translation, "__entry_registers", NULL } };
 	const struct visitor visitor = { .expression = rewrite_call, .data = &saving };
 	VECTOR_EACH (handler, translation->handlers)
 		visit_statement((*handler)->body, &visitor);

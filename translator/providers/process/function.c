@@ -16,6 +16,12 @@ static void resolve_function(struct resolution *resolution)
 	}
 }
 
+static void finish(struct translation *translation)
+{
+	save_entry_registers(translation);
+	pass_over_restarts(translation);
+}
+
 #define CALL_FORMS(start) \
 	IN_ANY_FILE(start), IN_ANY_FILE(start ".call"), IN_ANY_FILE(start ".return")
 
@@ -38,7 +44,7 @@ const struct provider process_function_provider = {
 	.list_variables = code_site_list_variables,
 	.module_of = code_site_module,
 	.guard = uprobe_guard,
-	.finish = save_entry_registers,
+	.finish = finish,
 	.entry_site = code_site_entry,
 	.call_identity = code_site_call_identity,
 };

@@ -42,11 +42,14 @@ libtranslator_a_SOURCES += \
 	translator/providers/process/entry_registers.c \
 	translator/providers/process/events.c \
 	translator/providers/process/function.c \
+	translator/providers/process/hidden_handlers.c \
+	translator/providers/process/hidden_handlers.h \
 	translator/providers/process/kernel_dwarf.c \
 	translator/providers/process/kernel_dwarf.h \
 	translator/providers/process/linkage_table.c \
 	translator/providers/process/marker.c \
 	translator/providers/process/providers.h \
+	translator/providers/process/restarts.c \
 	translator/providers/process/returns.c \
 	translator/providers/process/source_pattern.c \
 	translator/providers/process/source_pattern.h \

@@ -1,6 +1,5 @@
 /* Which return probes would harm the program.  Such a probe replaces the return address on the
  * stack, so it breaks code that has none there, or that reads it. */
-#include "translator/architecture.h"
 #include "translator/providers/process/uprobe.h"
 
 /* These save the address to return there again later, or look up who called them. */
@@ -66,10 +65,7 @@ static bool has_return_address(const struct code_point *point)
 	if (point->place.address == file->header.e_entry)
 		return false;
 	struct frame_rule rule = dwarf_frame_rule(point->place.module, point->place.address);
-	return rule.has_return_address &&
-	       (!rule.is_known ||
-		(architecture.dwarf_registers[rule.base_register] == architecture.stack_pointer &&
-		 rule.base_offset == architecture.return_address_size));
+	return rule.has_return_address && !frame_rule_has_frame(rule);
 }
 
 static const char *find_harm(const struct code_point *point)

@@ -52,6 +52,13 @@ uint64_t breakpoint_address(struct code_place place);
 
 bool is_marker_instruction(struct code_place place);
 
+/* The function, or the part of one, that holds PLACE. */
+struct code code_around(struct code_place place);
+
+/* restarts.c: keeps a jump to a function's start from counting as a call.  It changes handlers and
+ * adds others, which must stay the last. */
+void pass_over_restarts(struct translation *translation);
+
 /* returns.c: explains a refusal in the resolution, and warns of a risk. */
 bool return_probe_is_safe(struct resolution *resolution, const struct code_point *point);
 #endif
