@@ -62,3 +62,8 @@ END
 gcc -o rust rust.c
 run stap -l 'process("./rust").function("engine::*st*")'
 check_equal "Rust names" "$(cut -d'"' -f4 <<<"$OUT")" $'demo::engine::Car::stop\ndemo::engine::start'
+
+ln rust rust-linked
+ln -s rust rust-named
+run stap -l 'process("./rust*").function("main")'
+check_output "a file with three names is one file" "process(\"$(realpath rust)\").function(\"main\")"

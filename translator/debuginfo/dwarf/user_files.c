@@ -184,10 +184,15 @@ static void add_matches(struct translation *translation, const char *root, const
 	for (size_t index = 0; index < found.gl_pathc; index++) {
 		const char *ignored, *path = found.gl_pathv[index] + strlen(root);
 		struct elf_file *file = user_file_open(translation, root, path, &ignored);
-		if (!file || table_find_pointer(&seen, file))
+		struct stat status;
+		if (!file || fstat(file->descriptor, &status) != 0)
 			continue;
-		*table_insert_pointer(arena, &seen, file) = file;
-		VECTOR_PUSH(arena, *files, file);
+		/* A probe is on the file, so a second name for it would make each event two. */
+		uint64_t key[] = { status.st_dev, status.st_ino };
+		void **first = table_insert(arena, &seen, key, sizeof(key));
+		if (!*first)
+			VECTOR_PUSH(arena, *files, file);
+		*first = file;
 	}
 	globfree(&found);
 }
