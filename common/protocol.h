@@ -19,7 +19,11 @@
 	X(TICK_RATE, "tick_rate")             /* the kernel's HZ */                               \
 	X(START_TIME, "start_time")           /* CLOCK_MONOTONIC when the run began */            \
 	X(SCRATCH_SLOTS, "scratch_slots")     /* entries in the scratch map */                    \
-	X(BACKTRACE_DEPTH, "backtrace_depth") /* MAXBACKTRACE */
+	X(BACKTRACE_DEPTH, "backtrace_depth") /* MAXBACKTRACE */                                  \
+	/* With a return probe in a program: the offsets of task_struct.utask and of its `depth`. \
+	 */                                                                                       \
+	X(UPROBES_OFFSET, "uprobes_offset") /* 0 if they are unknown */                           \
+	X(RETURN_DEPTH_OFFSET, "return_depth_offset")
 
 #define AS_RUN_VALUE(tag, name) RUN_VALUE_##tag,
 enum run_value {
@@ -38,7 +42,14 @@ enum counter {
 	COUNTER_LOST_STACKS,
 	COUNTER_LOST_DESCENDANTS, /* MAP_TARGETS was full */
 	COUNTER_LOST_ENTRIES,     /* a value saved by @entry was evicted */
+	COUNTER_LOST_RETURNS,     /* the thread had MOST_PENDING_RETURNS already */
 	COUNTER_COUNT
+};
+
+/* The kernel follows so many of a thread's calls in user space to their return, and no more: its
+ * MAX_URETPROBE_DEPTH. */
+enum {
+	MOST_PENDING_RETURNS = 64
 };
 
 /* The one value of MAP_CONTROL.  What every handler reads is kept off the written cache lines. */

@@ -405,14 +405,6 @@ void attachments_start(struct attachments *attachments)
 		ioctl(*sampler, PERF_EVENT_IOC_ENABLE, 0);
 }
 
-uint64_t attachments_missed_hits(const struct attachments *attachments)
-{
-	uint64_t missed = 0;
-	VECTOR_EACH (link, attachments->kprobe_links)
-		missed += link_missed_hits(*link);
-	return missed;
-}
-
 void attachments_release(struct attachments *attachments)
 {
 	attachments->kprobe_links.count = attachments->samplers.count = 0;

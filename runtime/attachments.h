@@ -15,8 +15,8 @@ struct attachments {
 	const volatile sig_atomic_t *cancelled; /* once set, the rest are left out */
 
 	struct held_links links;
-	struct number_list samplers; /* perf events that wait for attachments_start() */
-	struct number_list kprobe_links;
+	struct number_list samplers;     /* perf events that wait for attachments_start() */
+	struct number_list kprobe_links; /* for count_missed_hits() */
 
 	size_t attached, refused;
 	struct progress progress;
@@ -27,8 +27,6 @@ bool attachments_create(struct attachments *attachments);
 
 /* Starts the clocks and counters that samples are taken from. */
 void attachments_start(struct attachments *attachments);
-
-uint64_t attachments_missed_hits(const struct attachments *attachments);
 
 /* May be called again, and before attachments_create(). */
 void attachments_release(struct attachments *attachments);

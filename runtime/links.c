@@ -18,8 +18,6 @@ enum {
 	PROBE_CONFIG_RETURN = 1,
 	PROBE_CONFIG_SEMAPHORE_SHIFT = 32,
 	UPROBE_MULTI_RETURN = 1,
-	PERF_LINK_KPROBE = 3,
-	PERF_LINK_KRETPROBE = 4,
 };
 
 /* The part of union bpf_attr that creates a uprobe_multi link. */
@@ -29,24 +27,6 @@ struct uprobe_multi_request {
 	uint32_t count, flags;
 	int32_t pid;
 	uint32_t padding;
-};
-
-/* struct bpf_link_info as of 6.7, which added the counts of missed hits. */
-struct link_information {
-	uint32_t type, id, program_id;
-	union {
-		struct {
-			uint64_t addresses;
-			uint32_t count, flags;
-			uint64_t missed;
-		} kprobe_multi;
-		struct {
-			uint32_t type;
-			uint64_t name;
-			uint32_t name_length, offset;
-			uint64_t address, missed;
-		} perf_event;
-	};
 };
 
 static int request_uprobe_multi(struct uprobe_multi_request request)
@@ -222,20 +202,4 @@ int link_tracepoint(int program, const char *name)
 	int link = bpf_raw_tracepoint_open(name, program);
 	emulator_release_cpus();
 	return link;
-}
-
-uint64_t link_missed_hits(int link)
-{
-	struct link_information information;
-	memset(&information, 0, sizeof(information));
-	uint32_t size = sizeof(information);
-	if (bpf_obj_get_info_by_fd(link, &information, &size) < 0)
-		return 0;
-	if (information.type == BPF_LINK_TYPE_KPROBE_MULTI)
-		return information.kprobe_multi.missed;
-	if (information.type == BPF_LINK_TYPE_PERF_EVENT &&
-	    (information.perf_event.type == PERF_LINK_KPROBE ||
-	     information.perf_event.type == PERF_LINK_KRETPROBE))
-		return information.perf_event.missed;
-	return 0;
 }

@@ -41,7 +41,4 @@ int link_kprobes(int program, const struct module_attachment *const *sites, size
 
 int link_trampoline(int program, const struct module_attachment *site);
 int link_tracepoint(int program, const char *name);
-
-/* Hits that the kernel dropped before the program was reached, where it counts them. */
-uint64_t link_missed_hits(int link);
 #endif

@@ -12,11 +12,13 @@ libruntime_a_SOURCES += \
 	runtime/handlers.c runtime/handlers.h \
 	runtime/input.c \
 	runtime/instructions.h \
+	runtime/kernel_members.c runtime/kernel_members.h \
 	runtime/links.c runtime/links.h \
 	runtime/log.c runtime/log.h \
 	runtime/machine.c runtime/machine.h \
 	runtime/maps.c runtime/maps.h \
 	runtime/message_queue.c runtime/message_queue.h \
+	runtime/missed_hits.c runtime/missed_hits.h \
 	runtime/output.c runtime/output.h \
 	runtime/procfs.c \
 	runtime/programs.c runtime/programs.h \

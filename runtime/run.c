@@ -7,6 +7,7 @@
 #include "runtime/background.h"
 #include "runtime/descendants.h"
 #include "runtime/handlers.h"
+#include "runtime/missed_hits.h"
 #include "runtime/rings.h"
 #include "runtime/run_values.h"
 #include "runtime/stacks/references.h"
@@ -226,9 +227,10 @@ static bool prepare(struct run *run)
 	return output_open(&run->output, options, log, &run->signals.insisted);
 }
 
-static uint64_t count_missed(const struct run *run)
+static uint64_t count_missed(struct run *run)
 {
-	return programs_missed_runs(&run->programs) + attachments_missed_hits(&run->attachments);
+	return programs_missed_runs(&run->programs) +
+	       count_missed_hits(&run->agent, &run->attachments.kprobe_links);
 }
 
 /* Whoever waits for what `begin` prints may rely on the probes being live, so it is written after

@@ -1,5 +1,6 @@
 #include "runtime/run_values.h"
 
+#include "runtime/kernel_members.h"
 #include "runtime/machine.h"
 
 #include <errno.h>
@@ -56,6 +57,26 @@ static bool draw_reference_prefix(struct control *control, struct log *log)
 	return true;
 }
 
+static bool has_user_return_probe(const struct module *module)
+{
+	VECTOR_EACH (site, module->attachments)
+		if (site->kind == ATTACH_UPROBE && site->is_return)
+			return true;
+	return false;
+}
+
+static void set_uprobe_offsets(int64_t *values)
+{
+	static const struct member_path members[] = { { "task_struct", "utask" },
+						      { "uprobe_task", "depth" } };
+	uint32_t offsets[ARRAY_LENGTH(members)];
+	find_kernel_members(members, ARRAY_LENGTH(members), offsets);
+	if (offsets[0] == NO_MEMBER || offsets[1] == NO_MEMBER)
+		return;
+	values[RUN_VALUE_UPROBES_OFFSET] = offsets[0];
+	values[RUN_VALUE_RETURN_DEPTH_OFFSET] = offsets[1];
+}
+
 /* Only kernel handlers see the ids of the initial namespace, and only they justify a BPF call. */
 static bool set_pid(struct maps *maps, struct agent *agent, enum run_value value, int pid,
 		    struct log *log)
@@ -77,6 +98,8 @@ bool set_run_values(struct maps *maps, struct agent *agent, int target_pid, stru
 	values[RUN_VALUE_POSSIBLE_CPUS] = maps->cpu_count;
 	values[RUN_VALUE_SCRATCH_SLOTS] = maps->items[MAP_SCRATCH].entries;
 	values[RUN_VALUE_BACKTRACE_DEPTH] = (int64_t)maps->module->limits.backtrace;
+	if (has_user_return_probe(maps->module))
+		set_uprobe_offsets(values);
 	return draw_reference_prefix(maps->control, log) &&
 	       set_pid(maps, agent, RUN_VALUE_OWN_PID, getpid(), log) &&
 	       set_pid(maps, agent, RUN_VALUE_TARGET, target_pid, log);

@@ -50,6 +50,11 @@ void report_losses(const struct maps *maps, uint64_t missed, uint64_t dropped_co
 	report_count(
 		log, counters[COUNTER_LOST_ENTRIES], "@entry value",
 		"dropped, so returns may have been missed.  Raise the limit with -DMAXMAPENTRIES.");
+	report_count(
+		log, counters[COUNTER_LOST_RETURNS], "return",
+		arena_printf(maps->arena,
+			     "missed: the kernel follows at most %d unfinished calls of a thread.",
+			     MOST_PENDING_RETURNS));
 	report_count(log, dropped_commands, "command",
 		     "of system() not run: too many were waiting.");
 

@@ -74,6 +74,7 @@ enum {
 	X(WARN, warn, "v:s", 0, 0)                                                                 \
 	X(SYSTEM, system, "v:s", 0, 0)                                                             \
 	X(SWITCH_FILE, switch_file, "v:", 0, 0)                                                    \
+	X(COUNT_LOST_RETURN, count_lost_return, "v:", 0, 0) /* for the report at exit */           \
 	X(EXIT, exit, "v:", 0, 0)                                                                  \
 	X(ABORT, abort, "v:", 0, 0)
 

@@ -2,10 +2,6 @@
  * ones, innermost first. */
 #include "runtime/bpf/stack_work.h"
 
-enum {
-	MOST_PENDING_RETURNS = 64 /* the kernel's MAX_URETPROBE_DEPTH */
-};
-
 LOOP_STEP(try_pending_return)
 {
 	struct stack_work *stack = STACK_WORK(frame->work);

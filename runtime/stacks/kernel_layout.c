@@ -1,85 +1,25 @@
 #include "runtime/stacks/kernel_layout.h"
 
-#include <bpf/btf.h>
+#include "runtime/kernel_members.h"
 
-struct wanted_member {
-	const char *type, *paths, *description;
-};
-
-#define AS_WANTED_MEMBER(tag, type, paths) { #type, paths, #type "." paths },
-static const struct wanted_member wanted_members[] = { KERNEL_MEMBERS(AS_WANTED_MEMBER) };
-
-/* Looks inside nameless members too.  Adds the offset to *OFFSET and returns the type, or 0. */
-static int find_member(const struct btf *btf, int type_id, const char *name, size_t length,
-		       uint32_t *offset)
-{
-	const struct btf_type *type = btf__type_by_id(btf, btf__resolve_type(btf, type_id));
-	for (int index = 0; type && btf_is_composite(type) && index < btf_vlen(type); index++) {
-		const struct btf_member *member = btf_members(type) + index;
-		const char *own = btf__name_by_offset(btf, member->name_off);
-		int found =
-			strlen(own) == length && memcmp(own, name, length) == 0 ? member->type : 0;
-		if (!*own)
-			found = find_member(btf, member->type, name, length, offset);
-		if (found) {
-			*offset += btf_member_bit_offset(type, index) / 8;
-			return found;
-		}
-	}
-	return 0;
-}
-
-static bool find_any_path(const struct btf *btf, int outer, const char *paths, uint32_t *offset)
-{
-	int type = outer;
-	for (*offset = 0;; paths++) {
-		size_t length = strcspn(paths, ".|");
-		type = type ? find_member(btf, type, paths, length, offset) : 0;
-		paths += length;
-		if (!*paths || (*paths == '|' && type))
-			return type;
-		if (*paths == '|') {
-			type = outer;
-			*offset = 0;
-		}
-	}
-}
-
-/* One pass for all: the kernel has a hundred thousand types. */
-static void find_types(const struct btf *btf, int types[MEMBER_COUNT])
-{
-	size_t missing = MEMBER_COUNT;
-	for (uint32_t id = 1; missing && id < btf__type_cnt(btf); id++) {
-		const struct btf_type *type = btf__type_by_id(btf, id);
-		if (!btf_is_struct(type))
-			continue;
-		const char *name = btf__name_by_offset(btf, type->name_off);
-		for (size_t index = 0; index < MEMBER_COUNT; index++)
-			if (!types[index] && *name == *wanted_members[index].type &&
-			    strcmp(name, wanted_members[index].type) == 0) {
-				types[index] = id;
-				missing--;
-			}
-	}
-}
+#define AS_WANTED_MEMBER(tag, type, paths) { #type, paths },
+#define AS_DESCRIPTION(tag, type, paths) #type "." paths,
 
 const char *kernel_layout_read(struct stack_state *state)
 {
-	struct btf *btf = btf__parse_raw("/sys/kernel/btf/vmlinux");
-	if (!btf)
+	static const struct member_path members[] = { KERNEL_MEMBERS(AS_WANTED_MEMBER) };
+	static const char *const descriptions[] = { KERNEL_MEMBERS(AS_DESCRIPTION) };
+	uint32_t offsets[MEMBER_COUNT];
+	if (!find_kernel_members(members, MEMBER_COUNT, offsets))
 		return "BTF";
-	int types[MEMBER_COUNT] = { 0 };
 	const char *missing = NULL;
-	find_types(btf, types);
 	for (size_t index = 0; index < MEMBER_COUNT; index++) {
 		bool is_optional = index == MEMBER_TASK_UPROBES ||
 				   (index >= MEMBER_MEMORY_VERSION && index <= MEMBER_RETURN_NEXT);
-		if (!find_any_path(btf, types[index], wanted_members[index].paths,
-				   &state->offsets[index]) &&
-		    !is_optional)
-			missing = wanted_members[index].description;
+		state->offsets[index] = offsets[index] == NO_MEMBER ? 0 : offsets[index];
+		if (offsets[index] == NO_MEMBER && !is_optional)
+			missing = descriptions[index];
 	}
-	btf__free(btf);
 	state->has_offsets = !missing;
 	return missing;
 }

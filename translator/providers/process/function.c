@@ -19,6 +19,7 @@ static void resolve_function(struct resolution *resolution)
 static void finish(struct translation *translation)
 {
 	save_entry_registers(translation);
+	count_lost_returns(translation);
 	pass_over_restarts(translation);
 }
 

@@ -47,6 +47,7 @@ libtranslator_a_SOURCES += \
 	translator/providers/process/kernel_dwarf.c \
 	translator/providers/process/kernel_dwarf.h \
 	translator/providers/process/linkage_table.c \
+	translator/providers/process/lost_returns.c \
 	translator/providers/process/marker.c \
 	translator/providers/process/providers.h \
 	translator/providers/process/restarts.c \

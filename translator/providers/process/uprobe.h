@@ -55,6 +55,9 @@ bool is_marker_instruction(struct code_place place);
 /* The function, or the part of one, that holds PLACE. */
 struct code code_around(struct code_place place);
 
+/* lost_returns.c: adds the handlers that count the returns which the kernel will not follow. */
+void count_lost_returns(struct translation *translation);
+
 /* restarts.c: keeps a jump to a function's start from counting as a call.  It changes handlers and
  * adds others, which must stay the last. */
 void pass_over_restarts(struct translation *translation);
