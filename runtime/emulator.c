@@ -6,6 +6,8 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 enum {
 	LONGEST_HOLD = 1 << 28 /* cycles */
@@ -28,12 +30,19 @@ bool is_emulated(void)
 	return answer;
 }
 
-/* Reading a clock might take a system call, which is code that gets patched. */
+/* Reading a clock might take a system call, which is code that gets patched.  So does ending the
+ * thread, just when the kernel has got what it was waiting for from this CPU and starts to patch.
+ * The thread therefore stays to the end, and only lets others have short turns. */
 static void *occupy(void *unused)
 {
+	setpriority(PRIO_PROCESS, (id_t)gettid(), PRIO_MIN);
 	uint64_t start = read_cycles();
 	hold.arrived++;
 	while (hold.is_wanted && read_cycles() - start < LONGEST_HOLD)
+		;
+	if (hold.is_wanted)
+		sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ 0 });
+	while (hold.is_wanted)
 		;
 	return unused;
 }

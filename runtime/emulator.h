@@ -9,8 +9,8 @@
 
 bool is_emulated(void);
 
-/* Each hold needs its release.  It is a best effort, which takes CAP_SYS_NICE, and it ends by
- * itself after a fraction of a second, because the kernel may be waiting for those CPUs. */
+/* Each hold needs its release.  It is a best effort, which takes CAP_SYS_NICE, and it loosens
+ * after a fraction of a second, because the kernel may be waiting for those CPUs. */
 void emulator_hold_cpus(void);
 void emulator_release_cpus(void);
 #endif
