@@ -141,12 +141,24 @@ static void end_dwarf(void *dwarf)
 	dwfl_end(dwarf);
 }
 
+/* libdw gives up on a whole module for one section that the kernel has dropped, such as __versions.
+ */
+static int find_section(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+			const char *section, GElf_Word index, const GElf_Shdr *header,
+			Dwarf_Addr *address)
+{
+	if (dwfl_linux_kernel_module_section_address(module, data, name, base, section, index,
+						     header, address) != DWARF_CB_OK)
+		*address = (Dwarf_Addr)-1;
+	return DWARF_CB_OK;
+}
+
 static Dwfl *begin_dwarf(struct arena *arena)
 {
 	static const Dwfl_Callbacks callbacks = {
 		.find_elf = dwfl_linux_kernel_find_elf,
 		.find_debuginfo = dwfl_standard_find_debuginfo,
-		.section_address = dwfl_linux_kernel_module_section_address,
+		.section_address = find_section,
 	};
 	Dwfl *dwarf = dwfl_begin(&callbacks);
 	if (!dwarf)
