@@ -20,3 +20,8 @@ run stap -e 'global seen probe module("overlay").function("ovl_lookup").return {
 		@cast(0, "ovl_fs")->numlayer) }' -c "rm -f $PWD/absent"
 check_output "a module's function and types" \
 	'seen["absent","module("overlay").function("ovl_lookup").return"]=1'
+
+address=0x$(grep -m 1 -w ksys_write /proc/kallsyms | cut -d ' ' -f 1)
+run stap -g -e 'global bytes probe kernel.statement($1).absolute {
+	if (pid() == target()) bytes += register("rdx") }' "$address" -c 'kernel_calls 1 10'
+check_output "an absolute address" bytes=55
