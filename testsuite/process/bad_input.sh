@@ -69,6 +69,13 @@ int pick(std::array<int, 2> &pair, int index) { return pair.at(index); }' >pick.
 g++ -O1 -shared -fPIC -o libpick.so pick.cc
 run stap -p2 -e 'probe process("./libpick.so").function("pick").return { println(1) }'
 check_match "a library that lets exceptions through" "$STATUS $ERR" "^0 WARNING: if a C"
+echo '#include <ucontext.h>
+ucontext_t first, second;
+void yield(void) { swapcontext(&second, &first); }
+int main(void) { makecontext(&second, yield, 0); }' >coroutine.c
+gcc -o coroutine coroutine.c
+run stap -p2 -e 'probe process("./coroutine").function("yield").return { println(1) }'
+check_match "a program with coroutines" "$STATUS $ERR" "^0 WARNING: if a coroutine is suspended in 'yield'"
 
 # Damaged DWARF costs what it describes, and nothing more.
 gcc -g -O2 -o values "$HERE/data/values.c"

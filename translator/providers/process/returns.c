@@ -14,7 +14,7 @@ static const char *const throwers[] = { "cxa_throw", "cxa_rethrow", "Unwind_*", 
 
 struct hazards {
 	bool is_go;
-	const char *unwinding; /* what the program catches, or NULL */
+	const char *risk; /* what may happen to an unfinished call and would be fatal, or NULL */
 };
 
 static bool has_symbol(const struct elf_file *file, const char *name)
@@ -44,9 +44,13 @@ static const struct hazards *hazards_of(struct translation *translation,
 	 * through its user may catch. */
 	if (has_symbol(file, "__cxa_begin_catch") || has_symbol(file, "__cxa_throw") ||
 	    (!user_file_is_program(file) && has_symbol(file, "libstdc++.so")))
-		hazards->unwinding = "a C++ exception";
+		hazards->risk = "a C++ exception passes through";
 	else if (has_symbol(file, "rust_eh_personality"))
-		hazards->unwinding = "a Rust panic";
+		hazards->risk = "a Rust panic passes through";
+	/* The kernel expects a thread's calls to return in order, the last one first. */
+	if (user_file_is_program(file) &&
+	    (has_symbol(file, "makecontext") || has_symbol(file, "jump_fcontext")))
+		hazards->risk = "a coroutine is suspended in";
 	return hazards;
 }
 
@@ -80,7 +84,7 @@ static const char *find_harm(const struct code_point *point)
 	return NULL;
 }
 
-static bool may_unwind(const struct code_point *point)
+static bool may_call_out(const struct code_point *point)
 {
 	struct elf_file *file = point->place.module->file;
 	struct range_list ranges = { 0 };
@@ -93,21 +97,20 @@ static bool may_unwind(const struct code_point *point)
 		code_may_call(elf_file_code(file, symbol->address, symbol->size)));
 }
 
-static void warn_of_unwinding(struct resolution *resolution, const struct code_point *point,
-			      const char *unwinding)
+static void warn_of_risk(struct resolution *resolution, const struct code_point *point,
+			 const char *risk)
 {
 	struct translation *translation = resolution->translation;
 	struct arena *arena = translation->arena;
 	const char *key =
-		arena_printf(arena, "warned of unwinding %p", (void *)resolution->point->location);
+		arena_printf(arena, "warned of a risk %p", (void *)resolution->point->location);
 	if (translation->settings->listing || table_find_name(&translation->caches, key) ||
-	    !may_unwind(point))
+	    !may_call_out(point))
 		return;
 	*table_insert_name(arena, &translation->caches, key) = translation;
 	diagnose_warning(translation->diagnostics, resolution->point->location,
-			 "if %s passes through '%s' while its return is probed, the process will "
-			 "be terminated",
-			 unwinding, point->name);
+			 "if %s '%s' while its return is probed, the process will be terminated",
+			 risk, point->name);
 }
 
 bool return_probe_is_safe(struct resolution *resolution, const struct code_point *point)
@@ -124,7 +127,7 @@ bool return_probe_is_safe(struct resolution *resolution, const struct code_point
 	const char *harm = find_harm(point);
 	if (harm)
 		resolution_explain(resolution, "'%s' %s", point->name, harm);
-	else if (hazards->unwinding)
-		warn_of_unwinding(resolution, point, hazards->unwinding);
+	else if (hazards->risk)
+		warn_of_risk(resolution, point, hazards->risk);
 	return !harm;
 }
