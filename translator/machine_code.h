@@ -42,6 +42,7 @@ struct instruction {
 	bool is_misread;
 	/* It changes neither memory nor a register that a probe can read, and falls through. */
 	bool is_invisible;
+	bool is_jump;
 	bool ends_block;      /* it is a jump, a call or a return */
 	uint64_t jump_target; /* of a direct jump that depends on the flags at most; else 0 */
 	struct jump_condition condition;

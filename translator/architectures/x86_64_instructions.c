@@ -151,25 +151,36 @@ static bool writes_only_vectors(const struct decoder *decoder)
 	return false;
 }
 
+static bool is_plain(const struct decoder *decoder, unsigned opcode)
+{
+	return !decoder->is_vector && !decoder->map && decoder->opcode == opcode;
+}
+
 static bool is_branch(const struct decoder *decoder)
 {
 	return !decoder->is_vector && decoder->map < 2 &&
 	       decoder->opcode >> 4 == (decoder->map ? 0x8 : 0x7);
 }
 
-static bool is_jump(const struct decoder *decoder)
+static bool is_direct_jump(const struct decoder *decoder)
 {
-	return !decoder->is_vector && !decoder->map &&
-	       (decoder->opcode == 0xe9 || decoder->opcode == 0xeb);
+	return is_plain(decoder, 0xe9) || is_plain(decoder, 0xeb);
 }
 
-static bool ends_block(const struct decoder *decoder)
+static bool is_indirect(const struct decoder *decoder, unsigned operation)
 {
-	unsigned opcode = decoder->opcode, operation = decoder->bytes[decoder->next] >> 3 & 7;
-	bool is_plain = !decoder->is_vector && !decoder->map;
-	return is_branch(decoder) || is_jump(decoder) ||
-	       (is_plain && (opcode == 0xc2 || opcode == 0xc3 || opcode == 0xe8 ||
-			     (opcode == 0xff && operation >= 2 && operation <= 5)));
+	return is_plain(decoder, 0xff) && (decoder->bytes[decoder->next] >> 3 & 7) == operation;
+}
+
+static bool is_jump(const struct decoder *decoder)
+{
+	return is_branch(decoder) || is_direct_jump(decoder) || is_indirect(decoder, 4);
+}
+
+static bool is_call_or_return(const struct decoder *decoder)
+{
+	return is_plain(decoder, 0xe8) || is_indirect(decoder, 2) || is_plain(decoder, 0xc2) ||
+	       is_plain(decoder, 0xc3);
 }
 
 static struct jump_condition condition_of(const struct decoder *decoder)
@@ -194,7 +205,7 @@ static struct jump_condition condition_of(const struct decoder *decoder)
 /* END is the address after the instruction. */
 static uint64_t jump_target(const struct decoder *decoder, char form, uint64_t end)
 {
-	if (!is_branch(decoder) && !is_jump(decoder))
+	if (!is_branch(decoder) && !is_direct_jump(decoder))
 		return 0;
 	int32_t distance;
 	memcpy(&distance, decoder->bytes + decoder->next, sizeof(distance));
@@ -223,7 +234,8 @@ struct instruction instruction_at(struct code code, uint64_t offset)
 			     decoder.map < 2 && !decoder.is_vector,
 		.is_misread = decoder.is_vector,
 		.is_invisible = decoder.is_vector && writes_only_vectors(&decoder),
-		.ends_block = ends_block(&decoder),
+		.is_jump = is_jump(&decoder),
+		.ends_block = is_jump(&decoder) || is_call_or_return(&decoder),
 		.jump_target = jump_target(&decoder, form, code.address + offset + size),
 		.condition = condition_of(&decoder),
 	};

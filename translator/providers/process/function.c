@@ -19,6 +19,7 @@ static void resolve_function(struct resolution *resolution)
 static void finish(struct translation *translation)
 {
 	save_entry_registers(translation);
+	count_chained_calls(translation);
 	count_lost_returns(translation);
 	pass_over_restarts(translation);
 }
@@ -47,7 +48,7 @@ const struct provider process_function_provider = {
 	.guard = uprobe_guard,
 	.finish = finish,
 	.entry_site = code_site_entry,
-	.call_identity = code_site_call_identity,
+	.call_identity = chained_call_identity,
 };
 
 static void resolve_address(struct resolution *resolution)

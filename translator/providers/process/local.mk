@@ -54,6 +54,7 @@ libtranslator_a_SOURCES += \
 	translator/providers/process/returns.c \
 	translator/providers/process/source_pattern.c \
 	translator/providers/process/source_pattern.h \
+	translator/providers/process/tail_calls.c \
 	translator/providers/process/uprobe.c \
 	translator/providers/process/uprobe.h
 

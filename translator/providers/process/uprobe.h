@@ -58,6 +58,10 @@ struct code code_around(struct code_place place);
 /* lost_returns.c: adds the handlers that count the returns which the kernel will not follow. */
 void count_lost_returns(struct translation *translation);
 
+/* tail_calls.c: a provider's call_identity, and what adds the handlers that it relies on. */
+struct expression *chained_call_identity(struct site_query query);
+void count_chained_calls(struct translation *translation);
+
 /* restarts.c: keeps a jump to a function's start from counting as a call.  It changes handlers and
  * adds others, which must stay the last. */
 void pass_over_restarts(struct translation *translation);
