@@ -20,8 +20,7 @@
 	X(START_TIME, "start_time")           /* CLOCK_MONOTONIC when the run began */            \
 	X(SCRATCH_SLOTS, "scratch_slots")     /* entries in the scratch map */                    \
 	X(BACKTRACE_DEPTH, "backtrace_depth") /* MAXBACKTRACE */                                  \
-	/* With a return probe in a program: the offsets of task_struct.utask and of its `depth`. \
-	 */                                                                                       \
+	/* Of task_struct.utask and its `depth`, for return probes in programs. */                \
 	X(UPROBES_OFFSET, "uprobes_offset") /* 0 if they are unknown */                           \
 	X(RETURN_DEPTH_OFFSET, "return_depth_offset")
 
@@ -89,8 +88,8 @@ struct message_header {
 };
 
 /* Two CPUs can read the same time, so its lowest bits are replaced by those of the CPU's number.
- * Sending a message takes longer than these bits span, which more bits would not: so two CPUs whose
- * numbers differ by a multiple of 64 can still tie. */
+ * They must span less time than sending a message takes, so CPUs whose numbers differ by a multiple
+ * of 64 can still tie. */
 enum {
 	MESSAGE_CPU_MASK = 63
 };
