@@ -25,7 +25,8 @@ struct perf_map {
 	struct table pages;
 };
 
-/* A process in a container names the map by its own idea of its id. */
+/* A process in a container names the map by its own idea of its id.  That id reads as 0 while
+ * the process is being reaped. */
 static void read_status(int *process, uint32_t users[2])
 {
 	char line[256];
@@ -35,8 +36,10 @@ static void read_status(int *process, uint32_t users[2])
 		return;
 	while (fgets(line, sizeof(line), status)) {
 		char *rest = line + strcspn(line, "\t");
-		if (strncmp(line, "NStgid:\t", strlen("NStgid:\t")) == 0)
-			*process = (int)strtol(strrchr(line, '\t'), NULL, 10);
+		bool has_ids = strncmp(line, "NStgid:\t", strlen("NStgid:\t")) == 0;
+		int own = has_ids ? (int)strtol(strrchr(line, '\t'), NULL, 10) : 0;
+		if (own)
+			*process = own;
 		for (int index = 0; index < 2 && strncmp(line, "Uid:", strlen("Uid:")) == 0;
 		     index++)
 			users[index] = strtoul(rest, &rest, 10);
