@@ -19,14 +19,19 @@ static int load_fork_program(const struct maps *maps)
 		MOVE(BPF_REG_6, BPF_REG_1),
 		CALL(get_current_pid_tgid),
 		COMPUTE(BPF_RSH, BPF_REG_0, 32),
-		SKIP_IF(BPF_JEQ, BPF_REG_0, (int32_t)maps->control->values[RUN_VALUE_TARGET], 17),
+		SKIP_IF(BPF_JEQ, BPF_REG_0, (int32_t)maps->control->values[RUN_VALUE_TARGET], 24),
 		STORE(BPF_REG_10, KEY, BPF_REG_0),
 		CALL_ON_KEY(map_lookup_elem, targets),
-		SKIP_IF(BPF_JNE, BPF_REG_0, 0, 10),
+		SKIP_IF(BPF_JNE, BPF_REG_0, 0, 17),
 		LOAD(BPF_REG_0, BPF_REG_6, 0),
 		STORE(BPF_REG_10, KEY, BPF_REG_0),
 		CALL_ON_KEY(map_lookup_elem, targets),
-		SKIP_IF(BPF_JNE, BPF_REG_0, 0, 2),
+		SKIP_IF(BPF_JNE, BPF_REG_0, 0, 9),
+
+		/* A stranger may be born at the address of a task whose end we were not told of. */
+		LOAD(BPF_REG_0, BPF_REG_6, 8),
+		STORE(BPF_REG_10, KEY, BPF_REG_0),
+		CALL_ON_KEY(map_delete_elem, targets),
 		RETURN_ZERO,
 
 		/* The parent is one of ours. */
@@ -47,8 +52,8 @@ static int load_fork_program(const struct maps *maps)
 				code, ARRAY_LENGTH(code));
 }
 
-/* For sched_process_free(task), which comes after every probe on the task's end, and before its
- * address can be used again. */
+/* For sched_process_free(task), which comes after every probe on the task's end.  It fires in a
+ * soft interrupt, where a kernel may leave programs out, so it only makes room. */
 static int load_free_program(const struct maps *maps)
 {
 	const struct bpf_insn code[] = {

@@ -1,9 +1,10 @@
 /* records - passes structures of every layout to functions, for tests of target expressions.
- * `records threads` runs recursion in several threads instead, and `records abandon` makes calls
- * that never return. */
+ * `records threads` runs recursion in several threads instead, and `records abandon [THREADS]`
+ * makes calls that never return. */
 // build records: -O2 -g -pthread
 #include <pthread.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -115,7 +116,7 @@ int main(int argc, char **argv)
 	}
 	pthread_t threads[4];
 	if (strcmp(argv[1], "abandon") == 0) {
-		for (int round = 0; round < 17000; round++) {
+		for (int round = 0; round < (argc > 2 ? atoi(argv[2]) : 17000); round++) {
 			pthread_create(threads, NULL, abandon_call, NULL);
 			pthread_join(threads[0], NULL);
 		}
