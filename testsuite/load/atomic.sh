@@ -61,3 +61,14 @@ probe process.function("hit") {
 probe end { printf("%d %d\n", wrong, reads) }'
 check_equal "a lone read never finds another key's value" "$STATUS $OUT" "0 0 $events"
 check_equal "and takes no lock" "$(grep -c 'takes a lock' <<<"$ERR")" 2
+
+run stap -DMAXSKIPPED=$events -c "swarm 16 $calls" -e '
+global members, a, b, torn
+probe process.function("hit") { if (long_arg(1) % 2) delete members[1] }
+probe process.function("hit").return { members[1] = 1 }
+probe process.function("hit") {
+	if (pid() == target() && a != b) torn++
+	step = (1 in members) + 1; a = a + step; b = b + step
+}
+probe end { printf("%d %d %d\n", torn, a == b, a > 0) }'
+check_equal "a read beside the lock leaves the rest atomic" "$STATUS $OUT" "0 0 1 1"

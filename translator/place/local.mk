@@ -3,6 +3,7 @@ libtranslator_a_SOURCES += \
 	translator/place/effects.c \
 	translator/place/group.c \
 	translator/place/inline.c \
+	translator/place/locking.c \
 	translator/place/partition.c \
 	translator/place/passes.h \
 	translator/place/place.c \

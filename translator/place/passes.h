@@ -76,6 +76,10 @@ const struct use *find_use(struct use_list uses, const struct variable *global);
 void visit_assignments(struct statement *statement,
 		       void (*visit)(const struct expression *place, void *data), void *data);
 
+/* Has STATEMENT take its handler's lock before it uses any global that has one.  Returns whether
+ * the lock is then held on every way through it. */
+bool insert_lock(struct translation *translation, struct statement *statement);
+
 /* If all that HANDLER does under its lock concerns one key, returns the stripe of that key. */
 struct expression *hash_single_key(struct translation *translation, const struct handler *handler);
 #endif

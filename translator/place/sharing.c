@@ -12,15 +12,18 @@ struct tally {
 	unsigned interpreter_kinds; /* at any time */
 	unsigned concurrent_kinds;  /* the interpreter's, while events run; a take is left out */
 	bool is_taken;
-	bool has_middle_states; /* a handler that writes it makes another write too */
+	bool has_middle_states;      /* a handler that writes it makes another write too */
+	bool is_written_with_others; /* or uses anything else that is exposed */
+	bool has_lone_reader;
 	const char *contention; /* why it needs a lock, or NULL */
 	size_t group;           /* union-find over the globals that share a lock */
 };
 
 struct sharing_pass {
 	struct translation *translation;
-	struct tally *tallies; /* by global */
-	struct use_list *uses; /* by handler */
+	struct tally *tallies;             /* by global */
+	struct use_list *uses;             /* by handler */
+	const struct use **unlocked_reads; /* by handler: the read, if any, that needs no lock */
 	int generation_bits;
 };
 
@@ -175,16 +178,21 @@ static struct use exposure(const struct sharing_pass *pass, struct use_list uses
 	return total;
 }
 
-/* One read needs no lock if every writer takes effect in one write, whatever else that one does. */
-static bool is_lone_reader(const struct sharing_pass *pass, struct use_list uses)
+/* One read is atomic if every writer takes effect in one write, whatever else that one does. */
+static bool is_one_read(const struct sharing_pass *pass, const struct use *use)
+{
+	const struct tally *tally = tally_of(pass, use->global);
+	return use->steps == 1 && use->kinds == USE_READ && use->global->type == TYPE_LONG &&
+	       !tally->has_middle_states &&
+	       !(use->global->key_count && tally->concurrent_kinds & USE_WRITES);
+}
+
+/* Returns a handler's only access to what is exposed, if that is such a read. */
+static const struct use *find_lone_read(const struct sharing_pass *pass, struct use_list uses)
 {
 	struct use total = exposure(pass, uses);
-	if (total.steps != 1 || total.kinds != USE_READ || total.global->type != TYPE_LONG ||
-	    find_use(uses, total.global)->steps != 1)
-		return false;
-	const struct tally *tally = tally_of(pass, total.global);
-	return !tally->has_middle_states &&
-	       !(total.global->key_count && tally->concurrent_kinds & USE_WRITES);
+	const struct use *use = total.steps == 1 ? find_use(uses, total.global) : NULL;
+	return use && is_one_read(pass, use) ? use : NULL;
 }
 
 static void find_contention(struct sharing_pass *pass, struct use_list uses)
@@ -193,6 +201,7 @@ static void find_contention(struct sharing_pass *pass, struct use_list uses)
 	VECTOR_EACH (use, uses) {
 		struct tally *tally = tally_of(pass, use->global);
 		tally->has_middle_states |= use->writes && total.writes > 1;
+		tally->is_written_with_others |= use->writes && total.steps > use->steps;
 		if (tally->contention || !is_exposed(pass, use->global))
 			continue;
 		tally->contention = inherent_contention(use->global, tally);
@@ -210,69 +219,84 @@ static size_t group_of(const struct sharing_pass *pass, size_t index)
 	return index;
 }
 
-static const struct use *first_contended(const struct sharing_pass *pass, struct use_list uses)
+/* A handler that holds its lock may also read, once, a global that others only ever change on its
+ * own, such as the target set: the handler takes effect at the moment of that read.  Nobody may
+ * then read without a lock what it writes, which comes a moment later. */
+static const struct use *find_side_read(const struct sharing_pass *pass, struct use_list uses)
 {
-	VECTOR_EACH (use, uses)
-		if (tally_of(pass, use->global)->contention)
+	const struct use *found = NULL;
+	unsigned contended = 0;
+	VECTOR_EACH (use, uses) {
+		const struct tally *tally = tally_of(pass, use->global);
+		if (use->writes && tally->has_lone_reader)
+			return NULL;
+		contended += tally->contention != NULL;
+		if (!found && tally->contention && is_one_read(pass, use) &&
+		    !tally->is_written_with_others && !tally->is_taken &&
+		    !(tally->concurrent_kinds & USE_WRITES))
+			found = use;
+	}
+	return contended > 1 ? found : NULL;
+}
+
+static bool is_under_lock(const struct sharing_pass *pass, size_t handler, const struct use *use)
+{
+	return tally_of(pass, use->global)->contention && use != pass->unlocked_reads[handler];
+}
+
+static const struct use *first_under_lock(const struct sharing_pass *pass, size_t handler)
+{
+	VECTOR_EACH (use, pass->uses[handler])
+		if (is_under_lock(pass, handler, use))
 			return use;
 	return NULL;
 }
 
 /* A handler takes one lock at most, so there is no order of locks to get wrong. */
-static void join_groups(const struct sharing_pass *pass, struct use_list uses)
+static void join_groups(const struct sharing_pass *pass, size_t handler)
 {
-	const struct use *first = first_contended(pass, uses);
-	VECTOR_EACH (use, uses)
-		if (tally_of(pass, use->global)->contention)
+	const struct use *first = first_under_lock(pass, handler);
+	VECTOR_EACH (use, pass->uses[handler])
+		if (is_under_lock(pass, handler, use))
 			pass->tallies[group_of(pass, use->global->plan->index)].group =
 				group_of(pass, first->global->plan->index);
 }
 
-/* Puts the lock as late as it can go, so that events which a filter turns away never take it.
- * Returns whether it is then held on every way through STATEMENT. */
-static bool insert_lock(const struct sharing_pass *pass, struct statement *statement)
+static void find_unlocked_reads(const struct sharing_pass *pass)
 {
-	struct translation *translation = pass->translation;
-	if (!statement)
-		return false;
-	if (statement->kind == STATEMENT_BLOCK) {
-		VECTOR_EACH (child, statement->statements)
-			if (insert_lock(pass, *child))
-				return true;
-		return false;
+	struct handler_list handlers = pass->translation->plan->handlers;
+	for (size_t index = 0; index < handlers.count; index++) {
+		const struct use *read = find_lone_read(pass, pass->uses[index]);
+		if (!read || handlers.items[index]->plan->side != SIDE_KERNEL)
+			continue;
+		pass->unlocked_reads[index] = read;
+		tally_of(pass, read->global)->has_lone_reader = true;
 	}
-	if (statement->kind == STATEMENT_IF &&
-	    !first_contended(pass, collect_expression_uses(translation, statement->expression))) {
-		bool first = insert_lock(pass, statement->body);
-		return insert_lock(pass, statement->alternative) && first;
-	}
-	if (!first_contended(pass, collect_uses(translation, statement)))
-		return false;
-	struct builder builder = { translation->arena, statement->location };
-	*statement = *build_block(builder, build_statement(builder, STATEMENT_LOCK, NULL),
-				  arena_copy(builder.arena, statement, sizeof(*statement)), NULL);
-	return true;
+	for (size_t index = 0; index < handlers.count; index++)
+		if (!pass->unlocked_reads[index] &&
+		    handlers.items[index]->plan->side == SIDE_KERNEL)
+			pass->unlocked_reads[index] = find_side_read(pass, pass->uses[index]);
 }
 
-static void protect(const struct sharing_pass *pass, struct handler *handler, struct use_list uses)
+static void protect(const struct sharing_pass *pass, size_t index)
 {
 	struct translation *translation = pass->translation;
-	const struct use *contended = first_contended(pass, uses);
-	if (contended && handler->plan->side == SIDE_KERNEL && is_lone_reader(pass, uses)) {
-		struct variable *global = contended->global;
+	struct handler *handler = translation->plan->handlers.items[index];
+	const struct use *contended = first_under_lock(pass, index);
+	if (pass->unlocked_reads[index]) {
+		struct variable *global = pass->unlocked_reads[index]->global;
 		global->plan->is_read_unlocked =
 			global->wraps || tally_of(pass, global)->kernel_kinds & USE_DELETE;
-		contended = NULL;
 	}
 	handler->plan->lock = contended ? contended->global->plan->lock : MODULE_NONE;
 	if (handler->plan->side != SIDE_KERNEL)
 		return;
-	VECTOR_EACH (use, uses)
+	VECTOR_EACH (use, pass->uses[index])
 		if (is_snapshot(use) && is_exposed(pass, use->global) &&
 		    !tally_of(pass, use->global)->contention)
 			VECTOR_PUSH(translation->arena, handler->plan->snapshots, use->global);
 	if (contended)
-		insert_lock(pass, handler->body);
+		insert_lock(translation, handler->body);
 }
 
 static void take_tally(struct sharing_pass *pass)
@@ -357,10 +381,10 @@ static void stripe_locks(const struct sharing_pass *pass)
 	}
 }
 
-static void explain_lock(const struct sharing_pass *pass, const struct handler *handler,
-			 struct use_list uses)
+static void explain_lock(const struct sharing_pass *pass, size_t index)
 {
-	const struct use *contended = first_contended(pass, uses);
+	const struct handler *handler = pass->translation->plan->handlers.items[index];
+	const struct use *contended = first_under_lock(pass, index);
 	if (handler->plan->lock != MODULE_NONE && handler->plan->side == SIDE_KERNEL)
 		fprintf(stderr, "probe %s takes a lock for %s'%s': %s\n", handler->site->point,
 			handler->plan->stripe ? "one key of " : "", contended->global->name,
@@ -375,6 +399,7 @@ void share_globals(struct translation *translation)
 		.tallies = arena_array(translation->arena, translation->globals.count,
 				       sizeof(struct tally)),
 		.uses = arena_array(translation->arena, handlers.count, sizeof(struct use_list)),
+		.unlocked_reads = arena_array(translation->arena, handlers.count, sizeof(void *)),
 	};
 	take_tally(&pass);
 	VECTOR_EACH (global, translation->globals)
@@ -389,13 +414,14 @@ void share_globals(struct translation *translation)
 	for (size_t index = 0; index < handlers.count; index++)
 		if (handlers.items[index]->plan->side == SIDE_KERNEL)
 			find_contention(&pass, pass.uses[index]);
+	find_unlocked_reads(&pass);
 	for (size_t index = 0; index < handlers.count; index++)
-		join_groups(&pass, pass.uses[index]);
+		join_groups(&pass, index);
 	number_locks(&pass);
 	for (size_t index = 0; index < handlers.count; index++)
-		protect(&pass, handlers.items[index], pass.uses[index]);
+		protect(&pass, index);
 	stripe_locks(&pass);
 	for (size_t index = 0; translation->settings->verbosity >= 2 && index < handlers.count;
 	     index++)
-		explain_lock(&pass, handlers.items[index], pass.uses[index]);
+		explain_lock(&pass, index);
 }
