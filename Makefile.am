@@ -20,23 +20,57 @@ libtranslator_a_SOURCES =
 libruntime_a_SOURCES =
 system_libraries = $(BPF_LIBS) $(DW_LIBS) $(ELF_LIBS) $(IBERTY_LIBS) $(LZMA_LIBS) $(Z_LIBS)
 
-# The in-kernel library: runtime/bpf/NAME.c is listed here as runtime/bpf/NAME.bpf.
+# The in-kernel library.  A routine in NAME.c is listed twice: here as NAME.bpf for the kernel, and
+# in libruntime for the interpreter.
 bpf_objects =
 bpf_headers =
 
-include common/local.mk
-include translator/local.mk
-include translator/syntax/local.mk
-include translator/elaborate/local.mk
+include common/base/local.mk
+include common/architectures/local.mk
+include common/architectures/x86_64/local.mk
+include common/elf/local.mk
+include common/kernel/local.mk
+include common/module/local.mk
+include common/routines/local.mk
+include common/routines/text/local.mk
+include common/routines/system/local.mk
+include common/routines/stacks/local.mk
+include translator/tree/local.mk
 include translator/regex/local.mk
-include translator/providers/kernel/local.mk
+include translator/debuginfo/local.mk
+include translator/architectures/local.mk
+include translator/architectures/x86_64/local.mk
+include translator/debuginfo/kernel/local.mk
+include translator/debuginfo/dwarf/local.mk
+include translator/debuginfo/open/local.mk
+include translator/syntax/local.mk
+include translator/foreign/local.mk
+include translator/providers/local.mk
+include translator/providers/code/local.mk
+include translator/providers/run/local.mk
 include translator/providers/process/local.mk
+include translator/providers/kernel/local.mk
+include translator/providers/list/local.mk
+include translator/elaborate/local.mk
+include translator/analysis/local.mk
+include translator/optimize/local.mk
 include translator/place/local.mk
-include translator/codegen/local.mk
+include translator/ir/local.mk
+include translator/backend/local.mk
+include translator/lower/local.mk
 include translator/driver/local.mk
 include bpfinterp/local.mk
-include runtime/local.mk
+include runtime/system/local.mk
+include runtime/kernel/local.mk
+include runtime/attach/local.mk
+include runtime/unwind/local.mk
+include runtime/symbols/local.mk
 include runtime/stacks/local.mk
+include runtime/output/local.mk
+include runtime/messages/local.mk
+include runtime/globals/local.mk
+include runtime/events/local.mk
+include runtime/run/local.mk
 include tapsets/local.mk
 include testsuite/local.mk
 include testsuite/fuzz/local.mk
@@ -53,7 +87,7 @@ SUFFIXES = .bpf
 
 $(bpf_objects): $(bpf_headers)
 
-runtime/bpf/library.ar: $(bpf_objects)
+common/routines/library.ar: $(bpf_objects)
 	$(AM_V_AR)$(MKDIR_P) $(@D) && rm -f $@ && $(AR) crSD $@ $(bpf_objects)
 
-CLEANFILES += $(bpf_objects) runtime/bpf/library.ar
+CLEANFILES += $(bpf_objects) common/routines/library.ar

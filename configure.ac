@@ -1,6 +1,6 @@
 AC_PREREQ([2.69])
 AC_INIT([bpftap], [0.1])
-AC_CONFIG_SRCDIR([common/module.h])
+AC_CONFIG_SRCDIR([common/module/module.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects dejagnu tar-ustar -Wall])

@@ -1,7 +1,7 @@
 /* unwind_table FILE: prepares the file's unwind table as stap does, and prints the least time of
  * several rounds in milliseconds, the number of rows, and the bytes of kernel memory. */
-#include "runtime/stacks/binaries.h"
-#include "runtime/stacks/unwind_rows.h"
+#include "runtime/symbols/binaries.h"
+#include "runtime/unwind/unwind_rows.h"
 
 #include <bpf/bpf.h>
 #include <stdio.h>

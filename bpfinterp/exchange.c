@@ -1,6 +1,6 @@
 /* exchange.c - the routines by which procfs and input handlers get their text, and answer. */
 #include "bpfinterp/interpreter.h"
-#include "runtime/bpf/routine.h"
+#include "common/routines/routine.h"
 
 ROUTINE(event_text)
 {

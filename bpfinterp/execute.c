@@ -1,6 +1,6 @@
 /* execute.c - the instruction loop: version 3 of the BPF instruction set, and the long jump. */
 #include "bpfinterp/machine.h"
-#include "common/host_calls.h"
+#include "common/module/host_calls.h"
 
 #include <endian.h>
 #include <string.h>

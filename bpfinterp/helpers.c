@@ -1,6 +1,6 @@
 /* helpers.c - the kernel's helpers, as far as they make sense in user space. */
 #include "bpfinterp/machine.h"
-#include "runtime/bpf/routine.h"
+#include "common/routines/routine.h"
 
 #include <errno.h>
 #include <sys/random.h>

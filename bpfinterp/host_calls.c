@@ -1,5 +1,6 @@
-/* host_calls.c - arrays, loops and messages, as common/host_calls.h offers them to bytecode. */
-#include "common/host_calls.h"
+/* host_calls.c - arrays, loops and messages, as common/module/host_calls.h offers them to bytecode.
+ */
+#include "common/module/host_calls.h"
 
 #include "bpfinterp/machine.h"
 #include "bpfinterp/statistic.h"

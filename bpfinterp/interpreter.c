@@ -1,7 +1,7 @@
 /* interpreter.c - an interpreter's life, and its memory. */
 #include "bpfinterp/machine.h"
 #include "bpfinterp/store_layout.h"
-#include "runtime/bpf/routine.h"
+#include "common/routines/routine.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -170,7 +170,7 @@ static void begin_run(struct interpreter *interpreter, struct exchange *exchange
 	work->host = host;
 	work->event = machine_event(interpreter);
 	work->exchange = exchange;
-	work->references = host->references;
+	work->references = host->references ? host->references->references : NULL;
 	interpreter->kept_expanded = false;
 }
 

@@ -8,15 +8,15 @@
 #ifndef BPFTAP_INTERPRETER_H
 #define BPFTAP_INTERPRETER_H
 #include "bpfinterp/store.h"
-#include "common/buffer.h"
-#include "common/protocol.h"
+#include "common/base/buffer.h"
+#include "common/module/protocol.h"
 
 #include <signal.h>
 
 struct interpreter_host {
 	void *data;
 	struct control *control;
-	struct references *references; /* NULL unless module.uses_references */
+	const struct reference_service *references; /* NULL unless module.uses_references */
 
 	/* Set by a signal handler to abandon the running program at its next backward jump. */
 	const volatile sig_atomic_t *interrupted;
@@ -63,6 +63,6 @@ uint8_t *interpreter_globals(struct interpreter *interpreter);
 struct store *interpreter_array(struct interpreter *interpreter, uint32_t global);
 
 /* Appends the text of a message, references expanded.  False if it does not fit its format. */
-bool format_message(const struct module *module, struct references *references, const void *message,
-		    size_t size, struct buffer *out);
+bool format_message(const struct module *module, const struct reference_service *references,
+		    const void *message, size_t size, struct buffer *out);
 #endif

@@ -8,10 +8,12 @@ libruntime_a_SOURCES += \
 	bpfinterp/interpreter.c bpfinterp/interpreter.h \
 	bpfinterp/machine.h \
 	bpfinterp/message.c \
+	bpfinterp/references.h \
 	bpfinterp/routines.c \
 	bpfinterp/sort.c \
 	bpfinterp/statistic.c bpfinterp/statistic.h \
-	bpfinterp/store.c bpfinterp/store.h bpfinterp/store_layout.h
+	bpfinterp/store.c bpfinterp/store.h \
+	bpfinterp/store_layout.h
 
 interpreter_tests = testsuite/unit/interpreter testsuite/unit/store testsuite/unit/text_routines
 check_PROGRAMS += $(interpreter_tests)
@@ -21,5 +23,3 @@ interpreter_test_libraries = \
 testsuite_unit_interpreter_LDADD = $(interpreter_test_libraries)
 testsuite_unit_store_LDADD = $(interpreter_test_libraries)
 testsuite_unit_text_routines_LDADD = $(interpreter_test_libraries)
-
-include runtime/bpf/local.mk

@@ -6,7 +6,7 @@
 #ifndef BPFTAP_MACHINE_H
 #define BPFTAP_MACHINE_H
 #include "bpfinterp/interpreter.h"
-#include "common/routines.h"
+#include "common/routines/routines.h"
 
 enum region_index {
 	REGION_STACK,
@@ -112,10 +112,10 @@ size_t deliver_text(struct interpreter *interpreter, const char *text, bool from
 		    char *into, size_t capacity);
 
 /* As format_message(), also saying whether it expanded a reference. */
-bool format_fields(const struct module *module, struct references *references, const void *message,
-		   size_t size, struct buffer *out, bool *expanded);
+bool format_fields(const struct module *module, const struct reference_service *references,
+		   const void *message, size_t size, struct buffer *out, bool *expanded);
 
 /* Appends TEXT with its references expanded, if it has any.  REFERENCES may be NULL. */
-bool expand_if_referring(struct references *references, const char *text, size_t length,
-			 struct buffer *out);
+bool expand_if_referring(const struct reference_service *references, const char *text,
+			 size_t length, struct buffer *out);
 #endif

@@ -1,6 +1,6 @@
 /* message.c - turns a message into text by its printf format. */
 #include "bpfinterp/machine.h"
-#include "runtime/bpf/conversions.h"
+#include "common/routines/conversions.h"
 
 /* Messages come from a ring that kernel handlers fill, so every field is checked. */
 struct reader {
@@ -8,7 +8,7 @@ struct reader {
 	size_t size;
 	const struct module_field *field, *end;
 	size_t tail;
-	struct references *references;
+	const struct reference_service *references;
 	bool expanded;
 };
 
@@ -163,8 +163,8 @@ static bool write_piece(struct reader *reader, struct format_piece *piece, struc
 	return write_number(reader, piece, out);
 }
 
-bool format_fields(const struct module *module, struct references *references, const void *message,
-		   size_t size, struct buffer *out, bool *expanded)
+bool format_fields(const struct module *module, const struct reference_service *references,
+		   const void *message, size_t size, struct buffer *out, bool *expanded)
 {
 	struct message_header header;
 	if (size < sizeof(header))
@@ -195,8 +195,8 @@ bool format_fields(const struct module *module, struct references *references, c
 	return step == FORMAT_END;
 }
 
-bool format_message(const struct module *module, struct references *references, const void *message,
-		    size_t size, struct buffer *out)
+bool format_message(const struct module *module, const struct reference_service *references,
+		    const void *message, size_t size, struct buffer *out)
 {
 	bool expanded;
 	return format_fields(module, references, message, size, out, &expanded);

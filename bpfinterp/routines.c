@@ -1,7 +1,6 @@
 /* routines.c - calls the library's routines natively, and sees them past references. */
 #include "bpfinterp/machine.h"
-#include "runtime/bpf/routine.h"
-#include "runtime/stacks/references.h"
+#include "common/routines/routine.h"
 
 struct native_routine {
 	__typeof__(routine_append) *function;
@@ -24,14 +23,14 @@ static const struct native_routine *routine_numbered(uint32_t number)
 	return NULL;
 }
 
-bool expand_if_referring(struct references *references, const char *text, size_t length,
-			 struct buffer *out)
+bool expand_if_referring(const struct reference_service *references, const char *text,
+			 size_t length, struct buffer *out)
 {
 	if (!references || length < REFERENCE_SIZE ||
 	    !memchr(text, 0xff, length - REFERENCE_SIZE + 1))
 		return false;
 	size_t start = out->length;
-	references_expand(references, text, length, out);
+	references->expand(references->references, text, length, out);
 	/* That byte may also stand for itself. */
 	if (out->length - start != length || memcmp(out->bytes + start, text, length))
 		return true;
@@ -46,7 +45,8 @@ size_t deliver_text(struct interpreter *interpreter, const char *text, bool from
 	char reference[REFERENCE_SIZE];
 	if (from_references && capacity > REFERENCE_SIZE &&
 	    (length >= capacity || length >= interpreter->module->limits.string_size)) {
-		references_intern(interpreter->host->references, text, length, reference);
+		const struct reference_service *service = interpreter->host->references;
+		service->intern(service->references, text, length, reference);
 		text = reference;
 		length = REFERENCE_SIZE;
 	}

@@ -4,7 +4,7 @@
 #include "bpfinterp/machine.h"
 #include "bpfinterp/statistic.h"
 #include "bpfinterp/store_layout.h"
-#include "common/host_calls.h"
+#include "common/module/host_calls.h"
 
 #include <endian.h>
 #include <stdlib.h>
@@ -122,7 +122,8 @@ static void sort_texts(const struct sorting *sorting, struct item *items, size_t
 static void sort_by_text(const struct store *store, struct sorting *sorting, struct item *items,
 			 size_t offset, size_t size)
 {
-	struct references *references = store->global->has_references ? *store->references : NULL;
+	const struct reference_service *references =
+		store->global->has_references ? *store->references : NULL;
 	struct arena *expansions = arena_create();
 	struct buffer expansion = { 0 };
 	sorting->texts = memory_array(store->used, sizeof(*sorting->texts));

@@ -1,9 +1,9 @@
 /* statistic.h - reading statistics in the layout that a module gives them. */
 #ifndef BPFTAP_STATISTIC_H
 #define BPFTAP_STATISTIC_H
-#include "common/buffer.h"
-#include "common/host_calls.h"
-#include "common/module.h"
+#include "common/base/buffer.h"
+#include "common/module/host_calls.h"
+#include "common/module/module.h"
 
 /* EXTRACTOR is one of SORT_BY_VALUE to SORT_BY_VARIANCE.  An empty statistic gives 0. */
 bool statistic_offers(const struct statistic_layout *layout, enum sort_order extractor);

@@ -1,8 +1,7 @@
 /* store.c - finding, inserting and deleting the elements of an array. */
 #include "bpfinterp/machine.h"
 #include "bpfinterp/store_layout.h"
-#include "common/table.h"
-#include "runtime/stacks/references.h"
+#include "common/base/table.h"
 
 #include <stdlib.h>
 
@@ -12,7 +11,8 @@ enum {
 	SLOTS_KEPT_BY_CLEARING = 1024,
 };
 
-struct store *store_create(const struct module_global *global, struct references *const *references)
+struct store *store_create(const struct module_global *global,
+			   const struct reference_service *const *references)
 {
 	struct store *store = MEMORY_NEW(struct store);
 	store->global = global;
@@ -52,9 +52,10 @@ static const void *canonical_key(const struct store *store, const void *key)
 	memmove(store->probe, key, global->key_size);
 	for (size_t index = 0; index < global->key_count; index++)
 		if (global->keys[index].type == MODULE_STRING)
-			references_make_canonical(*store->references,
-						  (char *)store->probe + global->keys[index].offset,
-						  global->keys[index].size);
+			(*store->references)
+				->make_canonical((*store->references)->references,
+						 (char *)store->probe + global->keys[index].offset,
+						 global->keys[index].size);
 	return store->probe;
 }
 

@@ -3,11 +3,10 @@
  * value is good until the next insertion. */
 #ifndef BPFTAP_STORE_H
 #define BPFTAP_STORE_H
-#include "common/module.h"
+#include "bpfinterp/references.h"
+#include "common/module/module.h"
 
 struct store;
-struct references;
-
 size_t store_count(const struct store *store);
 void *store_find(const struct store *store, const void *key);
 

@@ -6,7 +6,7 @@
 #ifndef BPFTAP_STORE_LAYOUT_H
 #define BPFTAP_STORE_LAYOUT_H
 #include "bpfinterp/store.h"
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 
 enum element_flag {
 	ELEMENT_LIVE = 1,
@@ -21,7 +21,7 @@ struct store_slot {
 
 struct store {
 	const struct module_global *global;
-	struct references *const *references;
+	const struct reference_service *const *references;
 	size_t value_offset, stride;
 
 	uint8_t *elements; /* followed by REGION_PADDING zeros */
@@ -42,7 +42,7 @@ struct store {
 
 /* GLOBAL and REFERENCES must outlive it; *REFERENCES may be NULL. */
 struct store *store_create(const struct module_global *global,
-			   struct references *const *references);
+			   const struct reference_service *const *references);
 void store_destroy(struct store *store);
 
 static inline bool element_is_live(const struct store *store, size_t element)
@@ -61,7 +61,7 @@ static inline uint8_t *element_value(const struct store *store, size_t element)
 }
 
 /* Lists up to MOST matching elements in order, and returns how many.  PATTERN and MASK are as in
- * common/host_calls.h. */
+ * common/module/host_calls.h. */
 size_t store_select(const struct store *store, const void *pattern, uint64_t mask,
 		    uint32_t *elements, size_t most);
 void store_delete_matching(struct store *store, const void *pattern, uint64_t mask);

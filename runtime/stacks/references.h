@@ -2,9 +2,9 @@
  * It follows what processes map, gives the in-kernel unwinder its tables, and names addresses. */
 #ifndef BPFTAP_REFERENCES_H
 #define BPFTAP_REFERENCES_H
-#include "common/buffer.h"
-#include "common/module.h"
-#include "common/protocol.h"
+#include "common/base/buffer.h"
+#include "common/module/module.h"
+#include "common/module/protocol.h"
 
 struct references_host {
 	void *data;

@@ -1,7 +1,7 @@
 /* Starting and stopping: the kernel's settings, the first tables, and the thread. */
-#include "common/host_calls.h"
-#include "runtime/stacks/kernel_layout.h"
+#include "common/module/host_calls.h"
 #include "runtime/stacks/state.h"
+#include "runtime/unwind/kernel_layout.h"
 
 #include <bpf/bpf.h>
 #include <dlfcn.h>

@@ -1,5 +1,6 @@
-/* Finishing a walk that the kernel had no table for; runtime/bpf/stack_snapshot.c starts it. */
-#include "runtime/bpf/unwind_step.h"
+/* Finishing a walk that the kernel had no table for; common/routines/stacks/stack_snapshot.c starts
+ * it. */
+#include "common/routines/stacks/unwind_step.h"
 #include "runtime/stacks/stack_store.h"
 
 struct stack_memory {

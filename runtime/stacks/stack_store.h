@@ -1,8 +1,8 @@
 /* stack_store.h - the frames behind stack ids. */
 #ifndef BPFTAP_STACK_STORE_H
 #define BPFTAP_STACK_STORE_H
-#include "runtime/stacks/binaries.h"
-#include "runtime/stacks/perf_maps.h"
+#include "runtime/symbols/binaries.h"
+#include "runtime/symbols/perf_maps.h"
 
 struct frame_list {
 	VECTOR_FIELDS(struct stack_frame);

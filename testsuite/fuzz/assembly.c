@@ -1,5 +1,5 @@
 /* The parser of embedded assembly.  What it accepts must keep the promises of assembly.h. */
-#include "translator/syntax/assembly.h"
+#include "translator/foreign/assembly.h"
 #include "testsuite/fuzz/translation.h"
 
 static void check_register(const struct assembly_operand *operand)

@@ -1,6 +1,6 @@
 /* The operands of a USDT marker, as a traced program's note may give them. */
-#include "translator/architecture.h"
-#include "translator/marker_operand.h"
+#include "translator/architectures/architecture.h"
+#include "translator/architectures/marker_operand.h"
 
 #include <stdlib.h>
 

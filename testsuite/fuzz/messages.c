@@ -1,7 +1,7 @@
 /* Messages as the rings deliver them: each is a length byte and that many bytes.  The queue must
  * hand on every one in order of time, and the formatter must stay inside it. */
 #include "bpfinterp/interpreter.h"
-#include "runtime/message_queue.h"
+#include "runtime/messages/message_queue.h"
 
 #include <stdlib.h>
 #include <string.h>

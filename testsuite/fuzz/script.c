@@ -4,8 +4,8 @@
 #include "testsuite/fuzz/translation.h"
 #include "translator/syntax/catalogue.h"
 #include "translator/syntax/parse.h"
-#include "translator/syntax/print.h"
 #include "translator/syntax/source.h"
+#include "translator/tree/print.h"
 
 enum {
 	LONGEST_REPARSED = 2000 /* the printer's parentheses could nest a longer one too deeply */

@@ -1,7 +1,7 @@
 /* translation.h - a translation with the usual settings, whose messages go nowhere. */
 #ifndef BPFTAP_FUZZ_TRANSLATION_H
 #define BPFTAP_FUZZ_TRANSLATION_H
-#include "translator/translation.h"
+#include "translator/providers/list/providers.h"
 
 #include <stdlib.h>
 
@@ -30,6 +30,7 @@ static struct translation *start_translation(struct arena *arena)
 	struct translation *translation = ARENA_NEW(arena, struct translation);
 	translation->arena = arena;
 	translation->settings = settings;
+	install_providers(translation);
 	translation->module = ARENA_NEW(arena, struct module);
 	translation->diagnostics = ARENA_NEW(arena, struct diagnostics);
 	translation->diagnostics->arena = arena;

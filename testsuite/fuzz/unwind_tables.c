@@ -1,6 +1,6 @@
 /* A traced binary: its unwind tables, symbols and source lines. */
-#include "runtime/stacks/source_lines.h"
-#include "runtime/stacks/unwind_rows.h"
+#include "runtime/symbols/source_lines.h"
+#include "runtime/unwind/unwind_rows.h"
 
 #include <assert.h>
 

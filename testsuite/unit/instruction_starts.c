@@ -1,6 +1,6 @@
 /* instruction_starts FILE: prints where each instruction of FILE's .text starts, for
  * process/breakpoints.sh to compare with a disassembler. */
-#include "translator/machine_code.h"
+#include "translator/architectures/machine_code.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
  */
 #include "bpfinterp/interpreter.h"
 
-#include "common/host_calls.h"
+#include "common/module/host_calls.h"
 #include "testsuite/unit/seeded.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The queue against a plain sort, with seeded batches from several CPUs. */
-#include "runtime/message_queue.h"
-#include "common/protocol.h"
+#include "runtime/messages/message_queue.h"
+#include "common/module/protocol.h"
 
 #include <setjmp.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Arrays in the interpreter, against a plain list that does the same things slowly. */
 #include "bpfinterp/statistic.h"
 #include "bpfinterp/store_layout.h"
-#include "common/host_calls.h"
+#include "common/module/host_calls.h"
 #include "testsuite/unit/seeded.h"
 
 #include <stdio.h>
@@ -28,7 +28,7 @@ struct model {
 	unsigned insertions;
 };
 
-static struct references *const no_references;
+static const struct reference_service *const no_references;
 
 static struct module_global array_of_longs(bool wraps)
 {

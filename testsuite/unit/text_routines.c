@@ -1,8 +1,8 @@
 /* The text routines and regular expressions, against the C library. */
-#include "common/format.h"
-#include "runtime/bpf/routine.h"
+#include "common/module/format.h"
+#include "common/routines/routine.h"
 #include "testsuite/unit/seeded.h"
-#include "translator/regex.h"
+#include "translator/regex/regex.h"
 
 #include <regex.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* The flattened tables against libdw's own interpreter, on the C library that this runs with. */
-#include "runtime/stacks/unwind_rows.h"
+#include "runtime/unwind/unwind_rows.h"
 
 #include <dlfcn.h>
 #include <dwarf.h>

@@ -1,8 +1,8 @@
 /* type.h - the traced program's types and values, whether BTF or DWARF describes them. */
 #ifndef BPFTAP_DEBUGINFO_TYPE_H
 #define BPFTAP_DEBUGINFO_TYPE_H
-#include "translator/syntax/build.h"
-#include "translator/translation.h"
+#include "translator/tree/build.h"
+#include "translator/tree/translation.h"
 
 enum debug_kind {
 	DEBUG_VOID,

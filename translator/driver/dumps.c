@@ -3,7 +3,7 @@
 #include "translator/driver/folders.h"
 #include "translator/providers/provider.h"
 #include "translator/syntax/library.h"
-#include "translator/syntax/print.h"
+#include "translator/tree/print.h"
 
 #include <stdlib.h>
 
@@ -30,7 +30,7 @@ static bool is_shown(const struct translation *translation, const char *name)
 void dump_probe_types(struct translation *translation, FILE *stream)
 {
 	struct string_list lines = { 0 };
-	for (const struct provider *const *provider = providers; *provider; provider++)
+	for (const struct provider *const *provider = translation->providers; *provider; provider++)
 		for (const char *const *pattern = (*provider)->patterns; *pattern; pattern++)
 			VECTOR_PUSH(translation->arena, lines, *pattern);
 	print_sorted(lines, stream);

@@ -1,6 +1,6 @@
 #include "translator/driver/folders.h"
 
-#include "common/diagnostics.h"
+#include "common/base/diagnostics.h"
 #include "translator/driver/locations.h"
 #include "translator/driver/options.h"
 

@@ -2,7 +2,7 @@
  * under the prefix that it has been moved to, or where it was configured to go. */
 #ifndef BPFTAP_FOLDERS_H
 #define BPFTAP_FOLDERS_H
-#include "translator/settings.h"
+#include "translator/tree/settings.h"
 
 /* Fills in the built-in and system folders, and the index. */
 void choose_tapset_folders(struct arena *arena, struct settings *settings);

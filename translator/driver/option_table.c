@@ -1,6 +1,6 @@
 #include "translator/driver/option_table.h"
 
-#include "translator/architecture.h"
+#include "translator/architectures/architecture.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "translator/driver/options.h"
 
-#include "common/buffer.h"
-#include "common/diagnostics.h"
+#include "common/base/buffer.h"
+#include "common/base/diagnostics.h"
 #include "translator/driver/folders.h"
 #include "translator/driver/option_table.h"
 #include "translator/driver/target_kernel.h"

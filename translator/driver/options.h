@@ -1,8 +1,8 @@
 /* options.h - the command line and the rc file, parsed. */
 #ifndef BPFTAP_OPTIONS_H
 #define BPFTAP_OPTIONS_H
-#include "runtime/run.h"
-#include "translator/settings.h"
+#include "common/module/run.h"
+#include "translator/tree/settings.h"
 
 #include <stdio.h>
 

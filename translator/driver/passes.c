@@ -1,8 +1,9 @@
 #include "translator/driver/passes.h"
 
-#include "common/module_file.h"
+#include "common/module/module_file.h"
 #include "translator/driver/dumps.h"
 #include "translator/driver/folders.h"
+#include "translator/providers/list/providers.h"
 #include "translator/syntax/library.h"
 #include "translator/syntax/parse.h"
 #include "translator/syntax/source.h"
@@ -290,6 +291,7 @@ int run_passes(struct options *options, const struct source *script)
 				 .settings = &options->settings,
 				 .module = ARENA_NEW(options->arena, struct module) },
 	};
+	install_providers(&driver.translation);
 	driver.translation.module->name = options->settings.module_name;
 	options->settings.verbosity = options->verbosity[0];
 	enlarge_stack(&driver.original_stack);

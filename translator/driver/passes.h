@@ -1,7 +1,7 @@
 /* passes.h - carrying out what the options ask for, on this machine. */
 #ifndef BPFTAP_PASSES_H
 #define BPFTAP_PASSES_H
-#include "common/diagnostics.h"
+#include "common/base/diagnostics.h"
 #include "translator/driver/options.h"
 
 /* The text of the script, or of the probe to list.  Returns NULL after a message. */

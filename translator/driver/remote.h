@@ -3,8 +3,8 @@
  * standard input, as a request; the end of the input then asks the script to stop. */
 #ifndef BPFTAP_REMOTE_H
 #define BPFTAP_REMOTE_H
-#include "common/buffer.h"
-#include "common/diagnostics.h"
+#include "common/base/buffer.h"
+#include "common/base/diagnostics.h"
 #include "translator/driver/options.h"
 
 /* A request is a series of NUL-terminated strings, in threes: a kind, a name and a text. */

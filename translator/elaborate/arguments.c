@@ -1,6 +1,8 @@
 /* arguments.c - the globals argc and argv, as a library file made for the command line at hand.
  * The words come by way of the scalars argv_1 and on, so that -G and stapbpf can replace them. */
-#include "translator/elaborate/elaborator.h"
+#include "translator/elaborate/arguments.h"
+#include "translator/elaborate/handlers.h"
+#include "translator/elaborate/names.h"
 #include "translator/syntax/parse.h"
 
 enum {

@@ -1,10 +1,11 @@
 /* check.c - the rules that need types or the call graph.  Also writes types and formats into the
  * tree. */
-#include "common/buffer.h"
-#include "common/format.h"
-#include "translator/elaborate/elaborator.h"
-#include "translator/regex.h"
-#include "translator/syntax/assembly.h"
+#include "translator/elaborate/check.h"
+#include "common/base/buffer.h"
+#include "common/module/format.h"
+#include "translator/elaborate/names.h"
+#include "translator/foreign/assembly.h"
+#include "translator/regex/regex.h"
 
 enum {
 	MOST_BUCKETS = 128

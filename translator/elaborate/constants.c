@@ -1,5 +1,8 @@
 /* constants.c - @const, @enum, and embedded C that is only arithmetic on named constants. */
+#include "translator/elaborate/constants.h"
 #include "translator/elaborate/expand.h"
+#include "translator/elaborate/fold.h"
+#include "translator/elaborate/functions.h"
 #include "translator/elaborate/known_constants.h"
 
 #include <ctype.h>

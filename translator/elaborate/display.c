@@ -1,6 +1,9 @@
 /* display.c - printing, at the end, the script's globals that it writes and never reads. */
-#include "common/buffer.h"
-#include "translator/elaborate/elaborator.h"
+#include "translator/elaborate/display.h"
+#include "common/base/buffer.h"
+#include "translator/elaborate/handlers.h"
+#include "translator/elaborate/names.h"
+#include "translator/elaborate/points.h"
 
 struct expression *build_extract(struct builder builder, enum extractor extractor,
 				 const struct expression *statistic)

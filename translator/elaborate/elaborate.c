@@ -1,6 +1,16 @@
 /* elaborate.c - pass 2, step by step. */
-#include "translator/elaborate/elaborator.h"
-#include "translator/syntax/print.h"
+#include "translator/elaborate/check.h"
+#include "translator/elaborate/display.h"
+#include "translator/elaborate/entry.h"
+#include "translator/elaborate/expand.h"
+#include "translator/elaborate/handlers.h"
+#include "translator/elaborate/infer.h"
+#include "translator/elaborate/names.h"
+#include "translator/elaborate/points.h"
+#include "translator/elaborate/prune.h"
+#include "translator/elaborate/timing.h"
+#include "translator/elaborate/warnings.h"
+#include "translator/tree/print.h"
 
 void elaborator_start(struct elaborator *elaborator, struct translation *translation)
 {
@@ -114,7 +124,7 @@ void elaborate(struct translation *translation)
 	list_handlers(&elaborator);
 	if (!translation->handlers.count)
 		diagnose_error(translation->diagnostics, NULL, "no probes found");
-	for (const struct provider *const *provider = providers; *provider; provider++)
+	for (const struct provider *const *provider = translation->providers; *provider; provider++)
 		if ((*provider)->finish)
 			(*provider)->finish(translation);
 }

@@ -5,9 +5,12 @@
  * no live code reads takes its entry handler with it.  Then each becomes an element of one of two
  * shared arrays, keyed by the thread, the call and a number of its own.  The return handler takes
  * its elements out first thing.  The arrays wrap, so calls that never return cannot fill them. */
-#include "common/buffer.h"
+#include "translator/elaborate/entry.h"
+#include "common/base/buffer.h"
 #include "translator/elaborate/expand.h"
-#include "translator/syntax/print.h"
+#include "translator/elaborate/handlers.h"
+#include "translator/elaborate/names.h"
+#include "translator/tree/print.h"
 
 enum {
 	FEWEST_ENTRIES = 16384

@@ -1,5 +1,13 @@
 #include "translator/elaborate/expand.h"
 
+#include "translator/elaborate/constants.h"
+#include "translator/elaborate/entry.h"
+#include "translator/elaborate/fold.h"
+#include "translator/elaborate/functions.h"
+#include "translator/elaborate/names.h"
+#include "translator/elaborate/pointee.h"
+#include "translator/elaborate/target.h"
+
 /* Each round may go through the whole script, so their number is bounded. */
 enum {
 	CAREFUL_ROUNDS = 8,

@@ -1,4 +1,5 @@
 /* fold.c - as much constant folding as it takes to tell which code is dead. */
+#include "translator/elaborate/fold.h"
 #include "translator/elaborate/expand.h"
 
 void make_number(struct expression *expression, int64_t number)

@@ -1,7 +1,10 @@
 /* functions.c - from a call to the chain of overloads that it means.
  * Parsed definitions are never changed.  Calls name instances: copies that are made once, or once
  * for each handler or probed module if the function, or one that it calls, depends on that. */
-#include "translator/elaborate/elaborator.h"
+#include "translator/elaborate/functions.h"
+#include "translator/elaborate/expand.h"
+#include "translator/elaborate/handlers.h"
+#include "translator/elaborate/names.h"
 #include "translator/syntax/library.h"
 
 /* What a function takes from the probe that calls it. */

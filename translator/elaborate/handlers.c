@@ -1,5 +1,6 @@
 /* handlers.c - putting together the body that runs at one site. */
-#include "translator/elaborate/elaborator.h"
+#include "translator/elaborate/handlers.h"
+#include "translator/elaborate/names.h"
 
 enum {
 	MOST_NODES = 2500000

@@ -1,7 +1,8 @@
 /* infer.c - the types of variables, keys and function results, by unification over the whole
  * script.  One pass is enough, whatever the order of uses. */
-#include "common/format.h"
-#include "translator/elaborate/elaborator.h"
+#include "translator/elaborate/infer.h"
+#include "common/module/format.h"
+#include "translator/elaborate/names.h"
 
 struct inference {
 	struct elaborator *elaborator;

@@ -1,6 +1,6 @@
 #include "translator/elaborate/known_constants.h"
 
-#include "common/memory.h"
+#include "common/base/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>

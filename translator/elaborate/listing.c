@@ -1,5 +1,9 @@
 /* listing.c - -l and -L. */
-#include "translator/elaborate/elaborator.h"
+#include "translator/elaborate/expand.h"
+#include "translator/elaborate/handlers.h"
+#include "translator/elaborate/infer.h"
+#include "translator/elaborate/points.h"
+#include "translator/elaborate/prune.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,6 @@
 /* names.c - files and the variables that they declare. */
-#include "translator/elaborate/elaborator.h"
+#include "translator/elaborate/names.h"
+#include "translator/elaborate/arguments.h"
 #include "translator/syntax/library.h"
 
 /* A token out of a macro belongs to the file that used the macro. */

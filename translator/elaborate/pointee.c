@@ -1,4 +1,5 @@
 /* pointee.c - following the types of pointers through variables, `?:` and function results. */
+#include "translator/elaborate/pointee.h"
 #include "translator/elaborate/expand.h"
 
 struct pointee *pointee_create(struct arena *arena, struct debug_type *type,

@@ -1,8 +1,9 @@
 /* points.c - from probe points to sites.
  * The providers' patterns and the names of aliases form one tree, with a level for each component.
  * A library's aliases join it when a point first asks for their first component. */
-#include "common/buffer.h"
-#include "translator/elaborate/elaborator.h"
+#include "translator/elaborate/points.h"
+#include "common/base/buffer.h"
+#include "translator/elaborate/names.h"
 #include "translator/syntax/library.h"
 
 #include <fnmatch.h>
@@ -138,7 +139,8 @@ static void enter_aliases(struct elaborator *elaborator, const struct script_fil
 static void plant_tree(struct elaborator *elaborator)
 {
 	elaborator->point_tree = ARENA_NEW(elaborator->arena, struct point_node);
-	for (const struct provider *const *provider = providers; *provider; provider++)
+	for (const struct provider *const *provider = elaborator->translation->providers; *provider;
+	     provider++)
 		for (const char *const *text = (*provider)->patterns; *text; text++)
 			enter_pattern(elaborator, (struct point_pattern){ *provider, *text });
 	VECTOR_EACH (script, elaborator->translation->scripts)

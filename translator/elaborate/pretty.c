@@ -1,5 +1,9 @@
 /* pretty.c - target data as text: `$x$`, `$x$$`, $$vars and its kin. */
-#include "common/buffer.h"
+#include "common/base/buffer.h"
+#include "translator/elaborate/entry.h"
+#include "translator/elaborate/expand.h"
+#include "translator/elaborate/functions.h"
+#include "translator/elaborate/names.h"
 #include "translator/elaborate/object.h"
 
 enum {

@@ -2,7 +2,8 @@
  * Marking starts from handlers that do something visible, and from the script's own globals.  What
  * a live statement reads is needed; a statement that writes something needed is live.  So a chain
  * of library code that only feeds itself, loops and globals included, goes as a whole. */
-#include "translator/elaborate/elaborator.h"
+#include "translator/elaborate/prune.h"
+#include "translator/elaborate/names.h"
 
 struct marking {
 	struct elaborator *elaborator;

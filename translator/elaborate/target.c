@@ -1,9 +1,16 @@
 /* target.c - from `$variable`, `->`, @cast and their kin to reads of registers and memory. */
-#include "common/buffer.h"
-#include "translator/architecture.h"
+#include "translator/elaborate/target.h"
+#include "common/base/buffer.h"
+#include "translator/architectures/architecture.h"
+#include "translator/elaborate/entry.h"
+#include "translator/elaborate/expand.h"
+#include "translator/elaborate/functions.h"
+#include "translator/elaborate/handlers.h"
+#include "translator/elaborate/names.h"
 #include "translator/elaborate/object.h"
+#include "translator/elaborate/pointee.h"
 #include "translator/providers/kernel/counter.h"
-#include "translator/syntax/print.h"
+#include "translator/tree/print.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,8 @@
 /* timing.c - -t: each handler records how long it took, and the last `end` probes report that.
  * It is all script code, so the counts are as exact as any other statistic's. */
-#include "translator/elaborate/elaborator.h"
+#include "translator/elaborate/timing.h"
+#include "translator/elaborate/display.h"
+#include "translator/elaborate/names.h"
 
 /* Keeps each reporting handler far below MAXACTION. */
 enum {

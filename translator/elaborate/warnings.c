@@ -1,5 +1,7 @@
 /* warnings.c - what is probably a slip in the user's script. */
-#include "translator/elaborate/elaborator.h"
+#include "translator/elaborate/warnings.h"
+#include "translator/elaborate/handlers.h"
+#include "translator/elaborate/names.h"
 
 static const char *suggest_variables(struct elaborator *elaborator, const struct unit *unit,
 				     const char *name)

@@ -2,8 +2,10 @@
  * Handlers on one event share a program, so that they run in source order.  Handlers that differ
  * only in their literals become one, which looks the literals up by row: that is what lets a
  * wildcard with thousands of sites load as fast as one probe. */
-#include "common/buffer.h"
+#include "common/base/buffer.h"
+#include "translator/analysis/uses.h"
 #include "translator/place/passes.h"
+#include "translator/providers/provider.h"
 
 /* A handler, reduced to what must be equal for it to merge with another. */
 struct candidate {

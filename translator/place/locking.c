@@ -1,5 +1,6 @@
 /* locking.c - where a handler takes its lock: as late as it can, so that events which a filter
  * turns away never do. */
+#include "translator/analysis/uses.h"
 #include "translator/place/passes.h"
 
 static bool has_locked(struct use_list uses)

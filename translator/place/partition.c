@@ -1,6 +1,7 @@
 /* partition.c - keeps programs within what the kernel allows, by dealing the handlers of an event
  * out to several.  The runtime attaches those in order, so the handlers still run in source order.
  */
+#include "translator/analysis/uses.h"
 #include "translator/place/passes.h"
 
 /* Of the kernel's 64 maps, the rest are the module's and the library's. */

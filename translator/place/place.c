@@ -1,6 +1,11 @@
 /* place.c - runs the steps of placement, and shows the plan that comes out. */
+#include "translator/analysis/calls.h"
+#include "translator/analysis/effects.h"
+#include "translator/analysis/values.h"
+#include "translator/optimize/inline.h"
+#include "translator/optimize/sink.h"
 #include "translator/place/passes.h"
-#include "translator/syntax/print.h"
+#include "translator/tree/print.h"
 
 /* What upstream's strings hold, so no text that fits there is cut on its way to the output. */
 enum {

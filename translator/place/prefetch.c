@@ -3,6 +3,9 @@
  * often not resident.  Where the event allows a program that sleeps, one runs first.  It is a slice
  * of the handler: the touches, and the arithmetic on locals that leads to their addresses.  It has
  * no other effect, so where it cannot follow the handler it may guess or give up. */
+#include "translator/analysis/effects.h"
+#include "translator/analysis/values.h"
+#include "translator/optimize/inline.h"
 #include "translator/place/passes.h"
 
 enum {

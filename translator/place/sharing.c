@@ -5,6 +5,8 @@
  *   - use elements that belong to its own thread, and
  *   - make one access, which the hardware makes atomic, to anything else: as long as no handler
  * needs a lock for that, or the access is a read and cannot catch another handler halfway. */
+#include "translator/analysis/effects.h"
+#include "translator/analysis/uses.h"
 #include "translator/place/passes.h"
 
 struct tally {

@@ -2,6 +2,9 @@
  * The kernel's part ends in a STATEMENT_SPLIT.  The rest, from that statement to the end of the
  * handler, becomes a handler of its own, and is sent the locals it needs.  A cut falls between
  * statements and outside loops. */
+#include "translator/analysis/effects.h"
+#include "translator/analysis/uses.h"
+#include "translator/optimize/inline.h"
 #include "translator/place/passes.h"
 
 enum {

@@ -3,6 +3,8 @@
  * with different keys need not wait for each other, and above all an interrupt need not be skipped
  * because the handler that it interrupted holds the lock.  So the lock becomes many words, and a
  * hash of the key picks one. */
+#include "translator/analysis/effects.h"
+#include "translator/analysis/uses.h"
 #include "translator/place/passes.h"
 
 struct key_search {

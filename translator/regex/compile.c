@@ -1,9 +1,9 @@
-/* compile.c - from a pattern to the automaton of common/regex_program.h.
+/* compile.c - from a pattern to the automaton of common/module/regex_program.h.
  * Thompson's construction gives a graph with empty moves.  Each state's edges are then the paths
  * through those moves, found depth first, which is the order of preference. */
-#include "common/table.h"
-#include "translator/regex.h"
+#include "common/base/table.h"
 #include "translator/regex/pattern.h"
+#include "translator/regex/regex.h"
 
 #include <stdbool.h>
 

@@ -1,8 +1,8 @@
 /* pattern.h - a regular expression as a tree. */
 #ifndef BPFTAP_PATTERN_H
 #define BPFTAP_PATTERN_H
-#include "common/regex_program.h"
-#include "common/vector.h"
+#include "common/base/vector.h"
+#include "common/module/regex_program.h"
 
 enum pattern_kind {
 	PATTERN_BYTES, /* any one of `set` */

@@ -3,7 +3,7 @@
  */
 #ifndef BPFTAP_CATALOGUE_H
 #define BPFTAP_CATALOGUE_H
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 #include "translator/syntax/library.h"
 
 #include <sys/stat.h>

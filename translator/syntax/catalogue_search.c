@@ -1,5 +1,5 @@
 /* Which files of a folder belong to the library. */
-#include "translator/architecture.h"
+#include "translator/architectures/architecture.h"
 #include "translator/syntax/catalogue.h"
 
 #include <dirent.h>

@@ -1,6 +1,6 @@
 /* %( CONDITION %? TOKENS %: TOKENS %) */
-#include "translator/architecture.h"
-#include "translator/debuginfo/kernel.h"
+#include "translator/architectures/architecture.h"
+#include "translator/debuginfo/kernel/kernel.h"
 #include "translator/syntax/bounds.h"
 #include "translator/syntax/tokens.h"
 

@@ -1,6 +1,5 @@
 #include "translator/syntax/library.h"
 
-#include "translator/providers/provider.h"
 #include "translator/syntax/catalogue.h"
 #include "translator/syntax/parse.h"
 #include "translator/syntax/source.h"
@@ -184,14 +183,11 @@ static const struct table *candidates_of(struct translation *translation, enum f
 	return shelf->candidates[kind] = candidates;
 }
 
-static bool is_provided(const char *name)
+static bool is_provided(const struct translation *translation, const char *name)
 {
-	size_t length = strlen(name);
-	for (const struct provider *const *provider = providers; *provider; provider++)
-		for (const char *const *pattern = (*provider)->patterns; *pattern; pattern++)
-			if (strncmp(*pattern, name, length) == 0 &&
-			    strchr(".(", (*pattern)[length]))
-				return true;
+	VECTOR_EACH (provided, translation->provided_names)
+		if (strcmp(*provided, name) == 0)
+			return true;
 	return false;
 }
 
@@ -205,7 +201,7 @@ static bool repeats_built_in(struct translation *translation, const struct tapse
 	collect_names(translation->arena, file->summary, kind, &names);
 	VECTOR_EACH (each, names)
 		if ((table_find_name(built_in, *each) ||
-		     (kind == DEFINITION_ALIAS && is_provided(*each))) &&
+		     (kind == DEFINITION_ALIAS && is_provided(translation, *each))) &&
 		    matches_name(translation->arena, name, *each))
 			return true;
 	return false;

@@ -1,7 +1,7 @@
 /* library.h - the tapset files, indexed by what they define and parsed only when asked for. */
 #ifndef BPFTAP_LIBRARY_H
 #define BPFTAP_LIBRARY_H
-#include "translator/translation.h"
+#include "translator/tree/translation.h"
 
 enum definition_kind {
 	DEFINITION_FUNCTION,

@@ -1,18 +1,12 @@
 libtranslator_a_SOURCES += \
-	translator/syntax/assembler.h \
-	translator/syntax/assembly.c \
-	translator/syntax/assembly.h \
-	translator/syntax/assembly_fields.c \
-	translator/syntax/assembly_instructions.c \
+	translator/syntax/alias_list.c \
 	translator/syntax/bounds.h \
 	translator/syntax/catalogue.h \
 	translator/syntax/catalogue_index.c \
 	translator/syntax/catalogue_search.c \
 	translator/syntax/catalogue_summary.c \
 	translator/syntax/conditionals.c \
-	translator/syntax/alias_list.c \
-	translator/syntax/library.c \
-	translator/syntax/library.h \
+	translator/syntax/library.c translator/syntax/library.h \
 	translator/syntax/macros.c \
 	translator/syntax/parse.h \
 	translator/syntax/parse_builtins.c \
@@ -20,13 +14,7 @@ libtranslator_a_SOURCES += \
 	translator/syntax/parse_expressions.c \
 	translator/syntax/parse_points.c \
 	translator/syntax/parse_statements.c \
-	translator/syntax/parser.c \
-	translator/syntax/parser.h \
-	translator/syntax/print.c \
-	translator/syntax/print.h \
-	translator/syntax/scanner.c \
-	translator/syntax/scanner.h \
-	translator/syntax/source.c \
-	translator/syntax/source.h \
-	translator/syntax/tokens.c \
-	translator/syntax/tokens.h
+	translator/syntax/parser.c translator/syntax/parser.h \
+	translator/syntax/scanner.c translator/syntax/scanner.h \
+	translator/syntax/source.c translator/syntax/source.h \
+	translator/syntax/tokens.c translator/syntax/tokens.h

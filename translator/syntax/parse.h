@@ -1,7 +1,7 @@
 /* parse.h - what the rest of the translator needs of the parser, beyond translation.h. */
 #ifndef BPFTAP_PARSE_H
 #define BPFTAP_PARSE_H
-#include "translator/translation.h"
+#include "translator/tree/translation.h"
 
 /* Returns what could be parsed of SOURCE, after reporting the rest to DIAGNOSTICS. */
 struct script_file *parse_file(struct translation *translation, struct diagnostics *diagnostics,

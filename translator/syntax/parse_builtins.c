@@ -1,5 +1,5 @@
 /* The print family and the @operators: they look like calls, but each has a syntax of its own. */
-#include "common/format.h"
+#include "common/module/format.h"
 #include "translator/syntax/library.h"
 #include "translator/syntax/parser.h"
 

@@ -1,5 +1,5 @@
 /* Probe points, with braces expanded as a shell would. */
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 #include "translator/syntax/bounds.h"
 #include "translator/syntax/parser.h"
 

@@ -1,7 +1,7 @@
 /* Moving through the tokens, and literals. */
 #include "translator/syntax/parser.h"
 
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 #include "translator/syntax/bounds.h"
 
 const struct token *parser_peek_ahead(const struct parser *parser, size_t distance)

@@ -3,8 +3,8 @@
  * a rule holds nothing but arena memory. */
 #ifndef BPFTAP_PARSER_H
 #define BPFTAP_PARSER_H
-#include "translator/syntax/build.h"
 #include "translator/syntax/tokens.h"
+#include "translator/tree/build.h"
 
 #include <setjmp.h>
 

@@ -2,7 +2,7 @@
  * also serves to index files that will never be parsed. */
 #ifndef BPFTAP_SCANNER_H
 #define BPFTAP_SCANNER_H
-#include "common/arena.h"
+#include "common/base/arena.h"
 
 #include <stdbool.h>
 #include <string.h>

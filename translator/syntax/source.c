@@ -1,6 +1,6 @@
 #include "translator/syntax/source.h"
 
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 #include "translator/syntax/bounds.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* source.h - script text, from the forms that editors save it in. */
 #ifndef BPFTAP_SOURCE_H
 #define BPFTAP_SOURCE_H
-#include "common/diagnostics.h"
+#include "common/base/diagnostics.h"
 
 /* These drop a byte order mark and turn every line ending into a newline.  They return NULL and set
  * *WHY, a phrase without the file's name, for what cannot be a script. */

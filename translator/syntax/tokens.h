@@ -3,7 +3,7 @@
 #ifndef BPFTAP_TOKENS_H
 #define BPFTAP_TOKENS_H
 #include "translator/syntax/scanner.h"
-#include "translator/translation.h"
+#include "translator/tree/translation.h"
 
 struct token {
 	struct location location; /* its text is the spelling */

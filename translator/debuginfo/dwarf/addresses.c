@@ -2,7 +2,7 @@
 #include "translator/debuginfo/dwarf/user_files.h"
 #include "translator/debuginfo/dwarf/variables.h"
 
-#include "translator/architecture.h"
+#include "translator/architectures/architecture.h"
 
 enum {
 	WORD = sizeof(uint64_t)

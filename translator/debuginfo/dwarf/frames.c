@@ -1,5 +1,5 @@
 /* Registers, memory and call frames, as expressions. */
-#include "translator/architecture.h"
+#include "translator/architectures/architecture.h"
 #include "translator/debuginfo/dwarf/variables.h"
 
 #include <stdlib.h>

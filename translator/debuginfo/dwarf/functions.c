@@ -2,7 +2,7 @@
  * are read.  Inlined copies are found through the units that hold a function's abstract entry. */
 #include "translator/debuginfo/dwarf/functions.h"
 
-#include "common/progress.h"
+#include "common/base/progress.h"
 #include "translator/debuginfo/dwarf/variables.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* Finding shared libraries as the dynamic loader does, without running anything. */
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 #include "translator/debuginfo/dwarf/user_files.h"
 
 #include <fcntl.h>

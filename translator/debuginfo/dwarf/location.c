@@ -1,7 +1,7 @@
 /* Turns DWARF's location expressions into trees.  The stack machine runs here, on expressions. */
 #include "translator/debuginfo/dwarf/variables.h"
 
-#include "translator/architecture.h"
+#include "translator/architectures/architecture.h"
 
 enum {
 	STACK_SIZE = 32,

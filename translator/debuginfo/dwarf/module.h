@@ -3,7 +3,7 @@
  */
 #ifndef BPFTAP_DWARF_MODULE_H
 #define BPFTAP_DWARF_MODULE_H
-#include "common/debug_file.h"
+#include "common/elf/debug_file.h"
 #include "translator/debuginfo/dwarf/names.h"
 #include "translator/debuginfo/type.h"
 

@@ -1,6 +1,6 @@
 #include "translator/debuginfo/dwarf/names.h"
 
-#include "common/debug_file.h"
+#include "common/elf/debug_file.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

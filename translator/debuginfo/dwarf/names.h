@@ -1,8 +1,8 @@
 /* names.h - matching a script's function pattern against C, C++ and Rust names. */
 #ifndef BPFTAP_DWARF_NAMES_H
 #define BPFTAP_DWARF_NAMES_H
-#include "common/table.h"
-#include "common/vector.h"
+#include "common/base/table.h"
+#include "common/base/vector.h"
 
 #include <stdbool.h>
 

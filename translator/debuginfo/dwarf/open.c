@@ -3,7 +3,7 @@
 
 #include "translator/debuginfo/dwarf/module.h"
 #include "translator/debuginfo/dwarf/user_files.h"
-#include "translator/debuginfo/kernel.h"
+#include "translator/debuginfo/kernel/kernel.h"
 
 #include <fcntl.h>
 

@@ -2,7 +2,7 @@
  * Unoptimized code keeps its parameters in a frame that does not exist yet at the first
  * instruction. A probe there is cheaper than one after the prologue, and cannot lie inside a loop,
  * so it goes there whenever the calling convention says for certain where everything is. */
-#include "translator/architecture.h"
+#include "translator/architectures/architecture.h"
 #include "translator/debuginfo/dwarf/variables.h"
 
 static void list_parameters(struct arena *arena, Dwarf_Die *parent, bool in_pack,

@@ -1,5 +1,5 @@
 /* The names of types, as SystemTap lists them: "char const* const*", "int (*) (int)". */
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 #include "translator/debuginfo/dwarf/module.h"
 
 #include <inttypes.h>

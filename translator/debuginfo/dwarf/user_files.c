@@ -1,7 +1,7 @@
 /* Finding programs by path, by pattern and by process. */
 #include "translator/debuginfo/dwarf/user_files.h"
 
-#include "translator/architecture.h"
+#include "translator/architectures/architecture.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,8 +3,8 @@
  * sought first, or 0.  A failure sets *WHY. */
 #ifndef BPFTAP_USER_FILES_H
 #define BPFTAP_USER_FILES_H
-#include "common/debug_file.h"
-#include "translator/translation.h"
+#include "common/elf/debug_file.h"
+#include "translator/tree/translation.h"
 
 #include <sys/stat.h>
 

@@ -1,9 +1,9 @@
 /* variables.h - the traced program's variables, as expressions that a handler evaluates. */
 #ifndef BPFTAP_DWARF_VARIABLES_H
 #define BPFTAP_DWARF_VARIABLES_H
+#include "translator/architectures/machine_code.h"
 #include "translator/debuginfo/dwarf/functions.h"
-#include "translator/machine_code.h"
-#include "translator/providers/provider.h"
+#include "translator/tree/site.h"
 
 /* A place in a module's code. */
 struct code_place {

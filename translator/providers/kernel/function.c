@@ -6,9 +6,9 @@
  * the DWARF reader. */
 #include "translator/providers/kernel/function.h"
 
-#include "translator/architecture.h"
+#include "translator/architectures/architecture.h"
+#include "translator/providers/kernel/kernel_dwarf.h"
 #include "translator/providers/kernel/providers.h"
-#include "translator/providers/process/kernel_dwarf.h"
 
 #include <bpf/bpf.h>
 #include <unistd.h>

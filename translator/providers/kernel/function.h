@@ -1,7 +1,7 @@
 /* function.h - a function of the kernel, as the files of its provider share it. */
 #ifndef BPFTAP_KERNEL_FUNCTION_H
 #define BPFTAP_KERNEL_FUNCTION_H
-#include "translator/debuginfo/kernel.h"
+#include "translator/debuginfo/kernel/kernel.h"
 #include "translator/providers/provider.h"
 
 /* One copy of a function's code; the details of a site. */

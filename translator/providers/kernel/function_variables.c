@@ -1,9 +1,9 @@
 /* function_variables.c - a kernel function's parameters and result, from its prototype in BTF. */
-#include "translator/architecture.h"
+#include "translator/architectures/architecture.h"
 #include "translator/debuginfo/dwarf/open.h"
 #include "translator/providers/kernel/function.h"
+#include "translator/providers/kernel/kernel_dwarf.h"
 #include "translator/providers/kernel/providers.h"
-#include "translator/providers/process/kernel_dwarf.h"
 
 enum {
 	WORD_SIZE = 8

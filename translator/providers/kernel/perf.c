@@ -1,5 +1,5 @@
 /* perf.c - samples of the kernel's performance counters, and hardware watchpoints. */
-#include "translator/debuginfo/kernel.h"
+#include "translator/debuginfo/kernel/kernel.h"
 #include "translator/providers/kernel/providers.h"
 #include "translator/providers/process/uprobe.h"
 

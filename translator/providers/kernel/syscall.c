@@ -3,17 +3,9 @@
  * number together with the width of the program, since 32-bit programs number them otherwise. */
 #include "translator/providers/kernel/syscall.h"
 
-#include "translator/architecture.h"
+#include "translator/architectures/architecture.h"
 #include "translator/debuginfo/declared_type.h"
 #include "translator/providers/kernel/providers.h"
-
-#define SYSCALL_CONTEXT                                                                         \
-	.program_type = BPF_PROG_TYPE_RAW_TRACEPOINT, .registers = REGISTERS_BEHIND_FIRST_WORD, \
-	.arguments = ARGUMENTS_OF_SYSCALL, .is_synchronous = true
-
-const struct probe_context syscall_entry_context = { SYSCALL_CONTEXT };
-const struct probe_context syscall_return_context = { SYSCALL_CONTEXT,
-						      .result = RESULT_IN_LAST_WORD };
 
 static void set_direction(struct arena *arena, struct site *site, struct syscall_site details)
 {

@@ -1,6 +1,6 @@
 #include "translator/providers/kernel/tracefs.h"
 
-#include "common/kernel_files.h"
+#include "common/kernel/kernel_files.h"
 
 #include <fcntl.h>
 #include <linux/mount.h>

@@ -2,7 +2,7 @@
  * being there: for another kernel, or without the privilege, these functions find nothing. */
 #ifndef BPFTAP_TRACEFS_H
 #define BPFTAP_TRACEFS_H
-#include "translator/translation.h"
+#include "translator/tree/translation.h"
 
 /* Returns the text of the file at the relative PATH, or NULL. */
 char *tracefs_read(struct translation *translation, const char *path);

@@ -1,7 +1,7 @@
 /* tracepoint.c - kernel.trace("system:name"), as raw tracepoints.
  * BTF has a typedef btf_trace_NAME for each, and names its parameters in __traceiter_NAME. */
 #include "translator/debuginfo/declared_type.h"
-#include "translator/debuginfo/kernel.h"
+#include "translator/debuginfo/kernel/kernel.h"
 #include "translator/providers/kernel/providers.h"
 #include "translator/providers/kernel/tracefs.h"
 

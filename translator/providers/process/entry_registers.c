@@ -2,7 +2,7 @@
  * entry".  For each such register that live code reads, a handler at the function's entry saves it
  * under the thread and the frame.  Nothing removes it, since a statement may run many times in one
  * call; the array wraps instead. */
-#include "translator/providers/process/hidden_handlers.h"
+#include "translator/providers/code/hidden_handlers.h"
 
 struct saving {
 	struct translation *translation;

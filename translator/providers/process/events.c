@@ -2,8 +2,8 @@
  * Each handler runs in the thread that it is about, while that still has its memory.  So a new
  * thread is caught on its way out of the system call that made it, and a dying one at the system
  * call or signal that ends it. */
-#include "translator/architecture.h"
-#include "translator/providers/kernel/providers.h"
+#include "translator/architectures/architecture.h"
+#include "translator/providers/contexts.h"
 #include "translator/providers/process/uprobe.h"
 
 #include <limits.h>

@@ -1,7 +1,7 @@
 /* Once a thread has MOST_PENDING_RETURNS probed calls unfinished, the kernel arms no further return
  * probe, and keeps no count of that.  A handler on each such function's entry does. */
-#include "common/protocol.h"
-#include "translator/providers/process/hidden_handlers.h"
+#include "common/module/protocol.h"
+#include "translator/providers/code/hidden_handlers.h"
 #include "translator/providers/process/uprobe.h"
 
 static struct expression *run_value(struct builder builder, const char *name)

@@ -1,5 +1,5 @@
 /* process.mark: the USDT markers that <sys/sdt.h> compiles into a program. */
-#include "translator/marker_operand.h"
+#include "translator/architectures/marker_operand.h"
 #include "translator/providers/process/uprobe.h"
 
 #include <ctype.h>

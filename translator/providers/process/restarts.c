@@ -5,9 +5,9 @@
  * the call pass over an arrival that has a note, and a last one removes it.  The kernel arms a
  * return probe anew at each arrival, and fires them all at the return; so a true call leaves a
  * second note, which only the first of these finds. */
-#include "translator/architecture.h"
-#include "translator/machine_code.h"
-#include "translator/providers/process/hidden_handlers.h"
+#include "translator/architectures/architecture.h"
+#include "translator/architectures/machine_code.h"
+#include "translator/providers/code/hidden_handlers.h"
 #include "translator/providers/process/uprobe.h"
 
 struct restart {

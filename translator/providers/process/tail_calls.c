@@ -2,8 +2,8 @@
  * jump hands its frame on, and may be jumped to again before anything returns.  For such a
  * function, handlers count the calls that are open in each frame, and @entry is kept by that number
  * too. */
-#include "translator/machine_code.h"
-#include "translator/providers/process/hidden_handlers.h"
+#include "translator/architectures/machine_code.h"
+#include "translator/providers/code/hidden_handlers.h"
 #include "translator/providers/process/uprobe.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef BPFTAP_UPROBE_H
 #define BPFTAP_UPROBE_H
 #include "translator/debuginfo/dwarf/user_files.h"
-#include "translator/providers/process/code_points.h"
+#include "translator/providers/code/code_points.h"
 #include "translator/providers/process/providers.h"
 
 /* The patterns that end in TAIL, for each way to name a file. */

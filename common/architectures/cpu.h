@@ -1,0 +1,7 @@
+/* cpu.h - what translator and runtime know about the CPU.  One folder defines it for each. */
+#ifndef BPFTAP_CPU_H
+#define BPFTAP_CPU_H
+
+/* Where the dynamic linker looks last, separated by colons. */
+extern const char system_library_folders[];
+#endif

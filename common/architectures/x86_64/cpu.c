@@ -1,0 +1,5 @@
+#include "common/architectures/cpu.h"
+
+const char system_library_folders[] = "/usr/local/lib:"
+				      "/lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu:"
+				      "/lib64:/usr/lib64:/usr/lib";

@@ -1,0 +1,12 @@
+libcommon_a_SOURCES += \
+	common/base/arena.c common/base/arena.h \
+	common/base/buffer.c common/base/buffer.h \
+	common/base/diagnostics.c common/base/diagnostics.h \
+	common/base/memory.c common/base/memory.h \
+	common/base/progress.c common/base/progress.h \
+	common/base/table.c common/base/table.h \
+	common/base/vector.c common/base/vector.h
+
+check_PROGRAMS += testsuite/unit/progress
+TESTS += testsuite/unit/progress
+testsuite_unit_progress_LDADD = libcommon.a $(CMOCKA_LIBS)

@@ -1,0 +1,181 @@
+#include "common/kernel/btf.h"
+
+#include "common/base/table.h"
+
+#include <stdlib.h>
+
+enum {
+	LONGEST_TYPEDEF_CHAIN = 64
+};
+
+/* Open addressing; 0 is a free slot. */
+struct btf_index {
+	size_t mask;
+	uint32_t ids[];
+};
+
+/* What follows a record of each kind: once, and for each of its items. */
+static const struct {
+	uint8_t fixed, item;
+} trailers[BTF_KIND_ENUM64 + 1] = {
+	[BTF_KIND_INT] = { sizeof(uint32_t), 0 },
+	[BTF_KIND_ARRAY] = { sizeof(struct btf_array), 0 },
+	[BTF_KIND_STRUCT] = { 0, sizeof(struct btf_member) },
+	[BTF_KIND_UNION] = { 0, sizeof(struct btf_member) },
+	[BTF_KIND_ENUM] = { 0, sizeof(struct btf_enum) },
+	[BTF_KIND_FUNC_PROTO] = { 0, sizeof(struct btf_param) },
+	[BTF_KIND_VAR] = { sizeof(struct btf_var), 0 },
+	[BTF_KIND_DATASEC] = { 0, sizeof(struct btf_var_secinfo) },
+	[BTF_KIND_DECL_TAG] = { sizeof(struct btf_decl_tag), 0 },
+	[BTF_KIND_ENUM64] = { 0, sizeof(struct btf_enum64) },
+};
+
+static bool find_records(struct btf_file *file, size_t size)
+{
+	/* Not from the arena, which would touch the pages that stay unused. */
+	file->offsets = memory_resize(NULL, size / sizeof(struct btf_type) + 1, sizeof(uint32_t));
+	arena_defer(file->arena, free, file->offsets);
+
+	size_t offset = 0;
+	while (offset + sizeof(struct btf_type) <= size) {
+		const struct btf_type *type = (const void *)(file->records + offset);
+		unsigned kind = btf_kind(type);
+		if (kind >= ARRAY_LENGTH(trailers))
+			return false;
+		file->offsets[file->end_id++ - file->first_id] = (uint32_t)offset;
+		file->counts[kind]++;
+		offset +=
+			sizeof(*type) + trailers[kind].fixed + trailers[kind].item * btf_vlen(type);
+	}
+	return offset == size;
+}
+
+static bool header_is_sound(const struct btf_header *header, size_t size)
+{
+	uint64_t start = header->hdr_len;
+	return header->magic == BTF_MAGIC && header->version == BTF_VERSION &&
+	       (start + header->type_off) % sizeof(uint32_t) == 0 &&
+	       start + header->type_off + header->type_len <= size &&
+	       start + header->str_off + header->str_len <= size;
+}
+
+struct btf_file *btf_file_parse(struct arena *arena, const void *bytes, size_t size,
+				struct btf_file *base)
+{
+	if (size < sizeof(struct btf_header))
+		return NULL;
+	if ((uintptr_t)bytes % sizeof(uint32_t) != 0)
+		bytes = arena_copy(arena, bytes, size);
+	const struct btf_header *header = bytes;
+	if (!header_is_sound(header, size))
+		return NULL;
+
+	struct btf_file *file = ARENA_NEW(arena, struct btf_file);
+	file->arena = arena;
+	file->base = base;
+	file->first_id = file->end_id = base ? base->end_id : 1;
+	file->records = (const char *)bytes + header->hdr_len + header->type_off;
+	file->names = (const char *)bytes + header->hdr_len + header->str_off;
+	file->first_name = base ? base->end_name : 0;
+	file->end_name = file->first_name + header->str_len;
+	if (header->str_len && file->names[header->str_len - 1] != '\0')
+		return NULL;
+	return find_records(file, header->type_len) ? file : NULL;
+}
+
+const struct btf_type *btf_file_type(const struct btf_file *file, uint32_t id)
+{
+	static const struct btf_type void_type;
+	if (file->base && id < file->first_id)
+		file = file->base;
+	if (id < file->first_id || id >= file->end_id)
+		return &void_type;
+	return (const void *)(file->records + file->offsets[id - file->first_id]);
+}
+
+const char *btf_file_name(const struct btf_file *file, uint32_t offset)
+{
+	if (file->base && offset < file->first_name)
+		file = file->base;
+	return offset < file->end_name ? file->names + (offset - file->first_name) : "";
+}
+
+uint32_t btf_file_bare_id(const struct btf_file *file, uint32_t id)
+{
+	for (unsigned step = 0; step < LONGEST_TYPEDEF_CHAIN; step++) {
+		const struct btf_type *type = btf_file_type(file, id);
+		if (!btf_is_mod(type) && !btf_is_typedef(type))
+			return id;
+		id = type->type;
+	}
+	return 0;
+}
+
+/* Returns the slot that holds the type called NAME, or the free one where it belongs. */
+static uint32_t *find_slot(const struct btf_file *file, struct btf_index *index, const char *name)
+{
+	for (size_t place = hash_bytes(name, strlen(name));; place++) {
+		uint32_t *slot = &index->ids[place & index->mask];
+		if (!*slot ||
+		    strcmp(btf_file_name(file, btf_file_type(file, *slot)->name_off), name) == 0)
+			return slot;
+	}
+}
+
+static struct btf_index *build_index(const struct btf_file *file, unsigned kind)
+{
+	size_t slots = 2;
+	while (slots < 2 * (size_t)file->counts[kind])
+		slots *= 2;
+	struct btf_index *index =
+		arena_array(file->arena, 1, sizeof(*index) + slots * sizeof(index->ids[0]));
+	index->mask = slots - 1;
+	for (uint32_t id = file->first_id; id < file->end_id; id++) {
+		const struct btf_type *type = btf_file_type(file, id);
+		if (btf_kind(type) != kind || !type->name_off)
+			continue;
+		uint32_t *slot = find_slot(file, index, btf_file_name(file, type->name_off));
+		if (!*slot)
+			*slot = id;
+	}
+	return index;
+}
+
+uint32_t btf_file_find(struct btf_file *file, unsigned kind, const char *name)
+{
+	if (!file->indexes[kind])
+		file->indexes[kind] = build_index(file, kind);
+	return *find_slot(file, file->indexes[kind], name);
+}
+
+const struct btf_type *btf_file_prototype(struct btf_file *file, const char *name)
+{
+	const struct btf_type *function =
+		btf_file_type(file, btf_file_find(file, BTF_KIND_FUNC, name));
+	const struct btf_type *prototype = btf_file_type(file, function->type);
+	return btf_is_func_proto(prototype) ? prototype : NULL;
+}
+
+static int64_t enumerator_value(const struct btf_type *type, unsigned index)
+{
+	if (btf_is_enum64(type))
+		return (int64_t)btf_enum64_value(&btf_enum64(type)[index]);
+	int32_t value = btf_enum(type)[index].val;
+	return btf_kflag(type) ? (int64_t)value : (int64_t)(uint32_t)value;
+}
+
+bool btf_file_find_enumerator(const struct btf_file *file, const char *name, int64_t *value)
+{
+	for (uint32_t id = file->first_id; id < file->end_id; id++) {
+		const struct btf_type *type = btf_file_type(file, id);
+		for (unsigned index = 0; btf_is_any_enum(type) && index < btf_vlen(type); index++) {
+			uint32_t offset = btf_is_enum64(type) ? btf_enum64(type)[index].name_off
+							      : btf_enum(type)[index].name_off;
+			if (strcmp(btf_file_name(file, offset), name) == 0) {
+				*value = enumerator_value(type, index);
+				return true;
+			}
+		}
+	}
+	return false;
+}

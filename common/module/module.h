@@ -1,0 +1,297 @@
+/* module.h - a translated script: the only thing that passes from translator to runtime.
+ * Everything is owned by one arena.  The numbers of the enumerations are stored in .bo files, so
+ * they only grow at their end.  Strings are never NULL; an absent one is "". */
+#ifndef BPFTAP_MODULE_H
+#define BPFTAP_MODULE_H
+#include "common/base/vector.h"
+
+#include <linux/bpf.h>
+#include <stdbool.h>
+
+enum {
+	MODULE_NONE = -1
+}; /* for a signed index or offset */
+
+/* Maps.  Code names a map by its index, with BPF_PSEUDO_MAP_IDX and BPF_PSEUDO_MAP_IDX_VALUE.
+ * Every module starts with these; the library's and the script's own follow. */
+enum fixed_map {
+	MAP_CONTROL,   /* struct control, mapped into the runtime */
+	MAP_GLOBALS,   /* shared scalars and locks, likewise; the interpreter has a private copy */
+	MAP_CONSTANTS, /* module.constants */
+	MAP_SCRATCH,   /* claimed slots; the interpreter addresses a private one directly */
+	MAP_OUTPUT,    /* the per-CPU perf rings, for ACTION_PRINT */
+	MAP_URGENT,    /* a BPF ring buffer for all other messages, which output cannot crowd out */
+	MAP_TARGETS,   /* descendants of the target: keys are process ids or task addresses */
+	FIXED_MAP_COUNT
+};
+
+struct module_map {
+	const char *name;
+	uint32_t type; /* enum bpf_map_type */
+	uint32_t key_size, value_size;
+	uint32_t entries,
+		entries_per_cpu; /* the map holds the first, plus the second for each CPU */
+	uint32_t flags;          /* BPF_F_* */
+	bool may_be_per_cpu; /* a hash that the runtime makes per-CPU if its memory budget allows */
+	bool in_kernel;      /* a kernel program uses it; no other map needs creating */
+};
+
+/* Globals. */
+enum module_type {
+	MODULE_LONG,
+	MODULE_STRING,
+	MODULE_STATISTIC
+};
+
+enum sharing {
+	/* Only the interpreter uses it. */
+	SHARING_PRIVATE,
+	/* Kernel handlers add to it and never read it.  They collect changes in the current
+	 * generation of its maps; the runtime merges those into the interpreter's copy. */
+	SHARING_ACCUMULATED,
+	/* The same for an array whose elements they overwrite. */
+	SHARING_OVERWRITTEN,
+	/* Kernel handlers read it, so it lives in the kernel while they run: it is published after
+	 * the begin probes, and copied in and back around each interpreted handler that uses it. */
+	SHARING_RESIDENT,
+};
+
+enum histogram_kind {
+	HISTOGRAM_NONE,
+	HISTOGRAM_LOG,
+	HISTOGRAM_LINEAR
+};
+struct histogram_shape {
+	uint32_t kind;
+	uint32_t buckets;
+	int64_t low, high, step; /* linear only */
+};
+
+/* Offsets of a statistic's words, MODULE_NONE where the script never extracts one.  All zeros is
+ * the empty statistic, and two merge word by word: the extremes by unsigned maximum, the squares
+ * by 128-bit addition, the rest by addition.  An estimate does not merge. */
+struct statistic_layout {
+	int32_t count; /* always present */
+	int32_t sum;
+	int32_t minimum; /* holds value ^ STATISTIC_MINIMUM_MASK */
+	int32_t maximum; /* holds value ^ STATISTIC_MAXIMUM_MASK */
+	int32_t squares; /* two words, low first */
+	int32_t buckets;
+	int32_t estimate; /* a struct variance_estimate */
+	uint32_t estimate_shift;
+	struct histogram_shape histogram;
+};
+
+/* SystemTap's @variance: Welford's recurrence in integers, on samples shifted left.  It depends on
+ * the samples' order, so it stands only while `samples` equals the statistic's count.  It falls
+ * behind for good once two handlers race or two parts merge; the exact variance is used then. */
+struct variance_estimate {
+	int64_t samples, mean, deviations;
+};
+enum {
+	LARGEST_ESTIMATE_SHIFT = 31 /* beyond it, every square overflows */
+};
+#define STATISTIC_MINIMUM_MASK 0x7fffffffffffffffULL
+#define STATISTIC_MAXIMUM_MASK 0x8000000000000000ULL
+
+enum {
+	MAXIMUM_KEYS = 9
+};
+struct module_key {
+	uint32_t type; /* enum module_type; strings are padded with zeros */
+	uint32_t offset, size;
+};
+
+struct module_global {
+	const char *name;
+	uint32_t type, sharing;
+	bool settable;       /* a scalar that name=value on the command line may set */
+	uint32_t value_size; /* a multiple of 8; the stamp included */
+	struct statistic_layout statistic;
+
+	/* Scalars: the place in MAP_GLOBALS.  An accumulated one collects at `slab_offset` in
+	 * maps[0], a per-CPU array that it shares with others, whose key is the generation. */
+	uint32_t offset, slab_offset;
+
+	/* Arrays: one hash map for each generation. */
+	uint32_t key_count, key_size;
+	struct module_key keys[MAXIMUM_KEYS];
+	uint32_t capacity;
+	bool wraps;
+	bool has_references;      /* its strings may hold references */
+	int32_t stamp_offset;     /* the value's last word orders insertions; or MODULE_NONE */
+	uint32_t overflow_format; /* the error when merging overfills it */
+
+	int32_t maps[2];
+	/* This bit of control.generation picks the generation; MODULE_NONE if there is only one.
+	 * Everything accumulated or overwritten uses bit 0; a resident array has a bit of its own.
+	 */
+	int32_t generation_bit;
+};
+
+/* Messages. */
+enum action {
+	ACTION_PRINT,
+	ACTION_WARN,
+	ACTION_ERROR,  /* already counted; `place` says where */
+	ACTION_EXIT,   /* only wakes the runtime: control.exit_requested is what counts */
+	ACTION_RESUME, /* run `program` with r1 pointing just past the header */
+	ACTION_SYSTEM, /* run the text with the shell */
+	ACTION_SWITCH_FILE,
+};
+
+enum field_kind {
+	FIELD_NUMBER,      /* 8 bytes at `offset` */
+	FIELD_TEXT,        /* `size` bytes at `offset`, ending at the first NUL */
+	FIELD_PACKED_TEXT, /* next in the tail, with its NUL */
+	FIELD_PACKED_BYTES /* next in the tail; the word at `offset` says how many (%m, %M) */
+};
+
+struct module_field {
+	uint32_t kind, offset, size; /* offsets count from the header's first byte */
+};
+
+struct module_format {
+	uint32_t action;
+	const char *text;  /* a printf format; the fields are its arguments, `*` included */
+	const char *place; /* "operator '/' at FILE:LINE:COLUMN", for errors */
+	VECTOR(struct module_field) fields; /* may be more than the text uses */
+	uint32_t tail_offset;
+	uint32_t program;
+};
+
+/* Programs. */
+enum prototype {
+	PROTOTYPE_MAIN,
+	PROTOTYPE_STATIC,  /* a callback or plain subprogram, verified at each use */
+	PROTOTYPE_ROUTINE, /* global: long (struct routine_work *, 4 * struct routine_text *) */
+	PROTOTYPE_WORDS,   /* global: long (struct routine_words *, long) */
+};
+
+struct module_function {
+	const char *name; /* a C identifier */
+	uint32_t start;   /* index of its first instruction */
+	uint32_t prototype;
+};
+
+struct module_position {
+	uint32_t instruction;
+	const char *file;
+	uint32_t line, column;
+};
+
+enum access_kind {
+	ACCESS_READ,
+	ACCESS_WRITE, /* and perhaps read */
+	ACCESS_TAKE, /* the handler ends by clearing it, so the kernel's copy is cleared up front */
+	ACCESS_ADD,  /* a scalar long that it only adds to, so the difference is written back */
+};
+
+struct module_access {
+	uint32_t global, kind;
+};
+
+struct module_program {
+	const char *name;
+	uint32_t type; /* enum bpf_prog_type; BPF_PROG_TYPE_UNSPEC runs in the interpreter */
+	bool sleepable;
+	VECTOR(struct bpf_insn) code;
+	VECTOR(struct module_function) functions; /* by rising start; the first is the entry */
+	VECTOR(struct module_position) positions; /* by rising instruction */
+
+	/* Interpreted programs that may run while kernel handlers do: the globals they use that are
+	 * not private, and the offset in MAP_GLOBALS of the lock over those, or MODULE_NONE. */
+	VECTOR(struct module_access) accesses;
+	int32_t lock_offset;
+};
+
+/* Attachments: what makes a program run. */
+enum attachment_kind {
+	/* In the interpreter. */
+	ATTACH_NEVER,
+	ATTACH_BEGIN, /* by rising `order`, then as listed */
+	ATTACH_END,
+	ATTACH_ERROR,
+	ATTACH_TIMER,        /* every `period` ns, give or take a random `spread` */
+	ATTACH_PROCFS_READ,  /* `name`, `mode` (the umask), `size` (the longest reply) */
+	ATTACH_PROCFS_WRITE, /* `name`, `mode` */
+	ATTACH_INPUT_CHARACTER,
+	ATTACH_INPUT_LINE,
+	/* In the kernel. */
+	ATTACH_RAW_TRACEPOINT, /* `name` */
+	ATTACH_KPROBE,         /* symbol `name` of module `path`, plus `offset`; `is_return` */
+	ATTACH_TRAMPOLINE, /* fentry or, with `is_return`, fexit on BTF type `offset` of `path` */
+	ATTACH_UPROBE,     /* file `offset` in `path`; `semaphore`, `is_return`, `pid` */
+	ATTACH_PERF_EVENT, /* `event_type`, `event_config`, `period`, `is_frequency`, `scope` */
+	ATTACH_WATCHPOINT, /* symbol `name` or address `offset`; `size`, `mode`, `scope` */
+	ATTACH_COUNTER, /* a raw tracepoint, and `event_type`, `event_config` as counter `offset` */
+};
+
+enum event_scope {
+	SCOPE_EVERY_CPU,
+	SCOPE_ONE_CPU,
+	SCOPE_PROCESS, /* `pid`, or else the target; with its descendants */
+};
+
+struct module_attachment {
+	uint32_t kind, program;
+	const char *point; /* the probe point, for messages */
+	uint64_t cookie;
+	/* It came from a wildcard or `?`: one that the kernel refuses is a warning, not an error.
+	 */
+	bool optional;
+
+	const char *name, *path;
+	uint64_t offset, semaphore;
+	bool is_return, is_frequency;
+	int32_t pid;
+	int64_t order;
+	uint64_t period, spread;
+	uint32_t event_type, scope;
+	uint64_t event_config;
+	uint32_t mode, size;
+};
+
+/* The runtime writes the address of a kernel symbol into the constants before anything runs. */
+struct module_symbol {
+	const char *name;
+	uint32_t offset;
+};
+
+/* Something the translator relied on, which a machine must match to run a stored module. */
+enum assumption_kind {
+	ASSUME_ARCHITECTURE,
+	ASSUME_KERNEL_TYPES, /* `subject` is "vmlinux" or a module; `value` a hash of its BTF */
+	ASSUME_KERNEL_BUILD, /* `value` is the release that DWARF addresses came from */
+	ASSUME_FILE,         /* `subject` is a path; `value` its build id, or a hash without one */
+	ASSUME_INODE,        /* `subject` is a path; `value` its inode number */
+};
+
+struct module_assumption {
+	uint32_t kind;
+	const char *subject, *value;
+};
+
+struct module_limits {
+	uint64_t string_size; /* MAXSTRINGLEN */
+	uint64_t errors;      /* MAXERRORS; all ones under --suppress-handler-errors */
+	uint64_t skipped;     /* MAXSKIPPED; likewise */
+	uint64_t backtrace;   /* MAXBACKTRACE */
+	bool quiet_errors;    /* --suppress-handler-errors */
+};
+
+struct module {
+	const char *name;
+	struct module_limits limits;
+	VECTOR(struct module_map) maps;
+	VECTOR(struct module_global) globals;
+	VECTOR(struct module_format) formats;
+	VECTOR(struct module_program) programs;
+	VECTOR(struct module_attachment) attachments;
+	VECTOR(struct module_symbol) symbols;
+	VECTOR(struct module_assumption) assumptions;
+	/* The first bytes of MAP_GLOBALS and MAP_CONSTANTS; the rest of each is zero. */
+	VECTOR(uint8_t) initial_globals, constants;
+	bool uses_references; /* stacks or symbols: the runtime must follow what processes map */
+};
+#endif

@@ -1,0 +1,95 @@
+/* routines.h - the library that generated code calls, and its calling convention.
+ *
+ * A routine is C under common/routines/.  It is compiled twice: to BPF, and linked into a kernel
+ * program as a global function; and natively, for the interpreter.  All have one prototype:
+ *
+ *   int64_t routine_NAME(struct routine_work *work, struct routine_text *out,
+ *                        const struct routine_text *first, second, third);
+ *
+ * String arguments come in FIRST to THIRD and numbers in work->arguments, each in the order of the
+ * signature; unused pointers are NULL.  A routine that gives a string appends it to OUT, which
+ * holds work->length characters and has work->capacity bytes, NUL included.  It returns the new
+ * length, counts a cut, and writes nothing but zeros past the NUL.  OUT never overlaps an argument.
+ *
+ * A struct routine_text is a window that the verifier knows to be addressable, not the size of the
+ * string's own storage: what follows the NUL belongs to others.
+ *
+ * Tapsets call a routine as __builtin_NAME(...). */
+#ifndef BPFTAP_ROUTINES_H
+#define BPFTAP_ROUTINES_H
+#include "common/routines/stack_list.h"
+#include "common/routines/system_list.h"
+#include "common/routines/text_list.h"
+
+#include <stdint.h>
+
+enum {
+	LONGEST_STRING = 4096,
+	ROUTINE_TEXT_SIZE =
+		2 * LONGEST_STRING + 64, /* room for a masked offset plus a masked size */
+	ROUTINE_WORK_SIZE = 24 << 10,
+	ROUTINE_ARGUMENTS = 6,
+};
+
+/* The start of struct routine_work, which is all that generated code knows of it.  The rest holds
+ * loop state, which must not be on the stack: 6.1 verifies a callback once and miscompiles that. */
+struct routine_call {
+	int64_t arguments[ROUTINE_ARGUMENTS];
+	uint64_t length, capacity;
+	uint64_t kept; /* zeroed when a handler starts; flags what routines keep for later calls */
+	uint64_t cut;  /* zeroed when a program starts; within a call, something did not fit */
+};
+
+enum routine_flag {
+	ROUTINE_PURE = 1,       /* a call whose result is unused may be dropped */
+	ROUTINE_HOST_ONLY = 2,  /* has no BPF form: a kernel handler that reaches it is split */
+	ROUTINE_READS_TASK = 4, /* is about the current task, so only its own context will do */
+	ROUTINE_READS_MEMORY = 8,
+	/* Looks inside its strings.  The interpreter expands references first, and a kernel handler
+	 * is split if an argument may hold one. */
+	ROUTINE_INSPECTS = 16,
+	ROUTINE_GIVES_REFERENCE = 32,
+	ROUTINE_KEEPS_STATE = 64, /* uses work->kept */
+	ROUTINE_GURU = 128,
+};
+
+/* A family lists X(name, signature, longest, flags), and only grows at its end.
+ * The signature is "result:parameters": l a number, s a string, v nothing, b a table of at most
+ * ROUTINE_TEXT_SIZE bytes that the translator builds (such routines are not for tapsets).
+ * LONGEST bounds a string result's length, or is one of these. */
+enum {
+	LONGEST_UNBOUNDED = -1,
+	LONGEST_AS_FIRST = -2
+};
+
+#define ROUTINE_FAMILIES(F)        \
+	F(TEXT, TEXT_ROUTINES)     \
+	F(SYSTEM, SYSTEM_ROUTINES) \
+	F(STACK, STACK_ROUTINES)
+
+#define AS_ROUTINE_FAMILY(tag, list) ROUTINE_FAMILY_##tag,
+enum routine_family {
+	ROUTINE_FAMILIES(AS_ROUTINE_FAMILY) ROUTINE_FAMILY_COUNT
+};
+#define ROUTINE_NUMBER(family, index) ((family) << 8 | (index))
+
+/* The few functions that need no scratch have PROTOTYPE_WORDS, and exist only as BPF:
+ *
+ *   int64_t words_NAME(struct routine_words *words, int64_t value);
+ *
+ * words_lock:        waits a bounded time to take the lock in word 0; returns 1 if it did.  It
+ *                    stores the thread id << 1 | LOCK_HELD_BY_HANDLER, and gives up at once on a
+ *                    lock that the interrupted thread holds.
+ * words_raise:       raises word 0 to the unsigned VALUE, atomically.
+ * words_claim_slot:  ignores its arguments; claims a free entry of MAP_SCRATCH by changing its
+ * first word from 0 to 1, and returns its index, or -1. */
+struct routine_words {
+	uint64_t word;
+};
+
+/* Library code reaches a map through an undefined symbol: `map_NAME` is the map, for helpers, and
+ * `value_NAME` the only value of a one-entry array.  NAME is control, scratch, urgent, targets, or
+ * one of LIBRARY_MAPS, which lists X(name, type, key size, value size, entries, flags).  The module
+ * includes such a map, under that name, if linked code refers to it. */
+#define LIBRARY_MAPS(X) STACK_MAPS(X) SYSTEM_MAPS(X)
+#endif

@@ -1,0 +1,199 @@
+/* stack_data.h - what the stack routines in the kernel and runtime/stacks/ say to each other.
+ *
+ * A STACK_TRACE map drops a stack whose bucket is taken, and cannot be written by our unwinder. For
+ * those the kernel hashes the stack, and sends the frames over `stack_ring` unless
+ * `stack_seen` has that hash; if the ring is full they go to `stack_overflow`.  A frame names a
+ * file and an offset, so it keeps its meaning after the process has gone.  The first frame in a
+ * file sends a struct file_notice, which the runtime answers in `stack_files` and `unwind_blocks`.
+ */
+#ifndef BPFTAP_STACK_DATA_H
+#define BPFTAP_STACK_DATA_H
+#include "common/routines/routine.h"
+
+/* Numbers of files.  The first few say that a frame is something else. */
+enum {
+	FILE_NONE,      /* nothing is mapped there */
+	FILE_ANONYMOUS, /* `offset` is the process id */
+	FILE_KERNEL,
+	FILE_NESTED, /* stands for the frames of the stack whose id is `address` */
+	FILE_VDSO,
+	FIRST_NOTICED_FILE,
+	FIRST_OWN_FILE = STACK_MOST_FILES, /* the runtime numbers those that it finds itself */
+	LAST_FILE = 0xffff,
+};
+
+/* Where a frame's address was found.  A stack whose walk met a file without a table yet ends in a
+ * snapshot, from which the runtime finishes it: those registers and words of the stack that point
+ * to code or further up the stack. */
+enum {
+	PLACE_EXACT,  /* the instruction itself */
+	PLACE_RETURN, /* the instruction after a call */
+	PLACE_LINKED, /* exact, and `offset` is the address as linked: data need not be in the file
+		       */
+	PLACE_SNAPSHOT,  /* starts it: `address` is that of word 0, `offset` the most frames */
+	PLACE_BOTTOM,    /* unwind_registers.bottom */
+	PLACE_REGISTER,  /* plus its number */
+	PLACE_WORD = 32, /* plus its index */
+	SNAPSHOT_WORDS = 1 << 15,
+};
+
+struct stack_frame {
+	uint64_t address; /* for STACK_NAMES, 0 in a file */
+	uint32_t offset;
+	uint16_t file, place;
+};
+
+enum stack_ending {
+	ENDING_CONTINUED, /* in another piece */
+	ENDING_WHOLE,
+	ENDING_TOO_DEEP,
+	ENDING_BROKEN, /* no rule, or one that led nowhere */
+	ENDING_LOST,   /* the frames never arrived */
+
+	/* Flags for a stack that is not finished yet. */
+	ENDING_IN_SNAPSHOT = 0x10,
+	ENDING_FOR_NAMES = 0x20, /* STACK_NAMES */
+	ENDING_AT_COUNT = 0x40,  /* the script set the limit, so that reaching it is no cut */
+};
+
+enum record_type {
+	RECORD_PIECE,
+	RECORD_FILE
+};
+
+enum {
+	PIECE_FRAMES = 128,
+	SEEN_WAYS = 4,
+	DEEPEST_STACK = 1 << 14,
+};
+
+/* A stack is a chain of these, innermost frames first; its id is that of the last.  Only `count`
+ * frames are sent. */
+struct stack_piece {
+	uint16_t type, count;
+	uint32_t ending;
+	uint64_t hash;     /* of everything so far */
+	uint64_t previous; /* an id, or 0 */
+	uint32_t limit;    /* in the last piece, if not 0: keep no more frames than this */
+	uint32_t user;     /* who ran the task */
+	struct stack_frame frames[PIECE_FRAMES];
+};
+_Static_assert(sizeof(struct stack_piece) == STACK_PIECE_SIZE, "the map's value");
+
+INLINE uint64_t stack_hash_word(uint64_t hash, uint64_t word)
+{
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+	hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93;
+	return hash ^ hash >> 32;
+}
+
+INLINE uint64_t stack_hash_frame(uint64_t hash, struct stack_frame frame)
+{
+	uint64_t rest = frame.offset | (uint64_t)frame.file << 32 | (uint64_t)frame.place << 48;
+	return stack_hash_word(stack_hash_word(hash, frame.address), rest);
+}
+
+INLINE uint64_t stack_hash_ending(uint64_t hash, uint64_t ending, uint64_t limit)
+{
+	return stack_hash_word(hash, ending | limit << 32);
+}
+
+INLINE uint64_t stack_id(uint64_t hash)
+{
+	uint64_t id = hash >> (64 - REFERENCE_PAYLOAD_BITS);
+	return id > STACK_TRACE_BUCKETS ? id : STACK_TRACE_BUCKETS + 1;
+}
+
+/* What both stat() and the kernel's inode say of a file.  They disagree on the device, and on the
+ * high half of the inode number, under overlayfs and btrfs. */
+struct file_identity {
+	uint64_t inode, size, seconds, nanoseconds;
+};
+
+INLINE uint64_t file_key(const struct file_identity *identity)
+{
+	uint64_t hash = stack_hash_word(0, (uint32_t)identity->inode | identity->nanoseconds << 32);
+	return stack_hash_word(stack_hash_word(hash, identity->size), identity->seconds);
+}
+
+/* The value of `stack_files`. */
+struct file_entry {
+	uint16_t number;
+	uint16_t is_answered;
+	uint32_t levels; /* of its tree in `unwind_blocks`; 0 if it has none */
+};
+
+enum {
+	NOTICE_PATH_SIZE = 2048,
+	LONGEST_FILE_NAME = 256,
+};
+
+struct file_notice {
+	uint16_t type, number;
+	uint32_t process;
+	struct file_identity identity;
+	uint64_t start, end; /* of the mapping */
+	uint64_t path_size;
+	char path[NOTICE_PATH_SIZE + LONGEST_FILE_NAME]; /* names with NULs, the last one first */
+};
+
+/* X(tag, struct, members): offsets that the runtime takes from the kernel's BTF.  Members that were
+ * renamed are separated by bars.  Those for uprobes, and MEMORY_VERSION, are 0 if missing. */
+#define KERNEL_MEMBERS(X)                                                             \
+	X(TASK_MEMORY, task_struct, "mm")                                             \
+	X(TASK_UPROBES, task_struct, "utask")                                         \
+	X(MEMORY_ROOT, mm_struct, "mm_mt.ma_root")                                    \
+	X(MEMORY_STACK, mm_struct, "start_stack")                                     \
+	X(MEMORY_CODE_END, mm_struct, "end_code")                                     \
+	X(MEMORY_VDSO, mm_struct, "context.vdso")                                     \
+	X(MEMORY_SERIAL, mm_struct, "context.ctx_id")                                 \
+	X(MEMORY_VERSION, mm_struct, "mm_lock_seq")                                   \
+	X(MEMORY_TRAMPOLINES, mm_struct, "uprobes_state.xol_area")                    \
+	X(TRAMPOLINES_ADDRESS, xol_area, "vaddr")                                     \
+	X(UPROBES_STEPPING, uprobe_task, "active_uprobe")                             \
+	X(UPROBES_ORIGINAL, uprobe_task, "vaddr")                                     \
+	X(UPROBES_COPY, uprobe_task, "xol_vaddr")                                     \
+	X(UPROBES_RETURNS, uprobe_task, "return_instances")                           \
+	X(RETURN_SLOT, return_instance, "stack")                                      \
+	X(RETURN_ADDRESS, return_instance, "orig_ret_vaddr")                          \
+	X(RETURN_NEXT, return_instance, "next")                                       \
+	X(RANGE_SLOTS, maple_range_64, "slot")                                        \
+	X(GAP_RANGE_SLOTS, maple_arange_64, "slot")                                   \
+	X(AREA_START, vm_area_struct, "vm_start")                                     \
+	X(AREA_END, vm_area_struct, "vm_end")                                         \
+	X(AREA_MEMORY, vm_area_struct, "vm_mm")                                       \
+	X(AREA_FLAGS, vm_area_struct, "vm_flags")                                     \
+	X(AREA_PAGE, vm_area_struct, "vm_pgoff")                                      \
+	X(AREA_FILE, vm_area_struct, "vm_file")                                       \
+	X(FILE_INODE, file, "f_inode")                                                \
+	X(FILE_MOUNT, file, "f_path.mnt")                                             \
+	X(FILE_ENTRY, file, "f_path.dentry")                                          \
+	X(INODE_NUMBER, inode, "i_ino")                                               \
+	X(INODE_SIZE, inode, "i_size")                                                \
+	X(INODE_SECONDS, inode, "i_mtime_sec|__i_mtime.tv_sec|i_mtime.tv_sec")        \
+	X(INODE_NANOSECONDS, inode, "i_mtime_nsec|__i_mtime.tv_nsec|i_mtime.tv_nsec") \
+	X(ENTRY_PARENT, dentry, "d_parent")                                           \
+	X(ENTRY_NAME, dentry, "d_name.name")                                          \
+	X(MOUNT_PUBLIC, mount, "mnt")                                                 \
+	X(MOUNT_ROOT, mount, "mnt.mnt_root")                                          \
+	X(MOUNT_PARENT, mount, "mnt_parent")                                          \
+	X(MOUNT_POINT, mount, "mnt_mountpoint")
+
+#define AS_KERNEL_MEMBER(tag, type, members) MEMBER_##tag,
+enum kernel_member {
+	KERNEL_MEMBERS(AS_KERNEL_MEMBER) MEMBER_COUNT
+};
+
+/* The one value of `stack_state`. */
+struct stack_state {
+	uint32_t offsets[42];
+	uint64_t namespace_device, namespace_inode; /* the runtime's pid namespace */
+	uint64_t has_offsets;
+	uint64_t noticed_files;
+	uint64_t vdso_levels;
+	uint64_t tracer_start, tracer_size; /* the kernel's code that runs tracepoint handlers */
+	struct stack_piece blank;
+};
+_Static_assert(sizeof(struct stack_state) == STACK_STATE_SIZE, "the map's value");
+_Static_assert(MEMBER_COUNT <= 42, "room for the offsets");
+#endif

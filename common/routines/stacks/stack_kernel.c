@@ -1,0 +1,55 @@
+/* Kernel stacks that the kernel has walked, but that are not in `stack_traces`. */
+#include "common/routines/stacks/stack_work.h"
+
+enum {
+	TRACER_FRAMES = 4,
+};
+
+INLINE uint64_t address_at(const struct routine_text *frames, uint64_t index)
+{
+	return *(const uint64_t *)(const void *)TEXT_AT(frames, index * sizeof(uint64_t));
+}
+
+/* A tracepoint's stack starts in our handler and the code that called it. */
+INLINE uint64_t count_tracer_frames(const struct routine_text *frames, uint64_t count)
+{
+	uint64_t skipped = 0;
+	for (uint64_t index = 0; index < TRACER_FRAMES && index < count; index++)
+		if (address_at(frames, index) - value_stack_state.tracer_start <
+		    value_stack_state.tracer_size)
+			skipped = index + 1;
+	return skipped;
+}
+
+LOOP_STEP(add_kernel_frame)
+{
+	uint64_t position = STACK_WORK(frame->work)->position + index;
+	add_frame(frame->work,
+		  (struct stack_frame){ .address = address_at(frame->first, position),
+					.file = FILE_KERNEL,
+					.place = position ? PLACE_RETURN : PLACE_EXACT });
+	return LOOP_AGAIN;
+}
+
+ROUTINE(store_kernel_stack)
+{
+	if (!work || !first || (int32_t)work->call.arguments[0] <= 0)
+		return 0;
+	struct stack_work *stack = STACK_WORK(work);
+	uint64_t walked = at_most(work->call.arguments[0], TEXT_LIMIT) / sizeof(uint64_t);
+	uint64_t count = work->call.arguments[2];
+	stack->position = count_tracer_frames(first, walked);
+	forget_values();
+	uint64_t available = walked - stack->position;
+	if (work->call.arguments[1] == STACK_FRAME)
+		return count < available ? (int64_t)address_at(first, stack->position + count) : 0;
+
+	bool is_chosen;
+	uint64_t most = most_frames((int64_t)count, &is_chosen);
+	bool is_cut = available > most ? !is_chosen : walked == STACK_TRACE_FRAMES;
+	stack->ending = is_cut ? ENDING_TOO_DEEP : ENDING_WHOLE;
+	begin_stack(stack);
+	routine_loop(at_most(available, most), add_kernel_frame,
+		     &(struct routine_frame){ .work = work, .first = first });
+	return end_stack(work, stack->ending);
+}

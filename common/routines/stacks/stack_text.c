@@ -1,0 +1,121 @@
+/* Stacks made of addresses that the script supplies, as numbers or in a text. */
+#include "common/routines/stacks/stack_work.h"
+
+enum {
+	NOT_AN_ADDRESS = TEXT_LIMIT /* as `digits` */
+};
+
+ROUTINE(user_address)
+{
+	if (!work || !fetch_user_registers(STACK_WORK(work)))
+		return 0;
+	return (int64_t)STACK_WORK(work)->buffer[SAVED_RIP];
+}
+
+INLINE struct stack_frame user_frame_at(struct routine_work *work, uint64_t address)
+{
+	struct stack_work *stack = STACK_WORK(work);
+	if (!stack->memory)
+		return (struct stack_frame){ .address = address };
+	find_mapping(work, address);
+	return mapped_frame(stack, address, PLACE_EXACT);
+}
+
+ROUTINE(user_frame)
+{
+	if (!work)
+		return 0;
+	begin_mappings(STACK_WORK(work), true);
+	begin_stack(STACK_WORK(work));
+	struct stack_frame frame = user_frame_at(work, work->call.arguments[0]);
+	if (work->call.arguments[1] && frame.file < FILE_VDSO)
+		return 0;
+	add_frame(work, frame);
+	return end_stack(work, ENDING_WHOLE);
+}
+
+/* Returns the id if a reference to addresses stands at `position`, or else 0. */
+INLINE uint64_t referenced_stack(struct stack_work *stack, const struct routine_text *text)
+{
+	copy_bytes(stack->buffer, TEXT_AT(text, stack->position), REFERENCE_SIZE);
+	uint64_t prefix = value_control.reference_prefix << 8 >> 8, id = 0;
+	if (stack->buffer[0] != (prefix | (uint64_t)(0x80 | REFERENCE_ADDRESSES) << 56))
+		return 0;
+	for (int index = 0; index < 8; index++)
+		id |= (stack->buffer[1] >> 8 * index & 0x7f) << 7 * index;
+	return id;
+}
+
+/* Takes a byte.  A word that has a hexadecimal number, and nothing else, ends in a frame. */
+INLINE bool ends_address(struct stack_work *stack, uint8_t byte)
+{
+	uint8_t letter = byte | 0x20;
+	if (byte >= '0' && byte <= '9')
+		stack->number = stack->number << 4 | (byte - '0');
+	else if (letter >= 'a' && letter <= 'f')
+		stack->number = stack->number << 4 | (letter - 'a' + 10);
+	else if (byte <= ' ' || byte == 0xff)
+		return true;
+	else if (letter != 'x' || stack->digits != 1 || stack->number)
+		stack->digits = NOT_AN_ADDRESS;
+	stack->digits++;
+	return false;
+}
+
+INLINE long read_text_byte(const struct routine_frame *frame, bool is_user)
+{
+	struct stack_work *stack = STACK_WORK(frame->work);
+	uint8_t byte = *TEXT_AT(frame->first, stack->position);
+	if (ends_address(stack, byte)) {
+		struct stack_frame found = { .address = stack->number, .file = FILE_KERNEL };
+		if (stack->digits && stack->digits < NOT_AN_ADDRESS)
+			add_frame(frame->work,
+				  is_user ? user_frame_at(frame->work, stack->number) : found);
+		stack->number = stack->digits = 0;
+	}
+	uint64_t id = byte == 0xff ? referenced_stack(stack, frame->first) : 0;
+	stack->position += id ? REFERENCE_SIZE : 1;
+	if (id)
+		add_frame(frame->work, (struct stack_frame){ .address = id, .file = FILE_NESTED });
+	return byte ? LOOP_AGAIN : LOOP_DONE;
+}
+
+LOOP_STEP(read_kernel_byte)
+{
+	return read_text_byte(frame, false);
+}
+
+LOOP_STEP(read_user_byte)
+{
+	return read_text_byte(frame, true);
+}
+
+INLINE int64_t stack_of_text(struct routine_work *work, const struct routine_text *text,
+			     bool is_user)
+{
+	struct stack_work *stack = STACK_WORK(work);
+	int64_t count = work->call.arguments[0];
+	stack->position = stack->number = stack->digits = 0;
+	if (!count || !text->bytes[0])
+		return 0;
+	uint64_t id = referenced_stack(stack, text);
+	if (id && count < 0 && !text->bytes[REFERENCE_SIZE])
+		return (int64_t)id;
+	if (is_user)
+		begin_mappings(stack, true);
+	begin_stack(stack);
+	routine_loop(TEXT_LIMIT, is_user ? read_user_byte : read_kernel_byte,
+		     &(struct routine_frame){ .work = work, .first = text });
+	stack->piece.limit = count < 0 ? 0 : at_most(count, UINT32_MAX);
+	return end_stack(work, ENDING_WHOLE);
+}
+
+ROUTINE(kernel_stack_of_text)
+{
+	return work && first ? stack_of_text(work, first, false) : 0;
+}
+
+ROUTINE(user_stack_of_text)
+{
+	return work && first ? stack_of_text(work, first, true) : 0;
+}

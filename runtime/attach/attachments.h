@@ -1,0 +1,33 @@
+/* attachments.h - attaches a module's kernel programs, and lets go of them.
+ * Attachments on one event run in the order that the module lists them.  Nothing is pinned and
+ * nothing is written to tracefs, so the kernel undoes everything when the descriptors close. */
+#ifndef BPFTAP_ATTACHMENTS_H
+#define BPFTAP_ATTACHMENTS_H
+#include "common/base/progress.h"
+#include "runtime/attach/detaching.h"
+#include "runtime/kernel/programs.h"
+
+#include <signal.h>
+
+struct attachments {
+	struct programs *programs;
+	int target_pid;                         /* in our pid namespace, or 0 */
+	const volatile sig_atomic_t *cancelled; /* once set, the rest are left out */
+
+	struct held_links links;
+	struct number_list samplers;     /* perf events that wait for attachments_start() */
+	struct number_list kprobe_links; /* for count_missed_hits() */
+
+	size_t attached, refused;
+	struct progress progress;
+};
+
+/* False after reporting an error.  Either way, attachments_release() must follow. */
+bool attachments_create(struct attachments *attachments);
+
+/* Starts the clocks and counters that samples are taken from. */
+void attachments_start(struct attachments *attachments);
+
+/* May be called again, and before attachments_create(). */
+void attachments_release(struct attachments *attachments);
+#endif

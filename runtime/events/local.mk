@@ -1,0 +1,5 @@
+libruntime_a_SOURCES += \
+	runtime/events/input.c \
+	runtime/events/procfs.c \
+	runtime/events/text_probes.h \
+	runtime/events/timers.c runtime/events/timers.h

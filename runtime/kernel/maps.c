@@ -1,0 +1,341 @@
+#include "runtime/kernel/maps.h"
+
+#include "runtime/system/machine.h"
+
+#include <bpf/bpf.h>
+#include <ctype.h>
+#include <errno.h>
+#include <linux/membarrier.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define MEBIBYTE (UINT64_C(1) << 20)
+
+/* Per-CPU values spare handlers from fighting over cache lines, but are preallocated for every
+ * possible CPU, which takes about 2 ms for each megabyte. */
+#define PER_CPU_MAP_BUDGET (16 * MEBIBYTE)
+#define PER_CPU_TOTAL_BUDGET (128 * MEBIBYTE)
+
+enum {
+	LARGEST_PER_CPU_VALUE = 32768,
+	HASH_ELEMENT_OVERHEAD = 48,
+	HASH_BUCKET_SIZE = 16,
+	FIRST_BATCH = 64,
+	LARGEST_BATCH = 16384,
+};
+
+bool module_runs_in_kernel(const struct module *module)
+{
+	VECTOR_EACH (attachment, module->attachments)
+		if (attachment->kind >= ATTACH_RAW_TRACEPOINT)
+			return true;
+	return false;
+}
+
+void kernel_object_name(const char *name, char result[BPF_OBJ_NAME_LEN])
+{
+	char *next = stpcpy(result, "stap_");
+	for (; *name && next < result + BPF_OBJ_NAME_LEN - 1; name++)
+		*next++ = isalnum((unsigned char)*name) ? *name : '_';
+	*next = '\0';
+}
+
+static uint64_t power_of_two_from(uint64_t least)
+{
+	uint64_t power = 1;
+	while (power < least)
+		power *= 2;
+	return power;
+}
+
+/* An estimate of the kernel memory that MAP takes when it is full. */
+static uint64_t map_memory(const struct map *map)
+{
+	uint64_t value = map_stride(map) * map->copies, element;
+	switch (map->type) {
+	case BPF_MAP_TYPE_RINGBUF:
+		return map->entries;
+	case BPF_MAP_TYPE_HASH:
+	case BPF_MAP_TYPE_PERCPU_HASH:
+	case BPF_MAP_TYPE_LRU_HASH:
+		element = HASH_ELEMENT_OVERHEAD + round_up(map->definition->key_size, 8) + value;
+		if (map->definition->flags & BPF_F_NO_PREALLOC)
+			element = 0; /* taken only as it is filled */
+		return element * map->entries + power_of_two_from(map->entries) * HASH_BUCKET_SIZE;
+	default:
+		return value * map->entries;
+	}
+}
+
+static struct map plan_map(const struct maps *maps, size_t index, uint64_t *per_cpu_budget)
+{
+	const struct module_map *definition = &maps->module->maps.items[index];
+	uint64_t entries =
+		definition->entries + (uint64_t)definition->entries_per_cpu * maps->cpu_count;
+	uint64_t page = (uint64_t)getpagesize();
+	if (index == MAP_OUTPUT)
+		entries = maps->cpu_count;
+	if (definition->type == BPF_MAP_TYPE_RINGBUF)
+		entries = power_of_two_from(entries < page ? page : entries);
+
+	struct map map = { definition, definition->type,
+			   entries < UINT32_MAX ? (uint32_t)entries : UINT32_MAX, 1, -1 };
+	uint64_t per_cpu_size = map_stride(&map) * map.entries * maps->cpu_count;
+	if (definition->may_be_per_cpu && definition->in_kernel && maps->cpu_count > 1 &&
+	    map.type == BPF_MAP_TYPE_HASH && !(definition->flags & BPF_F_NO_PREALLOC) &&
+	    definition->value_size <= LARGEST_PER_CPU_VALUE && per_cpu_size <= PER_CPU_MAP_BUDGET &&
+	    per_cpu_size <= *per_cpu_budget) {
+		map.type = BPF_MAP_TYPE_PERCPU_HASH;
+		*per_cpu_budget -= per_cpu_size;
+	}
+	if (map.type == BPF_MAP_TYPE_PERCPU_HASH || map.type == BPF_MAP_TYPE_PERCPU_ARRAY)
+		map.copies = maps->cpu_count;
+	return map;
+}
+
+static bool is_needed(const struct maps *maps, size_t index)
+{
+	return index == MAP_CONTROL || maps->items[index].definition->in_kernel;
+}
+
+/* Returns "global 'NAME'" or "map 'NAME'". */
+static const char *describe_map(const struct maps *maps, size_t index)
+{
+	VECTOR_EACH (global, maps->module->globals)
+		if (global->key_count && global->sharing != SHARING_PRIVATE &&
+		    (global->maps[0] == (int32_t)index || global->maps[1] == (int32_t)index))
+			return arena_printf(maps->arena, "global '%s'", global->name);
+	return arena_printf(maps->arena, "map '%s'", maps->items[index].definition->name);
+}
+
+static bool check_memory(const struct maps *maps, struct log *log)
+{
+	uint64_t total = 0;
+	size_t largest = MAP_CONTROL;
+	for (size_t index = 0; index < maps->module->maps.count; index++) {
+		if (!is_needed(maps, index))
+			continue;
+		uint64_t size = map_memory(&maps->items[index]);
+		total += size;
+		if (size > map_memory(&maps->items[largest]))
+			largest = index;
+		if (log->verbosity >= 2)
+			log_note(log, 2, "  %s: %u entries%s, %.2f MiB", describe_map(maps, index),
+				 maps->items[index].entries,
+				 maps->items[index].copies > 1 ? " for each CPU" : "",
+				 (double)size / MEBIBYTE);
+	}
+	log_note(log, 1, "Maps take %.1f MiB of kernel memory.", (double)total / MEBIBYTE);
+
+	uint64_t available = available_memory();
+	if (total <= available)
+		return true;
+	return log_error(log,
+			 "the script needs %.0f MiB of kernel memory, and %.0f MiB is available.  "
+			 "The largest part is %s, with %u entries: lower its size, "
+			 "MAXMAPENTRIES or MAXSTRINGLEN.",
+			 (double)total / MEBIBYTE, (double)available / MEBIBYTE,
+			 describe_map(maps, largest), maps->items[largest].entries);
+}
+
+static bool create_map(struct maps *maps, size_t index, struct log *log)
+{
+	struct map *map = &maps->items[index];
+	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = map->definition->flags);
+	if (index == MAP_CONTROL || index == MAP_GLOBALS)
+		options.map_flags |= BPF_F_MMAPABLE;
+	char name[BPF_OBJ_NAME_LEN];
+	kernel_object_name(map->definition->name, name);
+	int descriptor = bpf_map_create(map->type, name, map->definition->key_size,
+					map->definition->value_size, map->entries, &options);
+	if (descriptor == -EPERM)
+		return log_kernel_error(log, EPERM, "use BPF");
+	if (descriptor < 0)
+		return log_kernel_error(log, -descriptor, "create %s with %u entries",
+					describe_map(maps, index), map->entries);
+	map->descriptor = maps->descriptors[index] = close_with_arena(maps->arena, descriptor);
+	return true;
+}
+
+struct mapping {
+	void *address;
+	size_t size;
+};
+
+static void unmap(void *data)
+{
+	struct mapping *mapping = data;
+	munmap(mapping->address, mapping->size);
+}
+
+/* Maps the value of a one-entry array, or fresh memory if DESCRIPTOR is -1. */
+static void *map_value(struct maps *maps, int descriptor, size_t size, struct log *log)
+{
+	void *address = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			     MAP_SHARED | (descriptor < 0 ? MAP_ANONYMOUS : 0), descriptor, 0);
+	if (address == MAP_FAILED) {
+		log_kernel_error(log, errno, "share memory with the handlers");
+		return NULL;
+	}
+	struct mapping mapping = { address, size };
+	arena_defer(maps->arena, unmap, arena_copy(maps->arena, &mapping, sizeof(mapping)));
+	return address;
+}
+
+static bool resolve_symbols(struct maps *maps, struct log *log)
+{
+	const struct module *module = maps->module;
+	size_t count = module->symbols.count;
+	const char **names = arena_array(maps->arena, count, sizeof(*names));
+	uint64_t *addresses = arena_array(maps->arena, count, sizeof(*addresses));
+	for (size_t index = 0; index < count; index++)
+		names[index] = module->symbols.items[index].name;
+	find_kernel_symbols(names, count, addresses);
+	for (size_t index = 0; index < count; index++) {
+		if (!addresses[index])
+			return log_error(log,
+					 "/proc/kallsyms gives no address for '%s'.  It shows "
+					 "addresses only with sudo or CAP_SYSLOG.",
+					 names[index]);
+		memcpy(maps->constants + module->symbols.items[index].offset, &addresses[index],
+		       sizeof(addresses[index]));
+	}
+	return true;
+}
+
+static bool fill_constants(struct maps *maps, struct log *log)
+{
+	const struct module *module = maps->module;
+	const struct map *map = &maps->items[MAP_CONSTANTS];
+	maps->constants = arena_array(maps->arena, map->definition->value_size + 1, 1);
+	if (module->constants.count)
+		memcpy(maps->constants, module->constants.items, module->constants.count);
+	if (!resolve_symbols(maps, log))
+		return false;
+	uint32_t key = 0;
+	if (map->descriptor >= 0 &&
+	    (bpf_map_update_elem(map->descriptor, &key, maps->constants, BPF_ANY) < 0 ||
+	     bpf_map_freeze(map->descriptor) < 0))
+		return log_kernel_error(log, errno, "store the script's constants");
+	return true;
+}
+
+static bool create_in_kernel(struct maps *maps, struct log *log)
+{
+	if (!check_memory(maps, log))
+		return false;
+	for (size_t index = 0; index < maps->module->maps.count; index++)
+		if (is_needed(maps, index) && !create_map(maps, index, log))
+			return false;
+	const struct map *globals = &maps->items[MAP_GLOBALS];
+	if (globals->descriptor < 0)
+		return true;
+	maps->kernel_globals =
+		map_value(maps, globals->descriptor, globals->definition->value_size, log);
+	return maps->kernel_globals;
+}
+
+bool maps_create(struct maps *maps, struct arena *arena, const struct module *module,
+		 struct log *log)
+{
+	*maps = (struct maps){
+		.arena = arena,
+		.module = module,
+		.items = arena_array(arena, module->maps.count, sizeof(struct map)),
+		.descriptors = arena_array(arena, module->maps.count, sizeof(int)),
+		.cpu_count = possible_cpu_count(),
+		.barrier = -1,
+	};
+	uint64_t per_cpu_budget = PER_CPU_TOTAL_BUDGET;
+	for (size_t index = 0; index < module->maps.count; index++) {
+		maps->items[index] = plan_map(maps, index, &per_cpu_budget);
+		maps->descriptors[index] = -1;
+	}
+	if (module_runs_in_kernel(module) && !create_in_kernel(maps, log))
+		return false;
+	maps->control =
+		map_value(maps, maps->descriptors[MAP_CONTROL], sizeof(struct control), log);
+	return maps->control && fill_constants(maps, log);
+}
+
+int maps_descriptor_named(const struct maps *maps, const char *name)
+{
+	/* The library's maps come before the script's, whose names are the user's choice. */
+	for (size_t index = 0; index < maps->module->maps.count; index++)
+		if (strcmp(maps->module->maps.items[index].name, name) == 0)
+			return maps->descriptors[index];
+	return -1;
+}
+
+/* The kernel ends an update of a map of maps by waiting for the programs that might still see the
+ * old entry.  Unlike membarrier(), that also works with nohz_full. */
+void maps_wait_for_handlers(struct maps *maps)
+{
+	if (maps->barrier < 0) {
+		maps->barrier_entry = close_with_arena(
+			maps->arena,
+			bpf_map_create(BPF_MAP_TYPE_ARRAY, "stap_barrier", 4, 4, 1, NULL));
+		LIBBPF_OPTS(bpf_map_create_opts, options, .inner_map_fd = maps->barrier_entry);
+		maps->barrier = close_with_arena(maps->arena,
+						 bpf_map_create(BPF_MAP_TYPE_ARRAY_OF_MAPS,
+								"stap_barrier", 4, 4, 1, &options));
+	}
+	uint32_t key = 0;
+	if (bpf_map_update_elem(maps->barrier, &key, &maps->barrier_entry, BPF_ANY) < 0)
+		syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0);
+}
+
+int map_read_all(const struct map *map, bool and_delete, struct elements *elements)
+{
+	size_t key_size = map->definition->key_size, value_size = map_stride(map) * map->copies;
+	uint64_t position = 0;
+	void *from = NULL;
+	for (uint32_t batch = FIRST_BATCH;;) {
+		uint32_t count = batch;
+		void *keys = buffer_extend(&elements->keys, count * key_size);
+		void *values = buffer_extend(&elements->values, count * value_size);
+		int error = -(and_delete ? bpf_map_lookup_and_delete_batch : bpf_map_lookup_batch)(
+			map->descriptor, from, &position, keys, values, &count, NULL);
+		if (!error || error == ENOENT)
+			elements->count += count;
+		buffer_truncate(&elements->keys, elements->count * key_size);
+		buffer_truncate(&elements->values, elements->count * value_size);
+		/* ENOSPC: one bucket holds more than a batch. */
+		if (error && error != ENOSPC)
+			return error == ENOENT ? 0 : error;
+		if (!error)
+			from = &position;
+		if (error || batch < LARGEST_BATCH)
+			batch *= 2;
+	}
+}
+
+int map_update_all(const struct map *map, const struct elements *elements)
+{
+	uint32_t count = (uint32_t)elements->count;
+	return count ? -bpf_map_update_batch(map->descriptor, elements->keys.bytes,
+					     elements->values.bytes, &count, NULL)
+		     : 0;
+}
+
+int map_delete_all(const struct map *map, const struct elements *elements)
+{
+	for (size_t done = 0; done < elements->count;) {
+		uint32_t count = (uint32_t)(elements->count - done);
+		int error = -bpf_map_delete_batch(
+			map->descriptor, elements->keys.bytes + done * map->definition->key_size,
+			&count, NULL);
+		if (error != ENOENT)
+			return error;
+		done += count + 1;
+	}
+	return 0;
+}
+
+void elements_release(struct elements *elements)
+{
+	buffer_release(&elements->keys);
+	buffer_release(&elements->values);
+	elements->count = 0;
+}

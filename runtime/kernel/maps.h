@@ -1,0 +1,66 @@
+/* maps.h - a module's maps: their sizes on this machine, their creation, and bulk access. */
+#ifndef BPFTAP_MAPS_H
+#define BPFTAP_MAPS_H
+#include "common/base/buffer.h"
+#include "common/module/module.h"
+#include "common/module/protocol.h"
+#include "runtime/system/log.h"
+
+struct map {
+	const struct module_map *definition;
+	uint32_t type, entries;
+	uint32_t copies; /* values for each key: one, or one for each possible CPU */
+	int descriptor;  /* -1 if it was not created */
+};
+
+/* Everything is released with the arena. */
+struct maps {
+	struct arena *arena;
+	const struct module *module;
+	struct map *items; /* indexed as module.maps */
+	int *descriptors;  /* the same, for BPF_PSEUDO_MAP_IDX */
+	unsigned cpu_count;
+
+	/* Shared with the kernel, if there are kernel programs, and with forked children. */
+	struct control *control;
+	uint8_t *kernel_globals; /* NULL if no kernel program uses MAP_GLOBALS */
+	uint8_t *constants;
+
+	int barrier, barrier_entry; /* see maps_wait_for_handlers() */
+};
+
+/* Elements outside the kernel: COUNT keys, and for each as many values as its map has copies. */
+struct elements {
+	struct buffer keys, values;
+	size_t count;
+};
+
+bool module_runs_in_kernel(const struct module *module);
+
+/* Makes no BPF system call for a module that does not run in the kernel. */
+bool maps_create(struct maps *maps, struct arena *arena, const struct module *module,
+		 struct log *log);
+
+/* Returns -1 if there is no such map in the kernel. */
+int maps_descriptor_named(const struct maps *maps, const char *name);
+
+/* Returns once every kernel handler that was running at the call has finished. */
+void maps_wait_for_handlers(struct maps *maps);
+
+/* The bytes from one CPU's copy of a value to the next. */
+static inline size_t map_stride(const struct map *map)
+{
+	return round_up(map->definition->value_size, 8);
+}
+
+/* These are for hash maps, and return 0 or an errno value.  Reading appends to ELEMENTS; deleting
+ * passes over keys that are missing. */
+int map_read_all(const struct map *map, bool and_delete, struct elements *elements);
+int map_update_all(const struct map *map, const struct elements *elements);
+int map_delete_all(const struct map *map, const struct elements *elements);
+
+void elements_release(struct elements *elements);
+
+/* Copies NAME with a prefix that marks it as ours, as far as the kernel's rules allow. */
+void kernel_object_name(const char *name, char result[BPF_OBJ_NAME_LEN]);
+#endif

@@ -1,0 +1,121 @@
+#include "runtime/messages/message_queue.h"
+
+#include "common/module/protocol.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct queued_message {
+	uint64_t time;
+	size_t offset;
+	uint32_t size;
+	bool is_urgent;
+};
+
+static size_t keep_bytes(struct buffer *bytes, const void *message, size_t size)
+{
+	size_t offset = bytes->length;
+	memcpy(buffer_extend(bytes, round_up(size, 8)), message, size);
+	return offset;
+}
+
+void message_queue_add(struct message_queue *queue, const void *message, size_t size,
+		       bool is_urgent)
+{
+	struct message_header header;
+	if (size < sizeof(header))
+		return;
+	memcpy(&header, message, sizeof(header));
+	if (queue->count == queue->capacity) {
+		queue->capacity = queue->capacity ? 2 * queue->capacity : 256;
+		queue->entries =
+			memory_resize(queue->entries, queue->capacity, sizeof(*queue->entries));
+		queue->spare_entries = memory_resize(queue->spare_entries, queue->capacity,
+						     sizeof(*queue->entries));
+	}
+	queue->entries[queue->count++] =
+		(struct queued_message){ header.time, keep_bytes(&queue->bytes, message, size),
+					 (uint32_t)size, is_urgent };
+	if (header.time > queue->latest_time)
+		queue->latest_time = header.time;
+}
+
+static bool precedes(const struct queued_message *first, const struct queued_message *second)
+{
+	return first->time != second->time ? first->time < second->time
+					   : first->is_urgent < second->is_urgent;
+}
+
+static size_t end_of_run(const struct message_queue *queue, size_t start)
+{
+	size_t end = start < queue->count ? start + 1 : start;
+	while (end < queue->count && !precedes(&queue->entries[end], &queue->entries[end - 1]))
+		end++;
+	return end;
+}
+
+static void merge_runs(struct message_queue *queue, size_t start, size_t middle, size_t end)
+{
+	const struct queued_message *from = queue->entries;
+	size_t left = start, right = middle;
+	for (size_t index = start; index < end; index++) {
+		bool takes_right =
+			left == middle || (right < end && precedes(&from[right], &from[left]));
+		queue->spare_entries[index] = from[takes_right ? right++ : left++];
+	}
+}
+
+/* A stable merge sort of the runs that are there: usually one for each busy CPU. */
+static void sort(struct message_queue *queue)
+{
+	while (end_of_run(queue, 0) < queue->count) {
+		for (size_t start = 0, end; start < queue->count; start = end) {
+			size_t middle = end_of_run(queue, start);
+			end = end_of_run(queue, middle);
+			merge_runs(queue, start, middle, end);
+		}
+		struct queued_message *merged = queue->spare_entries;
+		queue->spare_entries = queue->entries;
+		queue->entries = merged;
+	}
+}
+
+static void drop_first(struct message_queue *queue, size_t count)
+{
+	struct buffer kept = queue->spare_bytes;
+	buffer_truncate(&kept, 0);
+	queue->count -= count;
+	for (size_t index = 0; index < queue->count; index++) {
+		struct queued_message entry = queue->entries[count + index];
+		entry.offset = keep_bytes(&kept, queue->bytes.bytes + entry.offset, entry.size);
+		queue->entries[index] = entry;
+	}
+	queue->spare_bytes = queue->bytes;
+	queue->bytes = kept;
+}
+
+bool message_queue_deliver(struct message_queue *queue, uint64_t horizon, uint64_t complete_time,
+			   message_receiver *receive, void *data)
+{
+	sort(queue);
+	size_t done = 0;
+	bool awaits_rest = false;
+	while (!awaits_rest && done < queue->count && queue->entries[done].time <= horizon) {
+		const struct queued_message *entry = &queue->entries[done++];
+		awaits_rest = receive(data, queue->bytes.bytes + entry->offset, entry->size) &&
+			      entry->time > complete_time &&
+			      (done == queue->count || entry[1].time != entry->time);
+	}
+	if (done)
+		drop_first(queue, done);
+	return !awaits_rest;
+}
+
+void message_queue_release(struct message_queue *queue)
+{
+	free(queue->entries);
+	free(queue->spare_entries);
+	buffer_release(&queue->bytes);
+	buffer_release(&queue->spare_bytes);
+	*queue = (struct message_queue){ 0 };
+}

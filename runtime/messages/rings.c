@@ -1,0 +1,182 @@
+/* A handler takes its time stamp a moment before its messages appear, and may be preempted in
+ * between, so not even one ring is in order.  Messages are therefore copied out, sorted, and held
+ * for a while.  A handler may be held up for longer than that, so an unfinished line also makes us
+ * wait until all have finished.  Nothing is copied while delivery is blocked, which bounds the
+ * memory: the rings fill up instead, and the handlers count what they could not send. */
+#include "runtime/messages/rings.h"
+
+#include "runtime/system/machine.h"
+
+#include <bpf/libbpf.h>
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <unistd.h>
+
+#define HOLD_TIME (25 * MILLISECOND)
+#define POLL_INTERVAL (40 * MILLISECOND)
+/* Longer than a handler runs, unless it is preempted. */
+#define HANDLER_TIME MILLISECOND
+
+enum {
+	DEFAULT_RING_SIZE = 4 << 20,
+	SMALLEST_DEFAULT_RING_SIZE = 512 << 10,
+	DEFAULT_TOTAL_SIZE = 64 << 20,
+	SMALLEST_RING_SIZE = 128 << 10, /* holds the longest message */
+};
+
+struct rings {
+	struct maps *maps;
+	struct perf_buffer *output;
+	struct ring_buffer *urgent;
+	size_t urgent_size, urgent_taken;
+	struct message_queue queue;
+	uint64_t collection_time;
+	uint64_t complete_time; /* every handler that began before this has finished */
+	uint64_t clock_lag;     /* how far a time namespace puts our clock behind the kernel's */
+	message_receiver *receive;
+	void *data;
+};
+
+struct raw_sample {
+	struct perf_event_header header;
+	uint32_t size;
+	char bytes[];
+};
+
+static enum bpf_perf_event_ret take_output(void *data, int cpu, struct perf_event_header *header)
+{
+	(void)cpu;
+	struct rings *rings = data;
+	const struct raw_sample *sample = (const struct raw_sample *)header;
+	if (header->type == PERF_RECORD_SAMPLE)
+		message_queue_add(&rings->queue, sample->bytes, sample->size, false);
+	return LIBBPF_PERF_EVENT_CONT;
+}
+
+/* Stops after one ringful, since handlers may send as fast as we take. */
+static int take_urgent(void *data, void *message, size_t size)
+{
+	struct rings *rings = data;
+	message_queue_add(&rings->queue, message, size, true);
+	rings->urgent_taken += size;
+	return rings->urgent_taken < rings->urgent_size ? 0 : -EAGAIN;
+}
+
+static void close_rings(void *data)
+{
+	struct rings *rings = data;
+	perf_buffer__free(rings->output);
+	ring_buffer__free(rings->urgent);
+	message_queue_release(&rings->queue);
+}
+
+static uint64_t choose_ring_size(uint64_t wanted, size_t cpu_count)
+{
+	uint64_t size = SMALLEST_RING_SIZE;
+	while (size < (wanted ? wanted : DEFAULT_RING_SIZE) && size <= UINT32_MAX / 2)
+		size *= 2;
+	while (!wanted && size * cpu_count > DEFAULT_TOTAL_SIZE &&
+	       size > SMALLEST_DEFAULT_RING_SIZE)
+		size /= 2;
+	return size;
+}
+
+static bool open_output(struct rings *rings, struct maps *maps, uint64_t wanted, struct log *log)
+{
+	size_t cpu_count = online_cpus(maps->arena).count;
+	uint64_t size = choose_ring_size(wanted, cpu_count);
+	if (wanted && size * cpu_count > available_memory())
+		return log_error(log, "there is not enough memory for the rings that -s asks for");
+	for (;; size /= 2) {
+		struct perf_event_attr event = {
+			.type = PERF_TYPE_SOFTWARE,
+			.size = sizeof(event),
+			.config = PERF_COUNT_SW_BPF_OUTPUT,
+			.sample_type = PERF_SAMPLE_RAW,
+			.sample_period = 1,
+			.watermark = true,
+			.wakeup_watermark = (uint32_t)(size / 8),
+		};
+		rings->output = perf_buffer__new_raw(maps->descriptors[MAP_OUTPUT],
+						     size / (uint64_t)getpagesize(), &event,
+						     take_output, rings, NULL);
+		if (rings->output)
+			break;
+		/* Without CAP_IPC_LOCK, the rings count against RLIMIT_MEMLOCK. */
+		if (wanted || size == SMALLEST_RING_SIZE || (errno != EPERM && errno != ENOMEM))
+			return log_kernel_error(log, errno, "create output rings of %ju KiB",
+						(uintmax_t)(size >> 10));
+	}
+	log_note(log, 1, "Output rings take %ju KiB on each of %zu CPUs.", (uintmax_t)(size >> 10),
+		 cpu_count);
+	return true;
+}
+
+struct rings *rings_open(struct maps *maps, uint64_t size, struct log *log,
+			 message_receiver *receive, void *data)
+{
+	struct rings *rings = ARENA_NEW(maps->arena, struct rings);
+	rings->maps = maps;
+	rings->receive = receive;
+	rings->data = data;
+	rings->collection_time = now();
+	arena_defer(maps->arena, close_rings, rings);
+	if (maps->descriptors[MAP_OUTPUT] >= 0 && !open_output(rings, maps, size, log))
+		return NULL;
+	if (maps->descriptors[MAP_URGENT] < 0)
+		return rings;
+	rings->urgent_size = maps->items[MAP_URGENT].entries;
+	rings->urgent = ring_buffer__new(maps->descriptors[MAP_URGENT], take_urgent, rings, NULL);
+	if (rings->urgent)
+		return rings;
+	log_kernel_error(log, errno, "map the ring for urgent messages");
+	return NULL;
+}
+
+void rings_watch(const struct rings *rings, struct pollfd watches[RING_WATCHES])
+{
+	watches[0] = (struct pollfd){ rings->output ? perf_buffer__epoll_fd(rings->output) : -1,
+				      POLLIN, 0 };
+	watches[1] = (struct pollfd){ rings->urgent ? ring_buffer__epoll_fd(rings->urgent) : -1,
+				      POLLIN, 0 };
+}
+
+uint64_t rings_deadline(const struct rings *rings)
+{
+	return rings->collection_time + (rings->queue.count ? HOLD_TIME : POLL_INTERVAL);
+}
+
+/* Urgent messages are taken first, so that none is seen without what was printed before it. */
+static void collect(struct rings *rings)
+{
+	rings->urgent_taken = 0;
+	if (rings->urgent)
+		ring_buffer__consume(rings->urgent);
+	if (rings->output)
+		perf_buffer__consume(rings->output);
+	rings->collection_time = now();
+	if (rings->queue.latest_time > rings->collection_time + rings->clock_lag)
+		rings->clock_lag = rings->queue.latest_time - rings->collection_time;
+}
+
+void rings_deliver(struct rings *rings, enum delivery delivery)
+{
+	/* The clock is read first.  Whatever a thread sent before a message that is older than this
+	 * is then in a ring already, so one thread's messages stay in order however late we are. */
+	uint64_t horizon = now() + rings->clock_lag;
+	collect(rings);
+	if (delivery == DELIVER_ALL) {
+		horizon = rings->complete_time = UINT64_MAX;
+	} else if (delivery == DELIVER_SETTLED) {
+		horizon -= HOLD_TIME;
+	} else if (rings->queue.count && rings->queue.latest_time + HANDLER_TIME > horizon) {
+		sleep_for(HANDLER_TIME); /* for the rest of what one has just begun to print */
+		collect(rings);
+	}
+	while (!message_queue_deliver(&rings->queue, horizon, rings->complete_time, rings->receive,
+				      rings->data)) {
+		rings->complete_time = now() + rings->clock_lag;
+		maps_wait_for_handlers(rings->maps);
+		collect(rings);
+	}
+}

@@ -1,0 +1,31 @@
+/* rings.h - brings the messages of kernel handlers out of the rings, in order of time. */
+#ifndef BPFTAP_RINGS_H
+#define BPFTAP_RINGS_H
+#include "runtime/kernel/maps.h"
+#include "runtime/messages/message_queue.h"
+
+#include <poll.h>
+
+struct rings;
+
+/* SIZE is the bytes of each CPU's ring, or 0 for the default.  Returns NULL after reporting an
+ * error.  The rings close with the arena of MAPS. */
+struct rings *rings_open(struct maps *maps, uint64_t size, struct log *log,
+			 message_receiver *receive, void *data);
+
+/* Fills in what becomes readable when a ring wants attention. */
+enum {
+	RING_WATCHES = 2
+};
+void rings_watch(const struct rings *rings, struct pollfd watches[RING_WATCHES]);
+
+/* When rings_deliver() should be called next, even if no watch fires. */
+uint64_t rings_deadline(const struct rings *rings);
+
+enum delivery {
+	DELIVER_SETTLED, /* what is so old that nothing earlier can still arrive */
+	DELIVER_TO_NOW,  /* what was sent before the call */
+	DELIVER_ALL,     /* everything, once no handler runs any more */
+};
+void rings_deliver(struct rings *rings, enum delivery delivery);
+#endif

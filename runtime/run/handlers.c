@@ -1,0 +1,365 @@
+#include "runtime/run/handlers.h"
+
+#include "runtime/stacks/references.h"
+#include "runtime/system/machine.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+/* Precedes each entry of handlers.deferred, which is padded to 8 bytes. */
+struct deferred_header {
+	uint64_t is_text, size;
+};
+
+static void stop_kernel_handlers(struct handlers *handlers)
+{
+	__atomic_store_n(&handlers->maps->control->running, 0, __ATOMIC_SEQ_CST);
+}
+
+bool handlers_have_failed(const struct handlers *handlers)
+{
+	return handlers->is_broken ||
+	       __atomic_load_n(&handlers->maps->control->counters[COUNTER_ERRORS],
+			       __ATOMIC_RELAXED) > handlers->maps->module->limits.errors;
+}
+
+static void break_run(struct handlers *handlers, const char *why)
+{
+	stop_kernel_handlers(handlers);
+	output_flush(handlers->output);
+	if (!handlers->is_broken)
+		log_error(handlers->log, "%s", why);
+	handlers->is_broken = handlers->drops_resumes = true;
+}
+
+static void defer(struct handlers *handlers, bool is_text, const void *bytes, size_t size)
+{
+	struct deferred_header header = { is_text, size };
+	buffer_append(&handlers->deferred, &header, sizeof(header));
+	memcpy(buffer_extend(&handlers->deferred, round_up(size, 8)), bytes, size);
+}
+
+/* Formatting and writing wait until kernel handlers are no longer locked out. */
+static void host_send(void *data, const void *message, size_t size)
+{
+	struct handlers *handlers = data;
+	const struct module *module = handlers->maps->module;
+	struct message_header header;
+	if (size < sizeof(header))
+		return;
+	memcpy(&header, message, sizeof(header));
+	if (header.format < module->formats.count &&
+	    module->formats.items[header.format].action == ACTION_RESUME)
+		break_run(handlers, "the module is damaged: it splits a handler twice");
+	else if (handlers->shared.lock)
+		defer(handlers, false, message, size);
+	else
+		handlers_receive(handlers, message, size);
+}
+
+static void host_print(void *data, const char *text, size_t length)
+{
+	struct handlers *handlers = data;
+	if (handlers->shared.lock) {
+		defer(handlers, true, text, length);
+		return;
+	}
+	buffer_append(&handlers->output->pending, text, length);
+	output_appended(handlers->output);
+}
+
+static void send_deferred(struct handlers *handlers)
+{
+	struct buffer *deferred = &handlers->deferred;
+	for (size_t done = 0; done < deferred->length;) {
+		const struct deferred_header *header = (const void *)(deferred->bytes + done);
+		if (header->is_text)
+			host_print(handlers, (const char *)(header + 1), header->size);
+		else
+			handlers_receive(handlers, header + 1, header->size);
+		done += sizeof(*header) + round_up(header->size, 8);
+	}
+	buffer_truncate(deferred, 0);
+}
+
+static void explain_missing_agent(struct handlers *handlers)
+{
+	if (handlers->agent->error)
+		log_warning(handlers->log,
+			    "cannot read kernel memory (%s): that needs sudo, or the capabilities "
+			    "CAP_BPF and CAP_PERFMON",
+			    describe_error(handlers->agent->error));
+}
+
+static size_t host_read_kernel(void *data, void *into, uint64_t address, size_t size)
+{
+	struct handlers *handlers = data;
+	/* The kernel has the upper half, so a stray small number needs no privilege to fail. */
+	if ((int64_t)address >= 0)
+		return 0;
+	size_t done = agent_read_kernel(handlers->agent, into, address, size);
+	explain_missing_agent(handlers);
+	return done;
+}
+
+static bool host_ask_kernel(void *data, enum bpf_func_id helper, uint64_t *result)
+{
+	struct handlers *handlers = data;
+	return agent_call(handlers->agent, helper, result);
+}
+
+static size_t read_process(int pid, void *into, uint64_t address, size_t size)
+{
+	struct iovec local = { into, size }, remote = { (void *)(uintptr_t)address, size };
+	ssize_t done = process_vm_readv(pid, &local, 1, &remote, 1, 0);
+	return done < 0 ? 0 : (size_t)done;
+}
+
+/* A split handler means the process of its event.  Others mean the target, or else ourselves. */
+static size_t host_read_user(void *data, const struct event *event, void *into, uint64_t address,
+			     size_t size)
+{
+	struct handlers *handlers = data;
+	const int64_t *values = handlers->maps->control->values;
+	int pid = (int)(event->pid_tgid >> 32);
+	bool is_own = pid == values[RUN_VALUE_OWN_PID];
+	size_t done = 0;
+	if (handlers->target_pid && (is_own || pid == values[RUN_VALUE_TARGET]))
+		done = read_process(handlers->target_pid, into, address, size);
+	else if (!is_own && in_initial_pid_namespace())
+		done = read_process(pid, into, address, size);
+	return done || !is_own ? done : read_process(getpid(), into, address, size);
+}
+
+static void raise_overflow(void *data, const struct module_global *global)
+{
+	struct handlers *handlers = data;
+	__atomic_add_fetch(&handlers->maps->control->counters[COUNTER_ERRORS], 1, __ATOMIC_RELAXED);
+	if (handlers_have_failed(handlers))
+		stop_kernel_handlers(handlers);
+	struct message_header message = { .format = global->overflow_format };
+	host_send(handlers, &message, sizeof(message));
+}
+
+void handlers_open(struct handlers *handlers)
+{
+	struct maps *maps = handlers->maps;
+	handlers->reference_service =
+		(struct reference_service){ handlers->references, references_expand,
+					    references_intern, references_make_canonical };
+	handlers->host = (struct interpreter_host){
+		.data = handlers,
+		.control = maps->control,
+		.references = handlers->references ? &handlers->reference_service : NULL,
+		.interrupted = &handlers->signals->interrupted,
+		.send = host_send,
+		.print = host_print,
+		.read_kernel = host_read_kernel,
+		.read_user = host_read_user,
+		.ask_kernel = host_ask_kernel,
+	};
+	handlers->interpreter = interpreter_create(maps->module, maps->constants, &handlers->host);
+	handlers->shared = (struct shared_globals){
+		.maps = maps,
+		.interpreter = handlers->interpreter,
+		.references = handlers->references,
+		.log = handlers->log,
+		.overflow = raise_overflow,
+		.data = handlers,
+	};
+	uint64_t pid = (uint64_t)maps->control->values[RUN_VALUE_OWN_PID];
+	handlers->own_event.pid_tgid = pid << 32 | pid;
+	handlers->own_event.uid_gid = (uint64_t)getgid() << 32 | getuid();
+	prctl(PR_GET_NAME, handlers->own_event.command_name);
+}
+
+void handlers_close(struct handlers *handlers)
+{
+	if (handlers->interpreter)
+		interpreter_destroy(handlers->interpreter);
+	buffer_release(&handlers->deferred);
+	buffer_release(&handlers->text);
+	buffer_release(&handlers->commands.waiting);
+}
+
+static bool assign_number(struct handlers *handlers, const char *name, const char *text,
+			  uint8_t *value)
+{
+	char *end;
+	errno = 0;
+	uint64_t number = strtoull(text, &end, 0);
+	if (errno || end == text || *end)
+		return log_error(handlers->log, "global '%s' takes a number, not '%s'", name, text);
+	memcpy(value, &number, sizeof(number));
+	return true;
+}
+
+bool handlers_assign(struct handlers *handlers, const char *assignment)
+{
+	const struct module *module = handlers->maps->module;
+	const char *equals = strchr(assignment, '=');
+	if (!equals)
+		return log_error(handlers->log, "'%s' does not have the form name=value",
+				 assignment);
+	const char *name =
+		arena_copy(handlers->maps->arena, assignment, (size_t)(equals - assignment));
+	const char *text = equals + 1;
+	VECTOR_EACH (global, module->globals) {
+		if (!global->settable || strcmp(global->name, name) != 0)
+			continue;
+		uint8_t *value = interpreter_globals(handlers->interpreter) + global->offset;
+		if (global->type == MODULE_LONG)
+			return assign_number(handlers, name, text, value);
+		if (strlen(text) >= global->value_size ||
+		    strlen(text) >= module->limits.string_size)
+			return log_error(handlers->log,
+					 "the value for global '%s' is too long: raise "
+					 "-DMAXSTRINGLEN above %zu",
+					 name, strlen(text));
+		strncpy((char *)value, text, global->value_size);
+		return true;
+	}
+	return log_error(handlers->log, "cannot set '%s': the script has no such scalar global",
+			 name);
+}
+
+static void interpret(struct handlers *handlers, uint32_t index, const void *event, size_t size,
+		      struct exchange *exchange, uint64_t time)
+{
+	const struct module_program *program = &handlers->maps->module->programs.items[index];
+	if (!sharing_enter(&handlers->shared, program, time))
+		return;
+	signals_enter_handler(handlers->signals);
+	enum run_outcome outcome =
+		interpreter_run(handlers->interpreter, index, event, size, exchange);
+	signals_leave_handler(handlers->signals);
+	sharing_leave(&handlers->shared, program);
+	send_deferred(handlers);
+
+	if (outcome == RUN_INVALID)
+		break_run(handlers, interpreter_complaint(handlers->interpreter));
+	if (outcome == RUN_INTERRUPTED) {
+		output_flush(handlers->output);
+		log_warning(handlers->log, "A handler was interrupted before it had finished.");
+		handlers->drops_resumes = true;
+	}
+}
+
+void handlers_run(struct handlers *handlers, uint32_t program, struct exchange *exchange)
+{
+	handlers->own_event.cpu = (uint64_t)sched_getcpu();
+	interpret(handlers, program, &handlers->own_event, sizeof(handlers->own_event), exchange,
+		  now());
+}
+
+static void resume(struct handlers *handlers, const struct module_format *format,
+		   const struct message_header *header, size_t size)
+{
+	const struct event *event = (const void *)(header + 1);
+	if (size < sizeof(*header) + sizeof(*event)) {
+		break_run(handlers, "a handler sent a message that is too short");
+		return;
+	}
+	if (handlers->drops_resumes)
+		return;
+	if (handlers->signals->insisted) {
+		__atomic_add_fetch(&handlers->maps->control->counters[COUNTER_SKIPPED_SPLIT], 1,
+				   __ATOMIC_RELAXED);
+		return;
+	}
+	if (handlers->references)
+		references_set_process(handlers->references, (uint32_t)(event->pid_tgid >> 32),
+				       header->time);
+	handlers->is_resuming = true;
+	interpret(handlers, format->program, event, size - sizeof(*header), NULL, header->time);
+	handlers->is_resuming = false;
+	if (handlers->references)
+		references_set_process(handlers->references, 0, 0);
+}
+
+static void format_into(struct handlers *handlers, const void *message, size_t size,
+			struct buffer *out)
+{
+	if (!format_message(handlers->maps->module, handlers->host.references, message, size, out))
+		break_run(handlers, "a handler sent a message that does not fit its format");
+}
+
+/* Also writes the output so far, which what is done with the text must follow. */
+static const char *text_of(struct handlers *handlers, const void *message, size_t size)
+{
+	output_flush(handlers->output);
+	buffer_truncate(&handlers->text, 0);
+	format_into(handlers, message, size, &handlers->text);
+	return buffer_text(&handlers->text);
+}
+
+static void report_error(struct handlers *handlers, const struct module_format *format,
+			 const void *message, size_t size)
+{
+	const struct module_limits *limits = &handlers->maps->module->limits;
+	/* Several CPUs may fail before the first has stopped the others. */
+	bool is_surplus = handlers->error_count++ > limits->errors && handlers->shared.is_live;
+	if (handlers->error_count > limits->errors)
+		handlers->drops_resumes = true;
+	if (limits->quiet_errors || is_surplus)
+		return;
+	const char *text = text_of(handlers, message, size);
+	if (*format->place)
+		log_error(handlers->log, "%s near %s", text, format->place);
+	else
+		log_error(handlers->log, "%s", text);
+}
+
+static bool print(struct handlers *handlers, const void *message, size_t size)
+{
+	struct buffer *pending = &handlers->output->pending;
+	size_t before = pending->length;
+	format_into(handlers, message, size, pending);
+	bool ends_line = pending->length > before && pending->bytes[pending->length - 1] == '\n';
+	output_appended(handlers->output);
+	return !ends_line;
+}
+
+bool handlers_receive(void *data, const void *message, size_t size)
+{
+	struct handlers *handlers = data;
+	const struct module *module = handlers->maps->module;
+	struct message_header header;
+	memcpy(&header, message, sizeof(header));
+	if (header.format >= module->formats.count) {
+		break_run(handlers, "a handler sent a message of an unknown format");
+		return false;
+	}
+	const struct module_format *format = &module->formats.items[header.format];
+	switch ((enum action)format->action) {
+	case ACTION_PRINT:
+		return print(handlers, message, size);
+	case ACTION_WARN:
+		log_warning(handlers->log, "%s", text_of(handlers, message, size));
+		break;
+	case ACTION_ERROR:
+		report_error(handlers, format, message, size);
+		break;
+	case ACTION_EXIT:
+		/* Had the handler not been split, the events since would have found the run over.
+		 */
+		handlers->drops_resumes |= handlers->is_resuming;
+		break;
+	case ACTION_RESUME:
+		resume(handlers, format, message, size);
+		break;
+	case ACTION_SYSTEM:
+		buffer_truncate(&handlers->text, 0);
+		format_into(handlers, message, size, &handlers->text);
+		commands_add(&handlers->commands, buffer_text(&handlers->text));
+		break;
+	case ACTION_SWITCH_FILE:
+		output_switch(handlers->output);
+		break;
+	}
+	return false;
+}

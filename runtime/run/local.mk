@@ -1,0 +1,11 @@
+libruntime_a_SOURCES += \
+	runtime/run/background.c runtime/run/background.h \
+	runtime/run/handlers.c runtime/run/handlers.h \
+	runtime/run/run.c \
+	runtime/run/run_values.c runtime/run/run_values.h \
+	runtime/run/target.c runtime/run/target.h
+
+bin_PROGRAMS += stapbpf
+stapbpf_SOURCES = runtime/run/stapbpf.c
+stapbpf_LDADD = libruntime.a libcommon.a $(system_libraries)
+dist_man_MANS += doc/stapbpf.8

@@ -1,0 +1,189 @@
+/* Naming frames in the kernel and its modules. */
+#include "common/kernel/kernel_files.h"
+#include "runtime/symbols/names.h"
+
+#include <elfutils/libdwfl.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define TRACER_PREFIX "bpf_trace_run"
+
+enum {
+	LARGEST_LOOSE_SYMBOL = 1 << 20 /* in a module, where the next may be far away */
+};
+
+struct kernel_names {
+	struct kernel_symbol_list symbols; /* by rising address */
+	uint64_t start, end;               /* of the kernel proper */
+	uint64_t modules_hash;
+	time_t checked;
+	bool has_tried_dwarf;
+	Dwfl *dwarf;
+	struct table sources; /* by Dwfl_Module */
+};
+
+/* Of aliases the last is used, so that is the one that the kernel lists first. */
+static int compare_symbols(const void *one, const void *other)
+{
+	const struct kernel_symbol *left = one, *right = other;
+	if (left->address != right->address)
+		return left->address < right->address ? -1 : 1;
+	return (left->name < right->name) - (left->name > right->name);
+}
+
+/* Of the names and addresses in /proc/modules. */
+static uint64_t hash_modules(void)
+{
+	struct arena *arena = arena_create();
+	uint64_t hash = 0;
+	char *text = read_whole_file(arena, AT_FDCWD, "/proc/modules", NULL), *rest;
+	for (char *line = text ? strtok_r(text, "\n", &rest) : NULL; line;
+	     line = strtok_r(NULL, "\n", &rest)) {
+		const char *address = strstr(line, " 0x");
+		hash = stack_hash_word(hash, hash_bytes(line, strcspn(line, " ")));
+		hash = stack_hash_word(hash, address ? strtoull(address, NULL, 16) : 0);
+	}
+	arena_destroy(arena);
+	return hash;
+}
+
+static void read_symbols(struct names *names, struct kernel_names *kernel)
+{
+	const char *why = "the kernel hides the addresses in /proc/kallsyms without CAP_SYSLOG";
+	kernel->modules_hash = hash_modules();
+	kernel->checked = time(NULL);
+	struct kernel_symbol_list *symbols =
+		kernel_symbols_read(names->arena, "/proc/kallsyms", &why);
+	const struct kernel_symbol *start =
+		symbols ? kernel_symbol_named(symbols, "_stext", NULL) : NULL;
+	if (!start || !start->address) {
+		VECTOR_PUSH(names->arena, names->binaries->warnings,
+			    arena_printf(names->arena, "kernel addresses have no names: %s", why));
+		return;
+	}
+	kernel->start = start->address;
+	kernel->symbols = *symbols;
+	qsort(symbols->items, symbols->count, sizeof(*symbols->items), compare_symbols);
+	VECTOR_EACH (symbol, *symbols)
+		if (!*symbol->module)
+			kernel->end = symbol->address;
+}
+
+static struct kernel_names *kernel_of(struct names *names)
+{
+	if (!names->kernel) {
+		names->kernel = ARENA_NEW(names->arena, struct kernel_names);
+		read_symbols(names, names->kernel);
+	}
+	return names->kernel;
+}
+
+/* Looks for new modules, once a second at most. */
+static void refresh(struct names *names, struct kernel_names *kernel)
+{
+	if (!kernel->symbols.count || kernel->checked == time(NULL))
+		return;
+	kernel->checked = time(NULL);
+	if (hash_modules() != kernel->modules_hash)
+		read_symbols(names, kernel);
+}
+
+struct frame_name kernel_names_describe(struct names *names, uint64_t address, uint64_t call)
+{
+	struct frame_name name = { .linked = address };
+	if ((int64_t)address >= 0)
+		return name;
+	struct kernel_names *kernel = kernel_of(names);
+	if (call > kernel->end)
+		refresh(names, kernel);
+	const struct kernel_symbol *symbols = kernel->symbols.items;
+	size_t low = 0, high = kernel->symbols.count;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (symbols[middle].address <= call)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (!low || call < kernel->start)
+		return name;
+	const struct kernel_symbol *symbol = &symbols[low - 1];
+	uint64_t size =
+		low < kernel->symbols.count ? symbols[low].address - symbol->address : UINT64_MAX;
+	if (call >= kernel->end && size > LARGEST_LOOSE_SYMBOL)
+		size = *symbol->module ? round_up(symbol->address + 1, 4096) - symbol->address : 0;
+	if (call - symbol->address >= size)
+		return name;
+	name.symbol = symbol->name;
+	name.offset = address - symbol->address;
+	name.size = size;
+	name.module = *symbol->module ? symbol->module : "kernel";
+	return name;
+}
+
+void kernel_names_find_tracer(struct names *names, struct stack_state *state)
+{
+	const struct kernel_symbol_list *symbols = &kernel_of(names)->symbols;
+	for (size_t index = 0; index + 1 < symbols->count; index++) {
+		const struct kernel_symbol *symbol = &symbols->items[index];
+		if (strncmp(symbol->name, TRACER_PREFIX, strlen(TRACER_PREFIX)) != 0 ||
+		    strchr(symbol->name, '.') || !kernel_symbol_is_code(symbol))
+			continue;
+		if (!state->tracer_start)
+			state->tracer_start = symbol->address;
+		state->tracer_size = symbol[1].address - state->tracer_start;
+	}
+}
+
+static void end_dwarf(void *dwarf)
+{
+	dwfl_end(dwarf);
+}
+
+/* libdw gives up on a whole module for one section that the kernel has dropped, such as __versions.
+ */
+static int find_section(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+			const char *section, GElf_Word index, const GElf_Shdr *header,
+			Dwarf_Addr *address)
+{
+	if (dwfl_linux_kernel_module_section_address(module, data, name, base, section, index,
+						     header, address) != DWARF_CB_OK)
+		*address = (Dwarf_Addr)-1;
+	return DWARF_CB_OK;
+}
+
+static Dwfl *begin_dwarf(struct arena *arena)
+{
+	static const Dwfl_Callbacks callbacks = {
+		.find_elf = dwfl_linux_kernel_find_elf,
+		.find_debuginfo = dwfl_standard_find_debuginfo,
+		.section_address = find_section,
+	};
+	Dwfl *dwarf = dwfl_begin(&callbacks);
+	if (!dwarf)
+		return NULL;
+	arena_defer(arena, end_dwarf, dwarf);
+	dwfl_linux_kernel_report_kernel(dwarf);
+	dwfl_linux_kernel_report_modules(dwarf);
+	return dwfl_report_end(dwarf, NULL, NULL) == 0 ? dwarf : NULL;
+}
+
+const struct source_places *kernel_names_find_source(struct names *names, uint64_t call)
+{
+	if ((int64_t)call >= 0)
+		return NULL;
+	struct kernel_names *kernel = kernel_of(names);
+	if (!kernel->has_tried_dwarf)
+		kernel->dwarf = begin_dwarf(names->arena);
+	kernel->has_tried_dwarf = true;
+	Dwfl_Module *module = kernel->dwarf ? dwfl_addrmodule(kernel->dwarf, call) : NULL;
+	Dwarf_Addr bias;
+	Dwarf *dwarf = module ? dwfl_module_getdwarf(module, &bias) : NULL;
+	if (!dwarf)
+		return NULL;
+	void **index = table_insert_pointer(names->arena, &kernel->sources, module);
+	if (!*index)
+		*index = source_index_create(names->arena, dwarf);
+	return source_index_find(*index, call - bias);
+}

@@ -1,0 +1,142 @@
+/* Naming frames in user space. */
+#include "runtime/symbols/names.h"
+
+static bool is_sound_table(Elf *elf, Elf_Scn *section, const GElf_Shdr *header)
+{
+	Elf_Data *data = elf_getdata(section, NULL);
+	GElf_Sym symbol;
+	for (int index = 1; data && gelf_getsym(data, index, &symbol); index++)
+		if (!elf_strptr(elf, header->sh_link, symbol.st_name))
+			return false;
+	return data;
+}
+
+static void check_symbols(struct names *names, struct binary *binary)
+{
+	GElf_Shdr header;
+	Elf *elf = binary->elf->elf;
+	binary->has_checked_symbols = true;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+		if (gelf_getshdr(section, &header) &&
+		    (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM) &&
+		    !is_sound_table(elf, section, &header))
+			binaries_warn(names->binaries, binary,
+				      "the symbol table of '%s' is damaged, so frames there may "
+				      "have no names",
+				      binary->name);
+}
+
+/* Zeroed data starts in the last page that is mapped from the file, past the file's own bytes. */
+static bool find_linked(const struct elf_file *file, struct stack_frame frame, uint64_t *linked)
+{
+	*linked = frame.offset;
+	if (frame.place == PLACE_LINKED || elf_file_address_of(file, frame.offset, linked))
+		return true;
+	for (size_t index = file->segments.count; index-- > 0;) {
+		const GElf_Phdr *segment = &file->segments.items[index];
+		*linked = frame.offset - segment->p_offset + segment->p_vaddr;
+		if (segment->p_type == PT_LOAD &&
+		    frame.offset - segment->p_offset <= segment->p_memsz)
+			return true;
+	}
+	return false;
+}
+
+static void measure_module(const struct elf_file *file, struct frame_name *name)
+{
+	uint64_t start = UINT64_MAX;
+	VECTOR_EACH (segment, file->segments)
+		if (segment->p_type == PT_LOAD) {
+			start = segment->p_vaddr < start ? segment->p_vaddr : start;
+			name->module_size = segment->p_vaddr + segment->p_memsz - start;
+		}
+	name->module_offset = name->linked - start;
+}
+
+static struct frame_name describe_in_binary(struct names *names, struct binary *binary,
+					    struct stack_frame frame)
+{
+	struct frame_name name = { .module = binary->name,
+				   .module_offset = frame.offset,
+				   .module_size = binary->identity.size,
+				   .linked = frame.offset };
+	struct elf_file *file = binaries_readable(names->binaries, binary);
+	if (!file || !find_linked(file, frame, &name.linked))
+		return name;
+	if (!binary->has_checked_symbols)
+		check_symbols(names, binary);
+	measure_module(file, &name);
+	/* A call may end its function; but a signal handler returns to the start of one. */
+	const struct elf_symbol *symbol =
+		elf_file_symbol_at(file, name.linked - (frame.place == PLACE_RETURN));
+	if (!symbol)
+		symbol = elf_file_symbol_at(file, name.linked);
+	if (!symbol) {
+		name_unnamed_code(file, frame.place == PLACE_RETURN, &name);
+		return name;
+	}
+	name.symbol = demangle(names->arena, symbol->name, true);
+	if (!name.symbol)
+		name.symbol = arena_string(names->arena, symbol->name);
+	name.offset = name.linked - symbol->address;
+	name.size = symbol->size;
+	return name;
+}
+
+static struct frame_name describe_anonymous(struct names *names, struct stack_frame frame)
+{
+	int process = (int)frame.offset;
+	const struct jit_symbol *symbol = perf_maps_find(
+		names->perf_maps, process, frame.address - (frame.place == PLACE_RETURN));
+	if (symbol)
+		return (struct frame_name){ .symbol = symbol->name,
+					    .offset = frame.address - symbol->address,
+					    .size = symbol->size,
+					    .module = symbol->map_name,
+					    .linked = frame.address };
+	/* It may be a file's zeroed data. */
+	struct stack_frame data;
+	if (frame.place == PLACE_EXACT &&
+	    address_spaces_find(names->spaces, process, 0, frame.address, &data) &&
+	    data.file != FILE_ANONYMOUS)
+		return names_describe(names, data);
+	return (struct frame_name){ .linked = frame.address };
+}
+
+struct frame_name names_describe(struct names *names, struct stack_frame frame)
+{
+	if (frame.file == FILE_KERNEL)
+		return kernel_names_describe(names, frame.address,
+					     frame.address - (frame.place == PLACE_RETURN));
+	if (frame.file == FILE_ANONYMOUS)
+		return describe_anonymous(names, frame);
+	struct binary *binary = binaries_numbered(names->binaries, frame.file);
+	if (!binary)
+		return (struct frame_name){ .linked = frame.address };
+	frame.address = 0;
+	const struct frame_name *known = table_find(&names->by_frame, &frame, sizeof(frame));
+	if (known)
+		return *known;
+	struct frame_name name = describe_in_binary(names, binary, frame);
+	*table_insert(names->arena, &names->by_frame, &frame, sizeof(frame)) =
+		arena_copy(names->arena, &name, sizeof(name));
+	return name;
+}
+
+const struct source_places *names_find_source(struct names *names, struct stack_frame frame)
+{
+	bool is_return = frame.place == PLACE_RETURN;
+	if (frame.file == FILE_KERNEL)
+		return kernel_names_find_source(names, frame.address - is_return);
+	struct binary *binary = binaries_numbered(names->binaries, frame.file);
+	uint64_t linked;
+	if (!binary || !binary->elf || !find_linked(binary->elf, frame, &linked))
+		return NULL;
+	if (!binary->source) {
+		const char *why;
+		struct elf_file *file = binaries_readable(names->binaries, binary);
+		binary->source =
+			source_index_create(names->arena, file ? elf_file_dwarf(file, &why) : NULL);
+	}
+	return source_index_find(binary->source, linked - is_return);
+}

@@ -1,0 +1,136 @@
+#include "runtime/symbols/perf_maps.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+	LARGEST_MAP = 256 << 20,
+	LONGEST_LINE = 4096,
+	INDEXED_PAGE_BITS = 14,
+	LARGEST_SYMBOL = 1 << 20,
+};
+
+/* The symbols that touch one page, latest first. */
+struct page_entry {
+	const struct jit_symbol *symbol;
+	struct page_entry *earlier;
+};
+
+struct perf_map {
+	const char *root, *name;
+	uint32_t users[2]; /* real and effective */
+	off_t read_size;
+	size_t entry_count;
+	struct table pages;
+};
+
+/* A process in a container names the map by its own idea of its id.  That id reads as 0 while
+ * the process is being reaped. */
+static void read_status(int *process, uint32_t users[2])
+{
+	char line[256];
+	snprintf(line, sizeof(line), "/proc/%d/status", *process);
+	FILE *status = fopen(line, "re");
+	if (!status)
+		return;
+	while (fgets(line, sizeof(line), status)) {
+		char *rest = line + strcspn(line, "\t");
+		bool has_ids = strncmp(line, "NStgid:\t", strlen("NStgid:\t")) == 0;
+		int own = has_ids ? (int)strtol(strrchr(line, '\t'), NULL, 10) : 0;
+		if (own)
+			*process = own;
+		for (int index = 0; index < 2 && strncmp(line, "Uid:", strlen("Uid:")) == 0;
+		     index++)
+			users[index] = strtoul(rest, &rest, 10);
+	}
+	fclose(status);
+}
+
+static struct perf_map *obtain(struct perf_maps *maps, int process, uint32_t user)
+{
+	void **place = table_insert(maps->arena, &maps->by_process, &process, sizeof(process));
+	if (*place)
+		return *place;
+	struct perf_map *map = *place = ARENA_NEW(maps->arena, struct perf_map);
+	map->root = file_roots_of_process(maps->roots, process);
+	map->users[0] = map->users[1] = user;
+	read_status(&process, map->users);
+	map->name = arena_printf(maps->arena, "/tmp/perf-%d.map", process);
+	return map;
+}
+
+void perf_maps_note(struct perf_maps *maps, int process, uint32_t user)
+{
+	obtain(maps, process, user);
+}
+
+/* START SIZE NAME, the numbers in hexadecimal. */
+static void add_line(struct arena *arena, struct perf_map *map, char *line)
+{
+	struct jit_symbol symbol = { .map_name = map->name };
+	symbol.address = strtoull(line, &line, 16);
+	symbol.size = strtoull(line, &line, 16);
+	if (*line != ' ' || !symbol.size || symbol.size > LARGEST_SYMBOL ||
+	    map->entry_count > LARGEST_MAP / sizeof(symbol))
+		return;
+	symbol.name = arena_copy(arena, line + 1, strcspn(line + 1, "\r\n"));
+	const struct jit_symbol *kept = arena_copy(arena, &symbol, sizeof(symbol));
+	uint64_t last = (symbol.address + symbol.size - 1) >> INDEXED_PAGE_BITS;
+	for (uint64_t page = symbol.address >> INDEXED_PAGE_BITS; page <= last; page++) {
+		void **place = table_insert(arena, &map->pages, &page, sizeof(page));
+		*place = arena_copy(arena, &(struct page_entry){ kept, *place },
+				    sizeof(struct page_entry));
+		map->entry_count++;
+	}
+}
+
+/* Takes the whole lines that are new.  One that is too long loses its end. */
+static void read_lines(struct arena *arena, struct perf_map *map, FILE *file)
+{
+	char line[LONGEST_LINE];
+	size_t length = 0;
+	off_t position = map->read_size;
+	for (int byte; position++ < LARGEST_MAP && (byte = getc_unlocked(file)) != EOF;) {
+		if (length < sizeof(line) - 1)
+			line[length++] = (char)byte;
+		if (byte != '\n')
+			continue;
+		line[length] = 0;
+		add_line(arena, map, line);
+		length = 0;
+		map->read_size = position;
+	}
+	if (position > LARGEST_MAP)
+		map->read_size = LARGEST_MAP;
+}
+
+static void refresh(struct arena *arena, struct perf_map *map)
+{
+	struct stat status;
+	int descriptor = open_regular_file(map->root, map->name, false, &status);
+	if (descriptor < 0)
+		return;
+	bool is_trusted =
+		status.st_nlink == 1 && (!status.st_uid || status.st_uid == map->users[0] ||
+					 status.st_uid == map->users[1]);
+	FILE *file = is_trusted && status.st_size > map->read_size ? fdopen(descriptor, "r") : NULL;
+	if (!file) {
+		close(descriptor);
+		return;
+	}
+	if (fseeko(file, map->read_size, SEEK_SET) == 0)
+		read_lines(arena, map, file);
+	fclose(file);
+}
+
+const struct jit_symbol *perf_maps_find(struct perf_maps *maps, int process, uint64_t address)
+{
+	struct perf_map *map = obtain(maps, process, 0);
+	refresh(maps->arena, map);
+	uint64_t page = address >> INDEXED_PAGE_BITS;
+	const struct page_entry *entry = table_find(&map->pages, &page, sizeof(page));
+	while (entry && address - entry->symbol->address >= entry->symbol->size)
+		entry = entry->earlier;
+	return entry ? entry->symbol : NULL;
+}

@@ -1,0 +1,202 @@
+/* libdw finds units only through .debug_aranges, which Clang leaves out, and functions by reading
+ * the whole unit each time; so both are indexed here. */
+#include "runtime/symbols/source_lines.h"
+
+#include "common/base/table.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+
+enum {
+	DEEPEST_SCOPE = 128,
+	MOST_RANGES = 1 << 22,
+};
+
+struct range {
+	uint64_t start, end;
+	Dwarf_Die entry;
+};
+
+struct range_list {
+	VECTOR_FIELDS(struct range);
+};
+
+struct source_index {
+	struct arena *arena;
+	struct range_list units;
+	struct table functions; /* a struct range_list for each unit */
+	struct table places;
+	size_t range_count;
+};
+
+static void add_ranges(struct source_index *index, Dwarf_Die *entry, struct range_list *list)
+{
+	Dwarf_Addr base, start, end;
+	for (ptrdiff_t next = 0; index->range_count < MOST_RANGES &&
+				 (next = dwarf_ranges(entry, next, &base, &start, &end)) > 0;
+	     index->range_count++)
+		/* What the linker discarded is left at 0. */
+		if (start && start < end)
+			VECTOR_PUSH(index->arena, *list, (struct range){ start, end, *entry });
+}
+
+/* Of ranges with one start, the longest comes last. */
+static int compare_ranges(const void *one, const void *other)
+{
+	const struct range *left = one, *right = other;
+	if (left->start != right->start)
+		return left->start < right->start ? -1 : 1;
+	return (left->end > right->end) - (left->end < right->end);
+}
+
+static void sort_ranges(struct range_list *list)
+{
+	if (list->count)
+		qsort(list->items, list->count, sizeof(*list->items), compare_ranges);
+}
+
+static Dwarf_Die *find_range(struct range_list *list, uint64_t address)
+{
+	size_t low = 0, high = list->count;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (list->items[middle].start <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low && address < list->items[low - 1].end ? &list->items[low - 1].entry : NULL;
+}
+
+struct source_index *source_index_create(struct arena *arena, Dwarf *dwarf)
+{
+	struct source_index *index = ARENA_NEW(arena, struct source_index);
+	index->arena = arena;
+	Dwarf_Die entry;
+	for (Dwarf_CU *unit = NULL;
+	     dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL) == 0;)
+		if (entry.addr)
+			add_ranges(index, &entry, &index->units);
+	sort_ranges(&index->units);
+	return index;
+}
+
+/* Entries must come by rising offset, or a forged sibling could have us read them over and over. */
+static void add_functions(struct source_index *index, Dwarf_Die *scope, unsigned depth,
+			  Dwarf_Off *reached, struct range_list *list)
+{
+	Dwarf_Die child;
+	if (depth == DEEPEST_SCOPE || dwarf_child(scope, &child) != 0)
+		return;
+	do {
+		if (dwarf_dieoffset(&child) <= *reached)
+			return;
+		*reached = dwarf_dieoffset(&child);
+		if (dwarf_tag(&child) == DW_TAG_subprogram)
+			add_ranges(index, &child, list);
+		add_functions(index, &child, depth + 1, reached, list);
+	} while (dwarf_siblingof(&child, &child) == 0);
+}
+
+static Dwarf_Die *find_function(struct source_index *index, Dwarf_Die *unit, uint64_t address)
+{
+	void **place = table_insert_pointer(index->arena, &index->functions, unit->addr);
+	if (!*place) {
+		*place = ARENA_NEW(index->arena, struct range_list);
+		add_functions(index, unit, 0, &(Dwarf_Off){ 0 }, *place);
+		sort_ranges(*place);
+	}
+	return find_range(*place, address);
+}
+
+static bool enter_scope(Dwarf_Die *scope, uint64_t address)
+{
+	Dwarf_Die child;
+	if (dwarf_child(scope, &child) != 0)
+		return false;
+	do {
+		if (dwarf_haspc(&child, address) == 1) {
+			*scope = child;
+			return true;
+		}
+	} while (dwarf_siblingof(&child, &child) == 0);
+	return false;
+}
+
+static const char *text_of(Dwarf_Die *entry, unsigned name)
+{
+	Dwarf_Attribute attribute;
+	return dwarf_formstring(dwarf_attr_integrate(entry, name, &attribute));
+}
+
+static uint64_t number_of(Dwarf_Die *entry, unsigned name)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word number = 0;
+	dwarf_formudata(dwarf_attr(entry, name, &attribute), &number);
+	return number;
+}
+
+static const char *name_of(struct arena *arena, Dwarf_Die *function)
+{
+	const char *symbol = text_of(function, DW_AT_linkage_name);
+	const char *name = symbol ? demangle(arena, symbol, true) : NULL;
+	if (!name)
+		name = text_of(function, DW_AT_name);
+	return arena_string(arena, name ? name : "?");
+}
+
+static const char *whole_path(struct arena *arena, Dwarf_Die *unit, const char *file)
+{
+	const char *folder = text_of(unit, DW_AT_comp_dir);
+	if (file && *file != '/' && folder && *folder == '/')
+		return arena_printf(arena, "%s/%s", folder, file);
+	return file ? arena_string(arena, file) : NULL;
+}
+
+static struct source_place place_of_call(struct arena *arena, Dwarf_Die *unit, Dwarf_Die *call)
+{
+	Dwarf_Files *files;
+	const char *file = NULL;
+	if (dwarf_getsrcfiles(unit, &files, NULL) == 0)
+		file = dwarf_filesrc(files, number_of(call, DW_AT_call_file), NULL, NULL);
+	return (struct source_place){ .file = whole_path(arena, unit, file),
+				      .line = number_of(call, DW_AT_call_line) };
+}
+
+static struct source_place place_of_instruction(struct arena *arena, Dwarf_Die *unit,
+						uint64_t address)
+{
+	int number = 0;
+	Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, address) : NULL;
+	if (!line || dwarf_lineno(line, &number) != 0)
+		return (struct source_place){ 0 };
+	return (struct source_place){
+		.file = whole_path(arena, unit, dwarf_linesrc(line, NULL, NULL)), .line = number
+	};
+}
+
+const struct source_places *source_index_find(struct source_index *index, uint64_t address)
+{
+	struct arena *arena = index->arena;
+	void **cached = table_insert(arena, &index->places, &address, sizeof(address));
+	if (*cached)
+		return *cached;
+	struct source_places *places = *cached = ARENA_NEW(arena, struct source_places);
+	Dwarf_Die *unit = find_range(&index->units, address);
+	Dwarf_Die *function = unit ? find_function(index, unit, address) : NULL;
+	Dwarf_Die calls[DEEPEST_SCOPE];
+	size_t count = 0;
+	if (function) {
+		Dwarf_Die scope = *function;
+		for (int depth = 0; depth < DEEPEST_SCOPE && enter_scope(&scope, address); depth++)
+			if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
+				calls[count++] = scope;
+	}
+	VECTOR_PUSH(arena, *places, place_of_instruction(arena, unit, address));
+	while (count--) {
+		VECTOR_LAST(*places).inlined = name_of(arena, &calls[count]);
+		VECTOR_PUSH(arena, *places, place_of_call(arena, unit, &calls[count]));
+	}
+	return places;
+}

@@ -1,0 +1,82 @@
+/* Naming code that has no symbol, but is known by what it does. */
+#include "runtime/symbols/names.h"
+
+enum {
+	LONGEST_START = 96, /* up to its last call */
+	JUMP_SIZE = 6,
+};
+
+/* Returns the slot that a PLT entry jumps through, or 0. */
+static uint64_t find_slot(const struct elf_file *file, uint64_t entry, uint64_t size)
+{
+	const uint8_t *code = elf_file_bytes(file, entry, size);
+	size_t at =
+		code && size > 8 && memcmp(code, "\xf3\x0f\x1e\xfa", 4) == 0 ? 4 : 0; /* endbr64 */
+	at += code && code[at] == 0xf2;                                               /* bnd */
+	if (!code || memcmp(code + at, "\xff\x25", 2) != 0)
+		return 0;
+	int32_t distance;
+	memcpy(&distance, code + at + 2, sizeof(distance));
+	return entry + at + JUMP_SIZE + distance;
+}
+
+static const char *name_of_target(struct elf_file *file, size_t symbols,
+				  const GElf_Rela *relocation)
+{
+	if (GELF_R_TYPE(relocation->r_info) == R_X86_64_IRELATIVE) {
+		const struct elf_symbol *chooser = elf_file_symbol_at(file, relocation->r_addend);
+		return chooser ? chooser->name : NULL;
+	}
+	GElf_Shdr header;
+	GElf_Sym symbol;
+	Elf_Scn *section = elf_getscn(file->elf, symbols);
+	if (!gelf_getshdr(section, &header) ||
+	    !gelf_getsym(elf_getdata(section, NULL), GELF_R_SYM(relocation->r_info), &symbol))
+		return NULL;
+	return elf_strptr(file->elf, header.sh_link, symbol.st_name);
+}
+
+static const char *name_of_slot(struct elf_file *file, uint64_t slot, const char *section_name)
+{
+	GElf_Shdr header;
+	GElf_Rela relocation;
+	Elf_Scn *section = elf_file_section(file, section_name, &header);
+	Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+	for (int index = 0; data && gelf_getrela(data, index, &relocation); index++)
+		if (relocation.r_offset == slot)
+			return name_of_target(file, header.sh_link, &relocation);
+	return NULL;
+}
+
+static void name_linkage(struct elf_file *file, const char *section_name, struct frame_name *name)
+{
+	GElf_Shdr header;
+	if (!elf_file_section(file, section_name, &header) ||
+	    name->linked - header.sh_addr >= header.sh_size)
+		return;
+	uint64_t size = header.sh_entsize == 8 || header.sh_addralign == 8 ? 8 : 16;
+	uint64_t offset = (name->linked - header.sh_addr) % size;
+	uint64_t slot = find_slot(file, name->linked - offset, size);
+	const char *target = slot ? name_of_slot(file, slot, ".rela.plt") : NULL;
+	if (slot && !target)
+		target = name_of_slot(file, slot, ".rela.dyn");
+	if (!target || !*target)
+		return;
+	const char *demangled = demangle(file->arena, target, true);
+	name->symbol = arena_printf(file->arena, "%s@plt", demangled ? demangled : target);
+	name->offset = offset;
+	name->size = size;
+}
+
+void name_unnamed_code(struct elf_file *file, bool is_return, struct frame_name *name)
+{
+	uint64_t entry = file->header.e_entry;
+	if (is_return && entry && name->linked - entry - 1 < LONGEST_START) {
+		name->symbol = "_start";
+		name->offset = name->linked - entry;
+	} else if (!is_return && file->header.e_machine == EM_X86_64) {
+		name_linkage(file, ".plt", name);
+		name_linkage(file, ".plt.sec", name);
+		name_linkage(file, ".plt.got", name);
+	}
+}

@@ -1,0 +1,4 @@
+libruntime_a_SOURCES += \
+	runtime/system/log.c runtime/system/log.h \
+	runtime/system/machine.c runtime/system/machine.h \
+	runtime/system/signals.c runtime/system/signals.h

@@ -1,0 +1,211 @@
+#include "runtime/system/machine.h"
+
+#include "common/kernel/kernel_files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/capability.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define INITIAL_PID_NAMESPACE_INODE 0xeffffffcU
+#define KERNEL_ENOTSUPP 524
+
+uint64_t read_clock(clockid_t clock)
+{
+	struct timespec time;
+	clock_gettime(clock, &time);
+	return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
+}
+
+struct timespec as_timespec(uint64_t nanoseconds)
+{
+	return (struct timespec){ (time_t)(nanoseconds / SECOND), (long)(nanoseconds % SECOND) };
+}
+
+void sleep_for(uint64_t nanoseconds)
+{
+	struct timespec length = as_timespec(nanoseconds);
+	nanosleep(&length, NULL);
+}
+
+bool read_short_file(const char *path, char *text, size_t size)
+{
+	int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+	if (descriptor < 0)
+		return false;
+	ssize_t length = read(descriptor, text, size - 1);
+	close(descriptor);
+	text[length > 0 ? length : 0] = '\0';
+	return length >= 0;
+}
+
+/* Reads the next range of a list such as "0-3,8". */
+static bool next_range(char **cursor, long *first, long *last)
+{
+	char *end;
+	*first = *last = strtol(*cursor, &end, 10);
+	if (end == *cursor)
+		return false;
+	if (*end == '-')
+		*last = strtol(end + 1, &end, 10);
+	*cursor = end + (*end == ',');
+	return true;
+}
+
+unsigned possible_cpu_count(void)
+{
+	char text[4096], *cursor = text;
+	if (!read_short_file("/sys/devices/system/cpu/possible", text, sizeof(text)))
+		return (unsigned)sysconf(_SC_NPROCESSORS_CONF);
+	long count = 0;
+	for (long first, last; next_range(&cursor, &first, &last);)
+		count += last - first + 1;
+	return (unsigned)count;
+}
+
+struct number_list online_cpus(struct arena *arena)
+{
+	struct number_list cpus = { 0 };
+	char text[4096], *cursor = text;
+	if (!read_short_file("/sys/devices/system/cpu/online", text, sizeof(text)))
+		snprintf(text, sizeof(text), "0-%ld", sysconf(_SC_NPROCESSORS_ONLN) - 1);
+	for (long first, last; next_range(&cursor, &first, &last);)
+		for (long cpu = first; cpu <= last; cpu++)
+			VECTOR_PUSH(arena, cpus, (int)cpu);
+	return cpus;
+}
+
+/* The lowest limit of our control group and those above it. */
+static uint64_t control_group_limit(void)
+{
+	uint64_t lowest = UINT64_MAX;
+	char groups[4096];
+	char *group = read_short_file("/proc/self/cgroup", groups, sizeof(groups))
+			      ? strstr(groups, "0::/")
+			      : NULL;
+	if (!group)
+		return lowest;
+	group += strlen("0::");
+	for (char *end = strchrnul(group, '\n'); end; end = strrchr(group, '/')) {
+		char path[PATH_MAX], text[32];
+		*end = '\0';
+		snprintf(path, sizeof(path), "/sys/fs/cgroup%s/memory.max", group);
+		uint64_t limit =
+			read_short_file(path, text, sizeof(text)) ? strtoull(text, NULL, 10) : 0;
+		if (limit && limit < lowest)
+			lowest = limit;
+	}
+	return lowest;
+}
+
+uint64_t available_memory(void)
+{
+	char text[512];
+	const char *line = read_short_file("/proc/meminfo", text, sizeof(text))
+				   ? strstr(text, "MemAvailable:")
+				   : NULL;
+	uint64_t available =
+		line ? strtoull(line + strlen("MemAvailable:"), NULL, 10) << 10 : UINT64_MAX;
+	uint64_t limit = control_group_limit();
+	return limit < available ? limit : available;
+}
+
+bool has_capability(int capability)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
+	return syscall(SYS_capget, &header, sets) == 0 &&
+	       (sets[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability));
+}
+
+bool kernel_hides_its_memory(void)
+{
+	char text[128];
+	return read_short_file("/sys/kernel/security/lockdown", text, sizeof(text)) &&
+	       strstr(text, "[confidentiality]");
+}
+
+bool in_initial_pid_namespace(void)
+{
+	struct stat status;
+	return stat("/proc/self/ns/pid", &status) == 0 &&
+	       status.st_ino == INITIAL_PID_NAMESPACE_INODE;
+}
+
+struct number_list threads_of(struct arena *arena, int pid)
+{
+	struct number_list threads = { 0 };
+	DIR *folder = opendir(arena_printf(arena, "/proc/%d/task", pid));
+	if (!folder)
+		return threads;
+	for (struct dirent *entry; (entry = readdir(folder));)
+		if (entry->d_name[0] != '.')
+			VECTOR_PUSH(arena, threads, (int)strtol(entry->d_name, NULL, 10));
+	closedir(folder);
+	return threads;
+}
+
+static void add_children(struct arena *arena, int pid, struct number_list *processes)
+{
+	struct number_list threads = threads_of(arena, pid);
+	char *word = NULL;
+	size_t capacity = 0;
+	VECTOR_EACH (thread, threads) {
+		FILE *file =
+			fopen(arena_printf(arena, "/proc/%d/task/%d/children", pid, *thread), "re");
+		if (!file)
+			continue;
+		while (getdelim(&word, &capacity, ' ', file) > 1)
+			VECTOR_PUSH(arena, *processes, (int)strtol(word, NULL, 10));
+		fclose(file);
+	}
+	free(word);
+}
+
+struct number_list descendants_of(struct arena *arena, int pid)
+{
+	struct number_list found = { 0 };
+	add_children(arena, pid, &found);
+	for (size_t index = 0; index < found.count; index++)
+		add_children(arena, found.items[index], &found);
+	return found;
+}
+
+void find_kernel_symbols(const char *const *names, size_t count, uint64_t *addresses)
+{
+	struct arena *arena = arena_create();
+	const char *why;
+	const struct kernel_symbol_list *symbols =
+		count ? kernel_symbols_read(arena, "/proc/kallsyms", &why) : NULL;
+	for (size_t index = 0; index < count; index++) {
+		const struct kernel_symbol *symbol =
+			symbols ? kernel_symbol_named(symbols, names[index], NULL) : NULL;
+		addresses[index] = symbol ? symbol->address : 0;
+	}
+	arena_destroy(arena);
+}
+
+const char *describe_error(int error)
+{
+	return strerror(error == KERNEL_ENOTSUPP ? EOPNOTSUPP : error);
+}
+
+static void close_descriptor(void *descriptor)
+{
+	close(*(int *)descriptor);
+}
+
+int close_with_arena(struct arena *arena, int descriptor)
+{
+	if (descriptor >= 0)
+		arena_defer(arena, close_descriptor,
+			    arena_copy(arena, &descriptor, sizeof(descriptor)));
+	return descriptor;
+}

@@ -1,0 +1,52 @@
+/* machine.h - facts about the machine and this process, none of which takes a BPF system call. */
+#ifndef BPFTAP_MACHINE_H
+#define BPFTAP_MACHINE_H
+#include "common/base/vector.h"
+
+#include <stdbool.h>
+#include <time.h>
+
+#define MILLISECOND UINT64_C(1000000)
+#define SECOND UINT64_C(1000000000)
+#define NO_DEADLINE UINT64_MAX
+
+struct number_list {
+	VECTOR_FIELDS(int);
+};
+
+/* In nanoseconds. */
+uint64_t read_clock(clockid_t clock);
+static inline uint64_t now(void)
+{
+	return read_clock(CLOCK_MONOTONIC);
+}
+struct timespec as_timespec(uint64_t nanoseconds);
+void sleep_for(uint64_t nanoseconds);
+
+/* Reads the start of a small file as a string.  False if it cannot be read. */
+bool read_short_file(const char *path, char *text, size_t size);
+
+unsigned possible_cpu_count(void);
+struct number_list online_cpus(struct arena *arena);
+
+/* Bytes that can be had without swapping, within the limits of our control group. */
+uint64_t available_memory(void);
+
+bool has_capability(int capability);
+bool kernel_hides_its_memory(void);
+bool in_initial_pid_namespace(void);
+
+/* Empty if the process is gone. */
+struct number_list threads_of(struct arena *arena, int pid);
+struct number_list descendants_of(struct arena *arena, int pid);
+
+/* Sets each of ADDRESSES from /proc/kallsyms: 0 if the symbol is missing or addresses are hidden.
+ */
+void find_kernel_symbols(const char *const *names, size_t count, uint64_t *addresses);
+
+/* As strerror(), and also for the kernel's internal codes that BPF lets out. */
+const char *describe_error(int error);
+
+/* Has the arena close DESCRIPTOR, which is returned. */
+int close_with_arena(struct arena *arena, int descriptor);
+#endif

@@ -1,0 +1,144 @@
+/* plan.h - what placement decides, for the code generator: where each handler runs, which handlers
+ * share a program, how long each string can be, and how each global is shared. */
+#ifndef BPFTAP_PLAN_H
+#define BPFTAP_PLAN_H
+#include "translator/tree/site.h"
+
+enum side {
+	SIDE_KERNEL,
+	SIDE_INTERPRETER,
+	SIDE_COUNT
+};
+
+/* What running a piece of the script may do, its callees included. */
+enum effect {
+	EFFECT_ACTS = 1 << 0, /* prints, changes a global, or the like */
+	EFFECT_USES_GLOBALS = 1 << 1,
+	EFFECT_RAISES = 1 << 2, /* or leaves the handler in another abrupt way */
+	EFFECT_READS_TASK = 1 << 3,
+	EFFECT_PERISHABLE = 1 << 4, /* reads what the interpreter would be too late for */
+	EFFECT_VARIES = 1 << 5,     /* clocks and random numbers */
+	EFFECT_NEEDS_INTERPRETER = 1 << 6,
+	EFFECT_LOOPS = 1 << 7, /* or recurses */
+	EFFECT_KEEPS_STATE = 1 << 8,
+	EFFECT_CATCHES_TEXT = 1 << 9,
+	EFFECT_NEEDS_REGISTERS = 1 << 10,
+	EFFECT_MAY_NEED_PAGE = 1 << 11,
+	/* These two do not pass from a function to its caller. */
+	EFFECT_ASSIGNS_LOCAL = 1 << 12,
+	EFFECT_LEAVES = 1 << 13, /* next or return */
+};
+
+/* What is known of every value that a variable, key position or function result can hold. */
+struct value_facts {
+	unsigned longest; /* in characters */
+	unsigned growths;
+	unsigned refers; /* a bit for each side where it may hold a reference */
+	bool not_thread; /* it may be something other than the current thread's id */
+};
+
+struct variable_plan {
+	struct value_facts value;
+	struct value_facts *keys;
+
+	/* Locals. */
+	bool is_assigned;
+	bool starts_unset; /* it may be read before it is assigned */
+	bool in_function;
+	bool is_measured; /* by strlen(), so it is cut like a global, and the two agree */
+	unsigned mark;    /* for any one pass */
+
+	/* Globals. */
+	uint32_t index; /* in the module */
+	enum sharing sharing;
+	int lock;           /* a number below plan.lock_count, or MODULE_NONE */
+	int generation_bit; /* or MODULE_NONE */
+	bool is_iterated;
+	bool is_read_unlocked; /* while others may delete its elements */
+	bool is_thread_keyed;  /* no two threads touch one element */
+	unsigned extractors;   /* a bit for each enum extractor in use */
+};
+
+struct function_list {
+	VECTOR_FIELDS(struct function *);
+};
+
+struct function_plan {
+	struct function_list callees; /* one for each call, and the overload that `next` reaches */
+	unsigned call_count;
+	unsigned cycle;  /* the same for functions that call each other; 0 unless it recurses */
+	unsigned height; /* the longest chain of calls from it, without going round a cycle */
+	uint64_t size;   /* in nodes, were every call inlined */
+	unsigned effects[SIDE_COUNT];
+	struct value_facts result;
+	unsigned mark, visits, lowest; /* for any one pass */
+};
+
+/* After merging, one handler stands for all that differ from it only in their literals. */
+struct handler_plan {
+	enum side side;
+	struct site_list rows; /* in the order of the operands of EXPRESSION_SITE_VALUE */
+
+	/* The rest of a split handler, and the locals that it is sent. */
+	bool is_rest;
+	bool exits; /* it is sure to, so events stop as soon as it is sent */
+	struct variable_list arguments;
+	uint32_t program; /* in the module, once generated */
+
+	int lock;
+	struct expression *stripe; /* which word of a striped lock it takes; or NULL */
+	struct variable_list
+		snapshots; /* changing scalars that it reads once, instead of locking */
+	VECTOR(struct module_access) accesses;
+};
+
+struct handler_list {
+	VECTOR_FIELDS(struct handler *);
+};
+
+/* A program runs its rounds in order, and in each round one handler at most.  With a selector, that
+ * is the handler with a row for the selector's value.  Without, a round has just one handler, and
+ * its row is the cookie: the index of the event. */
+struct program_plan {
+	struct site_list events;
+	struct expression *selector; /* or NULL */
+	VECTOR(struct handler_list) rounds;
+	struct program_plan *companion; /* runs first, to fault strings in; or NULL */
+	bool sleeps;
+};
+
+enum {
+	LOCK_STRIPE_BITS = 14
+};
+
+struct plan {
+	unsigned string_size; /* of text that is stored, compared or measured; with the NUL */
+	unsigned text_size;   /* of any other */
+	struct function_list functions; /* callees first */
+	struct handler_list handlers;   /* those of the programs, then the rests */
+	VECTOR(struct program_plan *) programs;
+	struct table property_lengths; /* the longest text of each site property */
+	unsigned lock_count;
+	bool *is_striped; /* by lock */
+	unsigned marks;   /* the last one handed out; also labels scopes */
+};
+
+/* Whether it is in the user's script, and not in a tapset. */
+static inline bool is_users(const struct location *location)
+{
+	return location && location->source && !location->source->is_library;
+}
+
+static inline bool is_empty_literal(const struct expression *expression)
+{
+	return expression->kind == EXPRESSION_STRING && !expression->text[0];
+}
+
+static inline int64_t array_capacity(const struct translation *translation,
+				     const struct variable *array)
+{
+	return array->declared_size ? array->declared_size
+				    : translation->settings->limits.map_entries;
+}
+
+#endif

@@ -1,0 +1,485 @@
+/* values.c - follows values through the script, to learn how long each string can get, which may
+ * hold a reference, and which numbers are the current thread's id.  The order of statements is
+ * ignored, except to find the locals that need no initial value. */
+#include "translator/analysis/values.h"
+#include "common/module/format.h"
+
+enum {
+	EVERY_SIDE = (1 << SIDE_COUNT) - 1,
+	LONGEST_NUMBER = 23, /* "%#o" */
+	GROWTHS_BEFORE_WIDENING = 16,
+};
+
+static unsigned smaller(uint64_t first, uint64_t second)
+{
+	return (unsigned)(first < second ? first : second);
+}
+
+static unsigned larger(unsigned first, unsigned second)
+{
+	return first > second ? first : second;
+}
+
+bool text_refers(const struct expression *expression, enum side side)
+{
+	if (expression->type != TYPE_STRING)
+		return false;
+	switch (expression->kind) {
+	case EXPRESSION_VARIABLE:
+	case EXPRESSION_ELEMENT:
+		return expression->variable->plan->value.refers >> side & 1;
+	case EXPRESSION_CALL:
+		return expression->function->plan->result.refers >> side & 1;
+	case EXPRESSION_SITE_VALUE:
+		return false;
+	case EXPRESSION_INTRINSIC:
+		if (expression->intrinsic->flags & ROUTINE_GIVES_REFERENCE)
+			return true;
+		/* The interpreter makes a reference of a long text that it has made from one. */
+		if (expression->intrinsic->flags & ROUTINE_KEEPS_STATE)
+			return side == SIDE_INTERPRETER && expression->number;
+		if (expression->intrinsic->flags & ROUTINE_INSPECTS && side == SIDE_KERNEL)
+			return false;
+		break;
+	default:
+		break;
+	}
+	VECTOR_EACH (operand, expression->operands)
+		if (text_refers(*operand, side))
+			return true;
+	return false;
+}
+
+bool is_thread_id(const struct expression *expression)
+{
+	if (expression->kind == EXPRESSION_VARIABLE)
+		return !expression->variable->is_global &&
+		       !expression->variable->plan->value.not_thread;
+	if (expression->kind == EXPRESSION_CALL)
+		return !expression->function->plan->result.not_thread;
+	return expression->kind == EXPRESSION_INTRINSIC &&
+	       expression->intrinsic->kind == INTRINSIC_THREAD_ID;
+}
+
+/* The length once any reference has been expanded. */
+static unsigned expanded_longest(const struct plan *plan, const struct expression *expression)
+{
+	return text_refers(expression, SIDE_INTERPRETER) ? plan->text_size
+							 : text_longest(plan, expression);
+}
+
+static unsigned piece_longest(const struct plan *plan, const struct format_piece *piece,
+			      const struct expression *argument)
+{
+	if (piece->width == FORMAT_FROM_ARGUMENT || piece->conversion == 'm' ||
+	    piece->conversion == 'M')
+		return plan->text_size;
+	unsigned width = piece->width == FORMAT_ABSENT ? 0 : (unsigned)piece->width;
+	if (piece->conversion != 's') {
+		if (piece->precision == FORMAT_FROM_ARGUMENT)
+			return plan->text_size;
+		unsigned own = piece->conversion == 'c' ? 4 : LONGEST_NUMBER;
+		return larger(larger(width, own), (unsigned)(piece->precision + 3));
+	}
+	if (piece->width == FORMAT_ABSENT && piece->precision == FORMAT_ABSENT)
+		return text_longest(plan, argument);
+	return larger(width, smaller(expanded_longest(plan, argument), (unsigned)piece->precision));
+}
+
+static uint64_t print_longest(const struct plan *plan, const struct expression *print)
+{
+	struct expression **argument = print->operands.items;
+	if (print->operands.count && argument[0]->kind == EXPRESSION_HISTOGRAM)
+		return plan->text_size;
+	uint64_t longest = 0;
+	struct format_piece piece;
+	for (const char *cursor = print->text; format_next(&cursor, &piece) == FORMAT_PIECE;) {
+		if (!piece.conversion) {
+			longest += piece.length;
+			continue;
+		}
+		argument += (piece.width == FORMAT_FROM_ARGUMENT) +
+			    (piece.precision == FORMAT_FROM_ARGUMENT);
+		longest += piece_longest(plan, &piece, *argument++);
+	}
+	return longest;
+}
+
+static unsigned longest_name(const char *rows)
+{
+	unsigned longest = 0;
+	for (const char *name = strchr(rows, '='); name; name = strchr(name + 1, '='))
+		longest = larger(longest, strcspn(name + 1, " \t\n"));
+	return longest;
+}
+
+static unsigned longest_property(const struct plan *plan, const char *name)
+{
+	const unsigned *longest = table_find_name(&plan->property_lengths, name);
+	return longest ? *longest : 0;
+}
+
+static uint64_t intrinsic_longest(const struct plan *plan, const struct expression *call)
+{
+	struct expression **arguments = call->operands.items;
+	switch (call->intrinsic->kind) {
+	case INTRINSIC_SITE_TEXT:
+		return longest_property(plan, arguments[0]->text);
+	case INTRINSIC_NAME_OF:
+		return longest_name(arguments[1]->text);
+	case INTRINSIC_READ_KERNEL_TEXT:
+	case INTRINSIC_READ_USER_TEXT:
+	case INTRINSIC_READ_USER_LONG_TEXT: {
+		bool is_long = call->intrinsic->kind == INTRINSIC_READ_USER_LONG_TEXT;
+		unsigned most = (is_long ? plan->text_size : plan->string_size) - 1;
+		if (arguments[1]->kind != EXPRESSION_NUMBER)
+			return most;
+		return arguments[1]->number < 0 ? 0 : smaller(most, arguments[1]->number);
+	}
+	default:
+		break;
+	}
+	if (call->intrinsic->longest == LONGEST_UNBOUNDED)
+		return plan->text_size;
+	if (call->intrinsic->longest != LONGEST_AS_FIRST)
+		return (uint64_t)call->intrinsic->longest;
+	while ((*arguments)->type != TYPE_STRING)
+		arguments++;
+	return expanded_longest(plan, *arguments);
+}
+
+static uint64_t unlimited_longest(const struct plan *plan, const struct expression *expression)
+{
+	struct expression **operands = expression->operands.items;
+	switch (expression->kind) {
+	case EXPRESSION_STRING:
+		return strlen(expression->text);
+	case EXPRESSION_VARIABLE:
+	case EXPRESSION_ELEMENT:
+		return expression->variable->plan->value.longest;
+	case EXPRESSION_CALL:
+		return expression->function->plan->result.longest;
+	case EXPRESSION_PRINT:
+		return print_longest(plan, expression);
+	case EXPRESSION_INTRINSIC:
+		return intrinsic_longest(plan, expression);
+	case EXPRESSION_BINARY:
+	case EXPRESSION_ASSIGN:
+		if (expression->operation == OPERATOR_NONE)
+			return text_longest(plan, operands[1]);
+		return text_longest(plan, operands[0]) + text_longest(plan, operands[1]);
+	default: {
+		unsigned longest = 0;
+		VECTOR_EACH (operand, expression->operands)
+			longest = larger(longest, text_longest(plan, *operand));
+		return longest;
+	}
+	}
+}
+
+unsigned text_longest(const struct plan *plan, const struct expression *expression)
+{
+	if (expression->type != TYPE_STRING)
+		return 0;
+	return smaller(unlimited_longest(plan, expression), plan->text_size - 1);
+}
+
+/* Values move from an expression, or else from other facts, to a place. */
+struct flow {
+	struct value_facts *into;
+	const struct variable *variable; /* whose value or key it is; NULL for a result */
+	bool is_shared;                  /* what one side puts there, the other may find */
+	const struct expression *expression;
+	const struct value_facts *facts;
+};
+
+struct tracing {
+	struct arena *arena;
+	struct plan *plan;
+	struct function *function;
+	VECTOR(struct flow) flows;
+	struct variable_list set; /* locals that are sure to have a value here; their mark is 1 */
+
+	/* What tokenize() and `=~` keep, and the calls that give parts of it.  The `number` of each
+	 * becomes 1 if that may have come from a reference. */
+	struct value_facts kept;
+	struct expression_list readers_of_kept;
+};
+
+static void flow_into(struct tracing *tracing, struct variable *variable,
+		      const struct expression *expression, const struct value_facts *facts)
+{
+	VECTOR_PUSH(tracing->arena, tracing->flows,
+		    (struct flow){
+			    .into = &variable->plan->value,
+			    .variable = variable,
+			    .is_shared = !variable->plan->in_function,
+			    .expression = expression,
+			    .facts = facts,
+		    });
+}
+
+static void flow_into_result(struct tracing *tracing, const struct expression *expression,
+			     const struct value_facts *facts)
+{
+	VECTOR_PUSH(
+		tracing->arena, tracing->flows,
+		(struct flow){ &tracing->function->plan->result, NULL, false, expression, facts });
+}
+
+static void assign(struct tracing *tracing, const struct expression *place,
+		   const struct expression *expression, const struct value_facts *facts)
+{
+	place->variable->plan->is_assigned = true;
+	flow_into(tracing, place->variable, expression, facts);
+}
+
+static const struct value_facts *any_value(struct tracing *tracing, unsigned longest,
+					   unsigned refers)
+{
+	struct value_facts *facts = ARENA_NEW(tracing->arena, struct value_facts);
+	*facts = (struct value_facts){ .longest = longest, .refers = refers, .not_thread = true };
+	return facts;
+}
+
+static void keep(struct tracing *tracing, struct expression *call)
+{
+	if (call->operands.count)
+		VECTOR_PUSH(tracing->arena, tracing->flows,
+			    (struct flow){ &tracing->kept, .expression = call->operands.items[0] });
+	if (call->type == TYPE_STRING)
+		VECTOR_PUSH(tracing->arena, tracing->readers_of_kept, call);
+}
+
+static bool trace_expression(struct expression *expression, void *data)
+{
+	struct tracing *tracing = data;
+	struct expression **operands = expression->operands.items;
+	switch (expression->kind) {
+	case EXPRESSION_VARIABLE:
+		if (!expression->variable->is_global && !expression->variable->plan->mark) {
+			expression->variable->plan->starts_unset = true;
+			expression->variable->plan->value.not_thread = true;
+		}
+		break;
+	case EXPRESSION_ELEMENT:
+	case EXPRESSION_IN:
+		/* Lookups count too: a key that was cut to fit could find another's element. */
+		for (size_t index = 0; index < expression->operands.count; index++)
+			VECTOR_PUSH(tracing->arena, tracing->flows,
+				    (struct flow){ &expression->variable->plan->keys[index],
+						   expression->variable, true, operands[index],
+						   NULL });
+		break;
+	case EXPRESSION_ASSIGN:
+	case EXPRESSION_PRE_INCREMENT:
+	case EXPRESSION_POST_INCREMENT:
+		assign(tracing, operands[0],
+		       expression->operation == OPERATOR_NONE ? operands[1] : expression, NULL);
+		break;
+	case EXPRESSION_MATCH:
+		keep(tracing, expression);
+		break;
+	case EXPRESSION_INTRINSIC:
+		if (expression->intrinsic->flags & ROUTINE_KEEPS_STATE)
+			keep(tracing, expression);
+		if (expression->intrinsic->kind == INTRINSIC_MEASURE &&
+		    operands[0]->kind == EXPRESSION_VARIABLE &&
+		    is_users(operands[0]->variable->location))
+			operands[0]->variable->plan->is_measured = true;
+		break;
+	case EXPRESSION_CALL:
+		for (struct function *callee = expression->function; callee;
+		     callee = callee->next_overload)
+			for (size_t index = 0; index < expression->operands.count; index++)
+				flow_into(tracing, callee->parameters.items[index], operands[index],
+					  NULL);
+		break;
+	default:
+		break;
+	}
+	return expression->kind != EXPRESSION_SITE_VALUE;
+}
+
+static void trace(struct tracing *tracing, struct expression *expression)
+{
+	visit_expression(expression, &(struct visitor){ trace_expression, NULL, tracing });
+}
+
+static void mark_set(struct tracing *tracing, struct variable *variable)
+{
+	if (!variable->is_global && !variable->plan->mark) {
+		variable->plan->mark = 1;
+		VECTOR_PUSH(tracing->arena, tracing->set, variable);
+	}
+}
+
+static void unmark_down_to(struct tracing *tracing, size_t count)
+{
+	while (tracing->set.count > count)
+		tracing->set.items[--tracing->set.count]->plan->mark = 0;
+}
+
+static void trace_whole(struct tracing *tracing, struct expression *expression)
+{
+	if (!expression || expression->kind != EXPRESSION_ASSIGN ||
+	    expression->operation != OPERATOR_NONE ||
+	    expression->operands.items[0]->kind != EXPRESSION_VARIABLE) {
+		trace(tracing, expression);
+		return;
+	}
+	struct expression **operands = expression->operands.items;
+	trace(tracing, operands[1]);
+	assign(tracing, operands[0], operands[1], NULL);
+	mark_set(tracing, operands[0]->variable);
+}
+
+static void bind_loop_variables(struct tracing *tracing, const struct statement *statement)
+{
+	const struct foreach_loop *loop = statement->loop;
+	const struct variable_plan *array = statement->expression->kind == EXPRESSION_HISTOGRAM
+						    ? NULL
+						    : statement->expression->variable->plan;
+	for (size_t index = 0; index <= loop->keys.count; index++) {
+		bool is_key = index < loop->keys.count;
+		const struct expression *place = is_key ? loop->keys.items[index] : loop->value;
+		if (!place)
+			continue;
+		assign(tracing, place, NULL, any_value(tracing, 0, 0));
+		if (array)
+			assign(tracing, place, NULL, is_key ? &array->keys[index] : &array->value);
+		mark_set(tracing, place->variable);
+	}
+}
+
+static void trace_statement(struct tracing *tracing, struct statement *statement)
+{
+	if (!statement)
+		return;
+	struct expression *expression = statement->expression;
+	trace_whole(tracing, statement->initial);
+	if (statement->kind == STATEMENT_EXPRESSION)
+		trace_whole(tracing, expression);
+	else if (statement->kind != STATEMENT_TRY)
+		trace(tracing, expression);
+	trace(tracing, statement->step);
+	if (statement->kind == STATEMENT_RETURN && expression)
+		flow_into_result(tracing, expression, NULL);
+	if (statement->kind == STATEMENT_DELETE)
+		assign(tracing, expression, NULL, any_value(tracing, 0, 0));
+	if (statement->kind == STATEMENT_SPLIT)
+		VECTOR_EACH (argument, statement->rest->plan->arguments)
+			(*argument)->plan->starts_unset |= !(*argument)->plan->mark;
+	VECTOR_EACH (child, statement->statements)
+		trace_statement(tracing, *child);
+
+	size_t set_before = tracing->set.count;
+	if (statement->loop)
+		bind_loop_variables(tracing, statement);
+	trace_statement(tracing, statement->body);
+	unmark_down_to(tracing, set_before);
+	if (statement->kind == STATEMENT_TRY && expression) {
+		assign(tracing, expression, NULL, any_value(tracing, tracing->plan->text_size, 0));
+		mark_set(tracing, expression->variable);
+	}
+	trace_statement(tracing, statement->alternative);
+	unmark_down_to(tracing, set_before);
+}
+
+static void trace_body(struct tracing *tracing, struct statement *body,
+		       struct variable_list parameters)
+{
+	VECTOR_EACH (parameter, parameters)
+		mark_set(tracing, *parameter);
+	trace_statement(tracing, body);
+	unmark_down_to(tracing, 0);
+}
+
+static void trace_function(struct tracing *tracing, struct function *function)
+{
+	tracing->function = function;
+	trace_body(tracing, function->body, function->parameters);
+	if (!function->body)
+		flow_into_result(tracing, NULL, any_value(tracing, tracing->plan->text_size, 0));
+	if (function->next_overload)
+		flow_into_result(tracing, NULL, &function->next_overload->plan->result);
+	const struct statement *last = function->body;
+	while (last && last->kind == STATEMENT_BLOCK && last->statements.count)
+		last = VECTOR_LAST(last->statements);
+	if (!last || last->kind != STATEMENT_RETURN)
+		function->plan->result.not_thread = true;
+}
+
+/* Returns whether that taught us something. */
+static bool follow(const struct plan *plan, const struct flow *flow)
+{
+	struct value_facts found = flow->facts ? *flow->facts : (struct value_facts){ 0 };
+	if (flow->expression) {
+		found.longest = text_longest(plan, flow->expression);
+		found.not_thread = !is_thread_id(flow->expression);
+		for (enum side side = 0; side < SIDE_COUNT; side++)
+			found.refers |= (unsigned)text_refers(flow->expression, side) << side;
+	}
+	if (found.refers && flow->is_shared)
+		found.refers = EVERY_SIDE;
+
+	bool is_capped =
+		flow->variable && (flow->variable->is_global || flow->variable->plan->is_measured);
+	unsigned most = (is_capped ? plan->string_size : plan->text_size) - 1;
+	struct value_facts *into = flow->into;
+	/* A key is replaced by its text if that fits in its words: see references_make_canonical().
+	 */
+	if ((found.refers | into->refers) && flow->variable && flow->variable->is_global)
+		found.longest = larger(found.longest, into->longest) | 7;
+	bool grows = smaller(found.longest, most) > into->longest;
+	bool changes = grows || found.refers & ~into->refers || found.not_thread > into->not_thread;
+	if (grows)
+		into->longest = ++into->growths > GROWTHS_BEFORE_WIDENING
+					? most
+					: smaller(found.longest, most);
+	into->refers |= found.refers;
+	into->not_thread |= found.not_thread;
+	return changes;
+}
+
+static void measure_properties(struct translation *translation)
+{
+	VECTOR_EACH (handler, translation->handlers) {
+		VECTOR_EACH (property, (*handler)->site->properties) {
+			void **place = table_insert_name(translation->arena,
+							 &translation->plan->property_lengths,
+							 property->name);
+			if (!*place)
+				*place = ARENA_NEW(translation->arena, unsigned);
+			unsigned *longest = *place;
+			*longest = larger(*longest, property->text ? strlen(property->text) : 0);
+		}
+	}
+}
+
+void trace_values(struct translation *translation)
+{
+	struct plan *plan = translation->plan;
+	struct tracing tracing = { .arena = translation->arena, .plan = plan };
+	if (!plan->property_lengths.count)
+		measure_properties(translation);
+	/* The command line can set a scalar to anything. */
+	VECTOR_EACH (global, translation->globals)
+		if (!(*global)->key_count)
+			(*global)->plan->value.longest = plan->string_size - 1;
+	VECTOR_EACH (function, plan->functions)
+		trace_function(&tracing, *function);
+	VECTOR_EACH (handler, plan->handlers)
+		trace_body(&tracing, (*handler)->body, (*handler)->plan->arguments);
+
+	/* Results flow towards callers and arguments away from them, so go both ways in turn. */
+	size_t count = tracing.flows.count;
+	for (bool changed = true, backward = false; changed; backward = !backward) {
+		changed = false;
+		for (size_t index = 0; index < count; index++)
+			changed |= follow(
+				plan, &tracing.flows.items[backward ? count - 1 - index : index]);
+		VECTOR_EACH (reader, tracing.readers_of_kept)
+			(*reader)->number |= tracing.kept.refers != 0;
+	}
+}

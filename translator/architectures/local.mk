@@ -1,0 +1,4 @@
+libtranslator_a_SOURCES += \
+	translator/architectures/architecture.h \
+	translator/architectures/machine_code.h \
+	translator/architectures/marker_operand.h

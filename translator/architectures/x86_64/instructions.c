@@ -1,0 +1,242 @@
+/* The lengths of x86-64 instructions, and the few kinds that matter to a breakpoint. */
+#include "translator/architectures/machine_code.h"
+
+enum {
+	LONGEST_INSTRUCTION = 15,
+	NO_OPERATION = 0x90,
+};
+
+/* What follows each opcode, sixteen to a row:
+ *   .  nothing           m  an operand           M  an operand and a byte   Z  an operand and a z
+ *   b  a byte            w  two bytes            e  three bytes             d  four bytes
+ *   z  two or four       v  two, four or eight   a  an address
+ *   t  an operand, and for `test` a byte         T  the same with a z
+ *   p  it is a prefix    r  it is REX            x  it starts a vector instruction   ?  unknown */
+static const char plain_forms[] = "mmmmbz??mmmmbz??"
+				  "mmmmbz??mmmmbz??"
+				  "mmmmbzp?mmmmbzp?"
+				  "mmmmbzp?mmmmbzp?"
+				  "rrrrrrrrrrrrrrrr"
+				  "................"
+				  "??xmppppzZbM...."
+				  "bbbbbbbbbbbbbbbb"
+				  "MZ?Mmmmmmmmmmmmm"
+				  "..........?....."
+				  "aaaa....bz......"
+				  "bbbbbbbbvvvvvvvv"
+				  "MMw.xxMZe.w..b?."
+				  "mmmm???.mmmmmmmm"
+				  "bbbbbbbbdd?b...."
+				  "p.pp..tT......mm";
+
+/* The same after 0x0f. */
+static const char escaped_forms[] = "mmmm?.....?.?m.M"
+				    "mmmmmmmmmmmmmmmm"
+				    "mmmm????mmmmmmmm"
+				    "......?.????????"
+				    "mmmmmmmmmmmmmmmm"
+				    "mmmmmmmmmmmmmmmm"
+				    "mmmmmmmmmmmmmmmm"
+				    "MMMMmmm.mmmmmmmm"
+				    "dddddddddddddddd"
+				    "mmmmmmmmmmmmmmmm"
+				    "...mMmmm...mMmmm"
+				    "mmmmmmmmmmMmmmmm"
+				    "mmMmMMMm........"
+				    "mmmmmmmmmmmmmmmm"
+				    "mmmmmmmmmmmmmmmm"
+				    "mmmmmmmmmmmmmmmm";
+
+struct decoder {
+	uint8_t bytes[2 * LONGEST_INSTRUCTION]; /* padded with zeros */
+	unsigned next;
+	bool is_narrow, is_wide, has_short_address, is_vector;
+	unsigned map, opcode;
+};
+
+static void read_prefixes(struct decoder *decoder)
+{
+	for (; decoder->next < LONGEST_INSTRUCTION; decoder->next++) {
+		uint8_t byte = decoder->bytes[decoder->next];
+		if (plain_forms[byte] != 'p' && plain_forms[byte] != 'r')
+			return;
+		decoder->is_wide = plain_forms[byte] == 'r' && byte & 8;
+		decoder->is_narrow |= byte == 0x66;
+		decoder->has_short_address |= byte == 0x67;
+	}
+}
+
+/* Sets the map and the opcode. */
+static void read_opcode(struct decoder *decoder)
+{
+	const uint8_t *bytes = decoder->bytes + decoder->next;
+	decoder->is_vector = plain_forms[bytes[0]] == 'x' || (bytes[0] == 0x8f && bytes[1] & 0x18);
+	if (decoder->is_vector) {
+		decoder->map = bytes[0] == 0xc5 ? 1 : bytes[1] & (bytes[0] == 0x62 ? 0x07 : 0x1f);
+		decoder->next += bytes[0] == 0xc5 ? 2 : bytes[0] == 0x62 ? 4 : 3;
+	} else if (bytes[0] == 0x0f) {
+		decoder->map = bytes[1] == 0x38 ? 2 : bytes[1] == 0x3a ? 3 : 1;
+		decoder->next += decoder->map == 1 ? 1 : 2;
+	}
+	decoder->opcode = decoder->bytes[decoder->next++];
+}
+
+static char form_of(const struct decoder *decoder)
+{
+	if (decoder->map == 0 && !decoder->is_vector)
+		return plain_forms[decoder->opcode];
+	if (decoder->map == 1)
+		return escaped_forms[decoder->opcode];
+	if (decoder->map == 2 || decoder->map == 5 || decoder->map == 6 || decoder->map == 9)
+		return 'm';
+	return decoder->map == 3 || decoder->map == 8 ? 'M' : '?';
+}
+
+static unsigned operand_size(const uint8_t *bytes)
+{
+	unsigned mode = bytes[0] >> 6, base = bytes[0] & 7, size = 1;
+	if (mode == 3)
+		return size;
+	if (base == 4)
+		base = bytes[size++] & 7;
+	return size + (mode == 1 ? 1 : mode == 2 || base == 5 ? 4 : 0);
+}
+
+static unsigned immediate_size(const struct decoder *decoder, char form)
+{
+	unsigned word = decoder->is_narrow && !decoder->is_wide ? 2 : 4;
+	bool is_test = (decoder->bytes[decoder->next] >> 3 & 7) < 2;
+	switch (form) {
+	case 'b':
+	case 'M':
+		return 1;
+	case 'w':
+		return 2;
+	case 'e':
+		return 3;
+	case 'd':
+		return 4;
+	case 'z':
+	case 'Z':
+		return word;
+	case 'v':
+		return decoder->is_wide ? 8 : word;
+	case 'a':
+		return decoder->has_short_address ? 4 : 8;
+	case 't':
+		return is_test;
+	case 'T':
+		return is_test * word;
+	default:
+		return 0;
+	}
+}
+
+/* Loads, broadcasts, comparisons and arithmetic whose result goes to a vector or mask register. */
+static bool writes_only_vectors(const struct decoder *decoder)
+{
+	static const struct {
+		uint8_t map, first, last;
+	} ranges[] = {
+		{ 1, 0x10, 0x10 }, { 1, 0x12, 0x12 }, { 1, 0x14, 0x16 }, { 1, 0x28, 0x28 },
+		{ 1, 0x2a, 0x2a }, { 1, 0x2e, 0x2f }, { 1, 0x51, 0x77 }, { 1, 0xd8, 0xdf },
+		{ 1, 0xeb, 0xef }, { 1, 0xf8, 0xfe }, { 2, 0x00, 0x0b }, { 2, 0x18, 0x1a },
+		{ 2, 0x26, 0x27 }, { 2, 0x58, 0x5a }, { 2, 0x78, 0x7c }, { 2, 0xa6, 0xbf },
+		{ 3, 0x1e, 0x1f }, { 3, 0x3e, 0x3f },
+	};
+	for (size_t index = 0; index < ARRAY_LENGTH(ranges); index++)
+		if (ranges[index].map == decoder->map && ranges[index].first <= decoder->opcode &&
+		    decoder->opcode <= ranges[index].last)
+			return true;
+	return false;
+}
+
+static bool is_plain(const struct decoder *decoder, unsigned opcode)
+{
+	return !decoder->is_vector && !decoder->map && decoder->opcode == opcode;
+}
+
+static bool is_branch(const struct decoder *decoder)
+{
+	return !decoder->is_vector && decoder->map < 2 &&
+	       decoder->opcode >> 4 == (decoder->map ? 0x8 : 0x7);
+}
+
+static bool is_direct_jump(const struct decoder *decoder)
+{
+	return is_plain(decoder, 0xe9) || is_plain(decoder, 0xeb);
+}
+
+static bool is_indirect(const struct decoder *decoder, unsigned operation)
+{
+	return is_plain(decoder, 0xff) && (decoder->bytes[decoder->next] >> 3 & 7) == operation;
+}
+
+static bool is_jump(const struct decoder *decoder)
+{
+	return is_branch(decoder) || is_direct_jump(decoder) || is_indirect(decoder, 4);
+}
+
+static bool is_call_or_return(const struct decoder *decoder)
+{
+	return is_plain(decoder, 0xe8) || is_indirect(decoder, 2) || is_plain(decoder, 0xc2) ||
+	       is_plain(decoder, 0xc3);
+}
+
+static struct jump_condition condition_of(const struct decoder *decoder)
+{
+	enum {
+		CARRY = 0x1,
+		PARITY = 0x4,
+		ZERO = 0x40,
+		SIGN = 0x80,
+		OVERFLOW = 0x800
+	};
+	/* For jo, jb, je, jbe, js, jp, jl and jle.  The opcode after each is its opposite. */
+	static const uint16_t any_of[] = { OVERFLOW, CARRY,  ZERO, CARRY | ZERO,
+					   SIGN,     PARITY, 0,    ZERO };
+	unsigned test = decoder->opcode >> 1 & 7;
+	if (!is_branch(decoder))
+		return (struct jump_condition){ .is_negated = true };
+	return (struct jump_condition){ any_of[test], test >= 6 ? SIGN | OVERFLOW : 0,
+					decoder->opcode & 1 };
+}
+
+/* END is the address after the instruction. */
+static uint64_t jump_target(const struct decoder *decoder, char form, uint64_t end)
+{
+	if (!is_branch(decoder) && !is_direct_jump(decoder))
+		return 0;
+	int32_t distance;
+	memcpy(&distance, decoder->bytes + decoder->next, sizeof(distance));
+	return end + (form == 'b' ? (int8_t)distance : distance);
+}
+
+/* Linux looks up a vector instruction's opcode among the plain ones.  So it takes vpbroadcastb
+ * (0x7a) for a conditional jump, emulates that, and never runs the instruction. */
+struct instruction instruction_at(struct code code, uint64_t offset)
+{
+	struct decoder decoder = { 0 };
+	if (offset >= code.size)
+		return (struct instruction){ 0 };
+	uint64_t room =
+		code.size - offset < LONGEST_INSTRUCTION ? code.size - offset : LONGEST_INSTRUCTION;
+	memcpy(decoder.bytes, code.bytes + offset, room);
+	read_prefixes(&decoder);
+	read_opcode(&decoder);
+	char form = form_of(&decoder);
+	unsigned size = decoder.next + immediate_size(&decoder, form);
+	if (strchr("mMZtT", form))
+		size += operand_size(decoder.bytes + decoder.next);
+	return (struct instruction){
+		.size = strchr("?prx", form) || size > room ? 0 : size,
+		.is_marker = decoder.opcode == (decoder.map ? 0x1f : NO_OPERATION) &&
+			     decoder.map < 2 && !decoder.is_vector,
+		.is_misread = decoder.is_vector,
+		.is_invisible = decoder.is_vector && writes_only_vectors(&decoder),
+		.is_jump = is_jump(&decoder),
+		.ends_block = is_jump(&decoder) || is_call_or_return(&decoder),
+		.jump_target = jump_target(&decoder, form, code.address + offset + size),
+		.condition = condition_of(&decoder),
+	};
+}

@@ -1,0 +1,215 @@
+/* Marker operands in the AT&T syntax for x86-64. */
+#include "translator/architectures/architecture.h"
+#include "translator/architectures/marker_operand.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#define MALFORMED "is malformed"
+
+struct parser {
+	struct arena *arena;
+	const char *next;
+	struct marker_operand operand;
+};
+
+struct register_part {
+	int number;
+	unsigned size, shift;
+};
+
+static bool accept(struct parser *parser, const char *text)
+{
+	parser->next += strspn(parser->next, " \t");
+	if (strncmp(parser->next, text, strlen(text)) != 0)
+		return false;
+	parser->next += strlen(text);
+	return true;
+}
+
+static bool fail(struct parser *parser, const char *fault)
+{
+	if (!parser->operand.fault)
+		parser->operand.fault = fault;
+	return false;
+}
+
+static const char *parse_word(struct parser *parser)
+{
+	const char *start = parser->next;
+	while (isalnum((unsigned char)*parser->next) || (unsigned char)*parser->next > 0x7f ||
+	       (*parser->next && strchr("_.$", *parser->next)))
+		parser->next++;
+	return arena_copy(parser->arena, start, parser->next - start);
+}
+
+/* Which part of the register FULL, such as "rax" or "r8", NAME is.  Its size is 0 if none. */
+static struct register_part part_named(const char *full, const char *name)
+{
+	size_t length = strlen(full);
+	const char *stem = full + 1;
+	if (strcmp(name, full) == 0)
+		return (struct register_part){ .size = 8 };
+	if (isdigit((unsigned char)*stem)) {
+		if (strncmp(name, full, length) != 0 || strlen(name) != length + 1)
+			return (struct register_part){ 0 };
+		char suffix = name[length];
+		return (struct register_part){ .size = suffix == 'd' ? 4
+						       : suffix == 'w'
+							       ? 2
+							       : suffix == 'b' || suffix == 'l' };
+	}
+	if (strcmp(name + (*name == 'e'), stem) == 0)
+		return (struct register_part){ .size = *name == 'e' ? 4 : 2 };
+	size_t kept = stem[1] == 'x' ? 1 : 2;
+	if (strncmp(name, stem, kept) != 0 || strlen(name) != kept + 1)
+		return (struct register_part){ 0 };
+	bool is_high = kept == 1 && name[kept] == 'h';
+	return (struct register_part){ .size = is_high || name[kept] == 'l', .shift = is_high * 8 };
+}
+
+static bool parse_register(struct parser *parser, struct register_part *part)
+{
+	const char *name = parse_word(parser);
+	for (unsigned index = 0; index < architecture.dwarf_register_count; index++) {
+		unsigned number = architecture.dwarf_registers[index];
+		*part = part_named(architecture.register_names[number], name);
+		part->number = number;
+		if (part->size)
+			return true;
+	}
+	return fail(parser, strstr(name, "mm") || strncmp(name, "st", 2) == 0
+				    ? "is in a floating-point register, which a probe cannot read"
+				    : "is in an unknown register");
+}
+
+static bool parse_term(struct parser *parser, bool is_negative)
+{
+	struct marker_operand *operand = &parser->operand;
+	if (isdigit((unsigned char)*parser->next)) {
+		char *end;
+		uint64_t number = strtoull(parser->next, &end, 0);
+		operand->displacement += is_negative ? -number : number;
+		parser->next = end;
+		return true;
+	}
+	const char *symbol = parse_word(parser);
+	if (!*symbol || is_negative || operand->symbol)
+		return fail(parser, MALFORMED);
+	operand->symbol = symbol;
+	if (*parser->next == '@' && !accept(parser, "@tpoff") && !accept(parser, "@TPOFF"))
+		return fail(parser, "needs a relocation that cannot be followed");
+	return true;
+}
+
+static bool parse_sum(struct parser *parser)
+{
+	bool is_negative = accept(parser, "-");
+	if (!is_negative)
+		accept(parser, "+");
+	while (parse_term(parser, is_negative))
+		if (!(is_negative = accept(parser, "-")) && !accept(parser, "+"))
+			return true;
+	return false;
+}
+
+static bool parse_address_register(struct parser *parser, int *number)
+{
+	struct register_part part;
+	if (!accept(parser, "%"))
+		return true;
+	if (!parse_register(parser, &part) || part.size < 4)
+		return fail(parser, MALFORMED);
+	*number = part.number;
+	parser->operand.register_size = part.size;
+	return true;
+}
+
+/* What follows the opening parenthesis of an address. */
+static bool parse_registers(struct parser *parser)
+{
+	struct marker_operand *operand = &parser->operand;
+	if (!parse_address_register(parser, &operand->base) ||
+	    (accept(parser, ",") && !parse_address_register(parser, &operand->index)))
+		return false;
+	if (accept(parser, ",")) {
+		accept(parser, "");
+		if (!*parser->next || !strchr("1248", *parser->next))
+			return fail(parser, MALFORMED);
+		operand->scale = *parser->next++ - '0';
+	}
+	/* With the program counter, the symbol is the whole address. */
+	if (operand->base == (int)architecture.program_counter) {
+		operand->base = NO_REGISTER;
+		if (!operand->symbol)
+			return fail(parser, MALFORMED);
+	}
+	return accept(parser, ")") || fail(parser, MALFORMED);
+}
+
+static bool parse_place(struct parser *parser)
+{
+	struct marker_operand *operand = &parser->operand;
+	struct register_part part;
+	if (accept(parser, "$"))
+		return parse_sum(parser);
+	operand->is_from_thread_pointer = accept(parser, "%fs:");
+	if (!operand->is_from_thread_pointer && accept(parser, "%")) {
+		if (!parse_register(parser, &part))
+			return false;
+		operand->base = part.number;
+		operand->shift = part.shift;
+		operand->register_size = part.size;
+		return true;
+	}
+	operand->is_in_memory = true;
+	if (*parser->next != '(' && !parse_sum(parser))
+		return false;
+	return !accept(parser, "(") || parse_registers(parser);
+}
+
+/* The oldest notes give no sizes. */
+static bool parse_size(struct parser *parser)
+{
+	char *end;
+	long size = strtol(parser->next, &end, 10);
+	bool is_float = *end == 'f';
+	if (end == parser->next || end[is_float] != '@')
+		return true;
+	parser->next = end + is_float + 1;
+	if (size < -8 || size > 8 || __builtin_popcount(labs(size)) != 1)
+		return fail(parser, "has a size other than 1, 2, 4 or 8 bytes");
+	parser->operand.size = labs(size);
+	parser->operand.is_signed = size < 0 && !is_float;
+	return true;
+}
+
+static struct marker_operand parse_operand(struct arena *arena, const char *text)
+{
+	struct parser parser = { arena,
+				 text,
+				 { .text = text,
+				   .size = 8,
+				   .base = NO_REGISTER,
+				   .index = NO_REGISTER,
+				   .scale = 1,
+				   .register_size = 8 } };
+	if (parse_size(&parser) && parse_place(&parser) && accept(&parser, "") && *parser.next)
+		fail(&parser, MALFORMED);
+	return parser.operand;
+}
+
+struct marker_operand_list marker_operands_parse(struct arena *arena, const char *text)
+{
+	struct marker_operand_list list = { 0 };
+	while (*(text += strspn(text, " \t"))) {
+		size_t length = 0;
+		/* An address may have blanks between its parentheses. */
+		for (bool is_inside = false;
+		     text[length] && (is_inside || !strchr(" \t", text[length])); length++)
+			is_inside = text[length] == '(' || (is_inside && text[length] != ')');
+		VECTOR_PUSH(arena, list, parse_operand(arena, arena_copy(arena, text, length)));
+		text += length;
+	}
+	return list;
+}

@@ -1,0 +1,5 @@
+libtranslator_a_SOURCES += \
+	translator/foreign/assembler.h \
+	translator/foreign/assembly.c translator/foreign/assembly.h \
+	translator/foreign/assembly_fields.c \
+	translator/foreign/assembly_instructions.c

@@ -1,0 +1,8 @@
+/* assembly.h - functions in embedded BPF assembly. */
+#ifndef BPFTAP_LOWER_ASSEMBLY_H
+#define BPFTAP_LOWER_ASSEMBLY_H
+#include "translator/lower/lowering.h"
+
+void lower_assembly(struct lowering *lowering, const struct function *function,
+		    const struct value *arguments);
+#endif

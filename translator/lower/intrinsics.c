@@ -1,0 +1,149 @@
+/* intrinsics.c - the operations of translator/tree/intrinsics.h. */
+#include "translator/lower/intrinsics.h"
+#include "translator/lower/context.h"
+#include "translator/lower/errors.h"
+#include "translator/lower/expression.h"
+#include "translator/lower/memory.h"
+#include "translator/lower/messages.h"
+#include "translator/lower/strings.h"
+#include "translator/lower/tables.h"
+#include "translator/lower/text.h"
+
+#include <assert.h>
+
+static struct operand lower_run_value(struct lowering *lowering, const struct expression *call)
+{
+#define AS_RUN_VALUE_NAME(tag, name) name,
+	static const char *const names[] = { RUN_VALUES(AS_RUN_VALUE_NAME) };
+	const char *name = call->operands.items[0]->text;
+	for (size_t index = 0; index < ARRAY_LENGTH(names); index++)
+		if (strcmp(name, names[index]) == 0)
+			return ir_load(lowering->ir, 8,
+				       displaced(CONTROL_FIELD(values), 8 * (int64_t)index));
+	diagnose_error(lowering->generator->translation->diagnostics, call->location,
+		       "there is no run value called \"%s\"", name);
+	return ZERO;
+}
+
+static void lower_action(struct lowering *lowering, const struct expression *call)
+{
+	const struct expression *text = call->operands.count ? call->operands.items[0] : NULL;
+	switch (call->intrinsic->kind) {
+	case INTRINSIC_ERROR:
+		raise_text(lowering, call->location, lower_text(lowering, text));
+		break;
+	case INTRINSIC_FAULT_IN:
+		lower_fault_in(lowering, call);
+		break;
+	case INTRINSIC_WARN:
+		send_request(lowering, ACTION_WARN, text);
+		break;
+	case INTRINSIC_SYSTEM:
+		send_request(lowering, ACTION_SYSTEM, text);
+		break;
+	case INTRINSIC_SWITCH_FILE:
+		send_request(lowering, ACTION_SWITCH_FILE, NULL);
+		break;
+	case INTRINSIC_COUNT_LOST_RETURN:
+		count_event(lowering, COUNTER_LOST_RETURNS);
+		break;
+	default:
+		lower_exit(lowering);
+		if (call->intrinsic->kind == INTRINSIC_ABORT)
+			ir_jump(lowering->ir, lowering->abandon);
+	}
+}
+
+/* Those that are just a helper: returns 0 for any other. */
+static enum bpf_func_id helper_of(enum intrinsic_kind kind)
+{
+	static const enum bpf_func_id helpers[INTRINSIC_ROUTINE + 1] = {
+		[INTRINSIC_PROCESS_ID] = BPF_FUNC_get_current_pid_tgid,
+		[INTRINSIC_THREAD_ID] = BPF_FUNC_get_current_pid_tgid,
+		[INTRINSIC_UID_GID] = BPF_FUNC_get_current_uid_gid,
+		[INTRINSIC_CPU] = BPF_FUNC_get_smp_processor_id,
+		[INTRINSIC_TASK] = BPF_FUNC_get_current_task,
+		[INTRINSIC_MONOTONIC_TIME] = BPF_FUNC_ktime_get_ns,
+		[INTRINSIC_BOOT_TIME] = BPF_FUNC_ktime_get_boot_ns,
+		[INTRINSIC_JIFFIES] = BPF_FUNC_jiffies64,
+		[INTRINSIC_RANDOM] = BPF_FUNC_get_prandom_u32,
+	};
+	return helpers[kind];
+}
+
+struct operand lower_number_intrinsic(struct lowering *lowering, const struct expression *call)
+{
+	struct ir *ir = lowering->ir;
+	enum intrinsic_kind kind = call->intrinsic->kind;
+	if (helper_of(kind)) {
+		struct operand value = PURE_HELPER(lowering, helper_of(kind), NO_OPERAND);
+		if (kind == INTRINSIC_THREAD_ID)
+			value = ir_with(ir, BPF_LSH, value, 32);
+		return ir_with(ir, BPF_RSH, value,
+			       helper_of(kind) == BPF_FUNC_get_current_pid_tgid ? 32 : 0);
+	}
+	switch (kind) {
+	case INTRINSIC_ROUTINE:
+		return lower_routine_call(lowering, call, NULL);
+	case INTRINSIC_SITE_NUMBER:
+		return lower_site_property(lowering, call).number;
+	case INTRINSIC_IN_KERNEL:
+		return number_operand(lowering->in_kernel);
+	case INTRINSIC_RUN_VALUE:
+		return lower_run_value(lowering, call);
+	case INTRINSIC_KERNEL_SYMBOL:
+		return ir_load(ir, 8,
+			       constant_symbol(lowering->generator, call->operands.items[0]->text));
+	case INTRINSIC_READ_KERNEL:
+	case INTRINSIC_READ_USER:
+	case INTRINSIC_PEEK_KERNEL:
+	case INTRINSIC_PEEK_USER:
+		return lower_read(lowering, call);
+	case INTRINSIC_MEASURE:
+		return measure_text(lowering, call->operands.items[0]);
+	default:
+		if (intrinsic_result(call->intrinsic) != TYPE_VOID)
+			return lower_context_intrinsic(lowering, call);
+		lower_action(lowering, call);
+		return ZERO;
+	}
+}
+
+/* REFERENCE_SIZE explains the bytes. */
+static struct text lower_reference(struct lowering *lowering, const struct expression *call)
+{
+	struct ir *ir = lowering->ir;
+	struct value *arguments = lower_operands(lowering, call);
+	struct text text = new_text(lowering, REFERENCE_SIZE);
+	lowering->generator->module->uses_references = true;
+	struct operand prefix = ir_with(
+		ir, BPF_AND, ir_load(ir, 8, CONTROL_FIELD(reference_prefix)), INT64_MAX >> 7);
+	struct operand kind =
+		ir_with(ir, BPF_LSH, ir_with(ir, BPF_OR, arguments[0].number, 0x80), 56);
+	ir_store(ir, 8, text.address, ir_arithmetic(ir, BPF_OR, prefix, kind));
+
+	struct operand payload = number_operand((int64_t)UINT64_C(0x8080808080808080));
+	for (int byte = 0; byte < 8; byte++) {
+		struct operand bits =
+			ir_with(ir, BPF_AND, arguments[1].number, INT64_C(0x7f) << 7 * byte);
+		payload = ir_arithmetic(ir, BPF_OR, payload, ir_with(ir, BPF_LSH, bits, byte));
+	}
+	ir_store(ir, 8, displaced(text.address, 8), payload);
+	ir_store(ir, 8, displaced(text.address, REFERENCE_SIZE), ZERO);
+	return text;
+}
+
+struct text lower_text_intrinsic(struct lowering *lowering, const struct expression *call)
+{
+	switch (call->intrinsic->kind) {
+	case INTRINSIC_SITE_TEXT:
+		return lower_site_property(lowering, call).text;
+	case INTRINSIC_NAME_OF:
+		return lower_name_of(lowering, call);
+	case INTRINSIC_REFERENCE:
+		return lower_reference(lowering, call);
+	default:
+		assert(call->intrinsic->flags & ROUTINE_READS_MEMORY);
+		return lower_text_read(lowering, call);
+	}
+}

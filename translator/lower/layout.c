@@ -1,0 +1,296 @@
+/* layout.c - where everything is kept: the maps, the globals in them, and the constants. */
+#include "common/module/protocol.h"
+#include "translator/lower/generator.h"
+
+#include <inttypes.h>
+
+enum {
+	LARGEST_SLAB = 32768, /* the kernel's limit for a per-CPU value */
+	SPARE_SLOTS = 64,     /* of scratch, for handlers that interrupt or preempt others */
+	MOST_DESCENDANTS = 32768,
+	LOG_BUCKETS = 128,
+	CACHE_LINE = 64,
+};
+
+uint32_t add_map(struct generator *generator, struct module_map map)
+{
+	VECTOR_PUSH(generator->arena, generator->module->maps, map);
+	return generator->module->maps.count - 1;
+}
+
+uint32_t add_format(struct generator *generator, struct module_format format)
+{
+	format.place = format.place ? format.place : "";
+	VECTOR_PUSH(generator->arena, generator->module->formats, format);
+	return generator->module->formats.count - 1;
+}
+
+static struct operand add_constant(struct generator *generator, struct table *known,
+				   const void *key, size_t key_size, const void *bytes, size_t size)
+{
+	void **place = table_insert(generator->arena, known, key, key_size);
+	if (!*place) {
+		struct operand address = { OPERAND_VALUE, MAP_CONSTANTS,
+					   (int64_t)generator->constants.length };
+		*place = arena_copy(generator->arena, &address, sizeof(address));
+		buffer_append(&generator->constants, bytes, size);
+		buffer_repeat(&generator->constants, 0, round_up(size, 8) - size);
+	}
+	return *(struct operand *)*place;
+}
+
+struct operand constant_bytes(struct generator *generator, const void *bytes, size_t size)
+{
+	return add_constant(generator, &generator->constant_offsets, bytes, size, bytes, size);
+}
+
+struct operand constant_zeros(struct generator *generator, size_t size)
+{
+	struct buffer zeros = { 0 };
+	buffer_repeat(&zeros, 0, round_up(size, 512));
+	struct operand address = constant_bytes(generator, zeros.bytes, zeros.length);
+	buffer_release(&zeros);
+	return address;
+}
+
+struct operand constant_symbol(struct generator *generator, const char *name)
+{
+	size_t known = generator->symbol_offsets.count;
+	struct operand address = add_constant(generator, &generator->symbol_offsets, name,
+					      strlen(name), &(uint64_t){ 0 }, 8);
+	if (generator->symbol_offsets.count > known)
+		VECTOR_PUSH(generator->arena, generator->module->symbols,
+			    (struct module_symbol){ name, (uint32_t)address.number });
+	return address;
+}
+
+static int32_t take_words(uint32_t *size, bool is_wanted, uint32_t count)
+{
+	if (!is_wanted)
+		return MODULE_NONE;
+	*size += 8 * count;
+	return (int32_t)(*size - 8 * count);
+}
+
+static void lay_out_statistic(const struct limits *limits, struct module_global *global,
+			      const struct variable *variable)
+{
+	unsigned used = variable->plan->extractors;
+	unsigned with_sum = 1 << EXTRACT_SUM | 1 << EXTRACT_AVERAGE | 1 << EXTRACT_VARIANCE;
+	struct statistic_layout *layout = &global->statistic;
+	if (variable->histogram)
+		layout->histogram = *variable->histogram;
+	if (layout->histogram.kind == HISTOGRAM_LOG)
+		layout->histogram.buckets = LOG_BUCKETS;
+	layout->count = take_words(&global->value_size, true, 1);
+	layout->sum = take_words(&global->value_size, used & with_sum, 1);
+	layout->minimum = take_words(&global->value_size, used & 1 << EXTRACT_MINIMUM, 1);
+	layout->maximum = take_words(&global->value_size, used & 1 << EXTRACT_MAXIMUM, 1);
+	layout->squares = take_words(&global->value_size, used & 1 << EXTRACT_VARIANCE, 2);
+	bool is_estimated = layout->squares != MODULE_NONE && !limits->exact_variance &&
+			    variable->variance_shift <= LARGEST_ESTIMATE_SHIFT;
+	layout->estimate =
+		take_words(&global->value_size, is_estimated, sizeof(struct variance_estimate) / 8);
+	layout->estimate_shift = is_estimated ? (uint32_t)variable->variance_shift : 0;
+	layout->buckets =
+		take_words(&global->value_size, variable->histogram, layout->histogram.buckets);
+}
+
+static enum module_type module_type_of(enum value_type type)
+{
+	return type == TYPE_STRING      ? MODULE_STRING
+	       : type == TYPE_STATISTIC ? MODULE_STATISTIC
+					: MODULE_LONG;
+}
+
+static uint32_t field_size(enum value_type type, const struct value_facts *facts)
+{
+	return type == TYPE_STRING ? round_up(facts->longest + 1, 8) : 8;
+}
+
+static void lay_out_array(struct generator *generator, struct module_global *global,
+			  const struct variable *variable)
+{
+	const struct variable_plan *plan = variable->plan;
+	for (unsigned index = 0; index < variable->key_count; index++) {
+		uint32_t size = field_size(variable->key_types[index], &plan->keys[index]);
+		global->keys[index] =
+			(struct module_key){ module_type_of(variable->key_types[index]),
+					     global->key_size, size };
+		global->key_size += size;
+		global->has_references |= plan->keys[index].refers;
+	}
+	global->capacity = (uint32_t)array_capacity(generator->translation, variable);
+	const char *overflow = "Array overflow, check MAXMAPENTRIES";
+	if (variable->declared_size)
+		overflow = arena_printf(generator->arena,
+					"Array overflow, check size limit (%" PRId64 ")",
+					variable->declared_size);
+	global->overflow_format = add_format(
+		generator, (struct module_format){ ACTION_ERROR, overflow,
+						   .place = location_describe(
+							   generator->arena, variable->location) });
+	if (plan->sharing == SHARING_PRIVATE)
+		return;
+
+	global->stamp_offset =
+		take_words(&global->value_size, plan->is_iterated || global->wraps, 1);
+	for (int generation = 0; generation <= (plan->generation_bit != MODULE_NONE); generation++)
+		global->maps[generation] = (int32_t)add_map(
+			generator, (struct module_map){
+					   .name = variable->name,
+					   .type = BPF_MAP_TYPE_HASH,
+					   .key_size = global->key_size,
+					   .value_size = global->value_size,
+					   .entries = global->capacity,
+					   .may_be_per_cpu = plan->sharing == SHARING_ACCUMULATED &&
+							     !global->wraps,
+					   .in_kernel = true,
+				   });
+}
+
+/* SLABS holds the latest one for scalars without generations, and for those with. */
+static void add_to_slab(struct generator *generator, struct module_global *global, int32_t slabs[2])
+{
+	bool has_generations = global->generation_bit != MODULE_NONE;
+	int32_t *slab = &slabs[has_generations];
+	if (*slab == MODULE_NONE ||
+	    generator->module->maps.items[*slab].value_size + global->value_size > LARGEST_SLAB)
+		*slab = (int32_t)add_map(generator, (struct module_map){
+							    .name = "accumulated",
+							    .type = BPF_MAP_TYPE_PERCPU_ARRAY,
+							    .key_size = 4,
+							    .entries = 1 + has_generations,
+							    .in_kernel = true,
+						    });
+	global->maps[0] = *slab;
+	global->slab_offset = generator->module->maps.items[*slab].value_size;
+	generator->module->maps.items[*slab].value_size += global->value_size;
+}
+
+static void lay_out_scalar(struct generator *generator, struct module_global *global,
+			   const struct variable *variable, struct buffer *values)
+{
+	global->offset = values->length;
+	global->settable = variable->type != TYPE_STATISTIC && !variable->is_private;
+	buffer_repeat(values, 0, global->value_size);
+	const struct expression *initial = variable->initial;
+	if (initial && initial->kind == EXPRESSION_NUMBER)
+		memcpy(values->bytes + global->offset, &initial->number, 8);
+	if (!initial || initial->kind != EXPRESSION_STRING)
+		return;
+	size_t length = strnlen(initial->text, generator->plan->string_size - 1);
+	memcpy(values->bytes + global->offset, initial->text, length);
+	if (initial->text[length])
+		diagnose_warning(generator->translation->diagnostics, initial->location,
+				 "the initial value of '%s' is cut to %zu characters; "
+				 "-DMAXSTRINGLEN raises that",
+				 variable->name, length);
+}
+
+static struct module_global describe_global(const struct limits *limits,
+					    const struct variable *variable)
+{
+	struct module_global global = {
+		.name = variable->name,
+		.type = module_type_of(variable->type),
+		.sharing = variable->plan->sharing,
+		.statistic = { MODULE_NONE,
+			       MODULE_NONE,
+			       MODULE_NONE,
+			       MODULE_NONE,
+			       MODULE_NONE,
+			       MODULE_NONE,
+			       MODULE_NONE,
+			       0,
+			       { 0 } },
+		.key_count = variable->key_count,
+		.wraps = variable->wraps,
+		.has_references = variable->plan->value.refers,
+		.stamp_offset = MODULE_NONE,
+		.maps = { MODULE_NONE, MODULE_NONE },
+		.generation_bit = variable->plan->generation_bit,
+	};
+	if (variable->type == TYPE_STATISTIC)
+		lay_out_statistic(limits, &global, variable);
+	else
+		global.value_size = field_size(variable->type, &variable->plan->value);
+	return global;
+}
+
+static void add_fixed_maps(struct generator *generator)
+{
+	static const struct module_map fixed[FIXED_MAP_COUNT] = {
+		[MAP_CONTROL] = { "control", BPF_MAP_TYPE_ARRAY, 4, sizeof(struct control),
+				  .entries = 1 },
+		[MAP_GLOBALS] = { "globals", BPF_MAP_TYPE_ARRAY, 4, .entries = 1 },
+		[MAP_CONSTANTS] = { "constants", BPF_MAP_TYPE_ARRAY, 4, .entries = 1 },
+		[MAP_SCRATCH] = { "scratch", BPF_MAP_TYPE_ARRAY, 4, .entries = SPARE_SLOTS,
+				  .entries_per_cpu = 1 },
+		[MAP_OUTPUT] = { "output", BPF_MAP_TYPE_PERF_EVENT_ARRAY, 4, 4,
+				 .entries_per_cpu = 1 },
+		[MAP_URGENT] = { "urgent", .type = BPF_MAP_TYPE_RINGBUF },
+		[MAP_TARGETS] = { "targets", BPF_MAP_TYPE_HASH, 8, 8, MOST_DESCENDANTS,
+				  .flags = BPF_F_NO_PREALLOC },
+	};
+	for (size_t index = 0; index < FIXED_MAP_COUNT; index++)
+		add_map(generator, fixed[index]);
+}
+
+static void move_bytes(struct arena *arena, struct buffer *from, uint8_t **items, size_t *count)
+{
+	*count = from->length;
+	*items = (uint8_t *)buffer_finish(from, arena);
+}
+
+/* They follow the scalars, which end at START.  Returns where they end. */
+static uint32_t lay_out_locks(struct generator *generator, uint64_t start)
+{
+	const struct plan *plan = generator->plan;
+	uint32_t end = round_up(start ? start : 1, CACHE_LINE);
+	generator->lock_offsets = arena_array(generator->arena, plan->lock_count, sizeof(uint32_t));
+	for (unsigned lock = 0; lock < plan->lock_count; lock++) {
+		generator->lock_offsets[lock] = end;
+		end += plan->is_striped[lock] ? 8 << LOCK_STRIPE_BITS : CACHE_LINE;
+	}
+	return end;
+}
+
+void lay_out_module(struct generator *generator)
+{
+	struct module *module = generator->module;
+	add_fixed_maps(generator);
+	struct buffer values = { 0 };
+	int32_t slabs[2] = { MODULE_NONE, MODULE_NONE };
+	VECTOR_EACH (variable, generator->translation->globals) {
+		struct module_global global =
+			describe_global(&generator->translation->settings->limits, *variable);
+		if (global.key_count) {
+			lay_out_array(generator, &global, *variable);
+		} else {
+			lay_out_scalar(generator, &global, *variable, &values);
+			if (global.sharing == SHARING_ACCUMULATED)
+				add_to_slab(generator, &global, slabs);
+		}
+		VECTOR_PUSH(generator->arena, module->globals, global);
+	}
+	module->maps.items[MAP_GLOBALS].value_size = lay_out_locks(generator, values.length);
+	move_bytes(generator->arena, &values, &module->initial_globals.items,
+		   &module->initial_globals.count);
+
+	/* Only messages that the script can send at any rate need a large ring. */
+	generator->urgent_size = 2 * URGENT_RESERVE;
+	generator->scratch_size = 8;
+	generator->first_library_map = module->maps.count;
+}
+
+void finish_layout(struct generator *generator)
+{
+	struct module *module = generator->module;
+	module->maps.items[MAP_CONSTANTS].value_size =
+		generator->constants.length + ROUTINE_TEXT_SIZE;
+	module->maps.items[MAP_SCRATCH].value_size = round_up(generator->scratch_size, CACHE_LINE);
+	module->maps.items[MAP_URGENT].entries = generator->urgent_size;
+	move_bytes(generator->arena, &generator->constants, &module->constants.items,
+		   &module->constants.count);
+}

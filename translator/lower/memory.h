@@ -1,0 +1,14 @@
+/* memory.h - reading numbers and strings from the kernel's memory and the current process's. */
+#ifndef BPFTAP_LOWER_MEMORY_H
+#define BPFTAP_LOWER_MEMORY_H
+#include "translator/lower/errors.h"
+#include "translator/lower/lowering.h"
+
+struct fault read_fault(const struct location *location, struct operand address);
+/* Reads SIZE bytes at ADDRESS; a negative size extends the sign.  *FAILED is then not 0. */
+struct operand peek(struct lowering *lowering, bool is_user, struct operand address, int size,
+		    struct operand *failed);
+struct operand lower_read(struct lowering *lowering, const struct expression *call);
+void lower_fault_in(struct lowering *lowering, const struct expression *call);
+struct text lower_text_read(struct lowering *lowering, const struct expression *call);
+#endif

@@ -1,0 +1,265 @@
+/* statistics.c - `<<<` and the extractors, on the layout that struct statistic_layout gives. */
+#include "translator/lower/statistics.h"
+#include "translator/lower/errors.h"
+#include "translator/lower/expression.h"
+#include "translator/lower/strings.h"
+#include "translator/lower/variables.h"
+
+static void add_to(struct lowering *lowering, struct operand address, struct operand value)
+{
+	struct ir *ir = lowering->ir;
+	if (lowering->in_kernel)
+		ir_atomic_add(ir, address, value);
+	else
+		ir_store(ir, 8, address,
+			 ir_arithmetic(ir, BPF_ADD, ir_load(ir, 8, address), value));
+}
+
+static void raise_to(struct lowering *lowering, struct operand address, struct operand value)
+{
+	struct ir *ir = lowering->ir;
+	struct ir_block *higher = ir_new_cold_block(ir), *after = ir_new_block(ir);
+	ir_branch(ir, BPF_JGT, value, ir_load(ir, 8, address), higher, after);
+	ir_start(ir, higher);
+	if (lowering->in_kernel)
+		ir_call(ir, (struct ir_instruction){ .routine = "words_raise",
+						     .operands = { address, value } });
+	else
+		ir_store(ir, 8, address, value);
+	ir_start(ir, after);
+}
+
+/* The carry out of A + B, without a branch. */
+static struct operand carry(struct ir *ir, struct operand a, struct operand b)
+{
+	struct operand halves =
+		ir_arithmetic(ir, BPF_ADD, ir_with(ir, BPF_RSH, a, 1), ir_with(ir, BPF_RSH, b, 1));
+	struct operand lowest = ir_with(ir, BPF_AND, ir_arithmetic(ir, BPF_AND, a, b), 1);
+	return ir_with(ir, BPF_RSH, ir_arithmetic(ir, BPF_ADD, halves, lowest), 63);
+}
+
+static void add_square(struct lowering *lowering, struct operand address, struct operand value)
+{
+	struct ir *ir = lowering->ir;
+	struct operand size = with_sign(ir, value, ir_with(ir, BPF_ARSH, value, 63));
+	struct operand upper = ir_with(ir, BPF_RSH, size, 32);
+	struct operand lower = ir_with(ir, BPF_AND, size, UINT32_MAX);
+	struct operand cross = ir_arithmetic(ir, BPF_MUL, upper, lower);
+	struct operand lower_square = ir_arithmetic(ir, BPF_MUL, lower, lower);
+	struct operand middle =
+		ir_arithmetic(ir, BPF_ADD, cross, ir_with(ir, BPF_RSH, lower_square, 33));
+	struct operand high = ir_arithmetic(ir, BPF_ADD, ir_arithmetic(ir, BPF_MUL, upper, upper),
+					    ir_with(ir, BPF_RSH, middle, 31));
+	struct operand low = ir_arithmetic(ir, BPF_MUL, size, size);
+	high = ir_arithmetic(ir, BPF_ADD, high, carry(ir, ir_fetch_add(ir, address, low), low));
+	add_to(lowering, displaced(address, 8), high);
+}
+
+#define ESTIMATE_WORD(address, name) displaced(address, offsetof(struct variance_estimate, name))
+
+/* Counts a sample.  Only the handler whose turn has come touches the estimate, so it needs no lock.
+ */
+static void count_and_estimate(struct ir *ir, const struct statistic_layout *layout,
+			       struct operand statistic, struct operand value)
+{
+	struct operand estimate = displaced(statistic, layout->estimate);
+	struct operand turn =
+		ir_fetch_add(ir, displaced(statistic, layout->count), number_operand(1));
+	struct ir_block *after = ir_new_block(ir);
+	ir_jump_if(ir, BPF_JNE, turn, ir_load(ir, 8, ESTIMATE_WORD(estimate, samples)), after);
+
+	struct operand count = ir_with(ir, BPF_ADD, turn, 1);
+	struct operand mean = ir_load(ir, 8, ESTIMATE_WORD(estimate, mean));
+	struct operand distance = ir_arithmetic(
+		ir, BPF_SUB, ir_with(ir, BPF_LSH, value, layout->estimate_shift), mean);
+	struct operand step = apply_operator(ir, OPERATOR_DIVIDE, distance, count);
+	struct operand deviation =
+		ir_arithmetic(ir, BPF_MUL, distance, ir_arithmetic(ir, BPF_SUB, distance, step));
+	struct operand deviations = ESTIMATE_WORD(estimate, deviations);
+	ir_store(ir, 8, ESTIMATE_WORD(estimate, mean), ir_arithmetic(ir, BPF_ADD, mean, step));
+	ir_store(ir, 8, deviations,
+		 ir_arithmetic(ir, BPF_ADD, ir_load(ir, 8, deviations), deviation));
+	ir_store(ir, 8, ESTIMATE_WORD(estimate, samples), count);
+	ir_start(ir, after);
+}
+
+/* The middle bucket, plus or minus the number of bits in VALUE's magnitude. */
+static struct operand logarithmic_bucket(struct ir *ir, struct operand value, uint32_t buckets)
+{
+	struct operand sign = ir_with(ir, BPF_ARSH, value, 63);
+	struct operand rest = with_sign(ir, value, sign), bits = ZERO;
+	for (int step = 5; step >= 0; step--) {
+		struct operand upper = ir_with(ir, BPF_RSH, rest, 1 << step);
+		struct operand is_set =
+			ir_with(ir, BPF_RSH, ir_arithmetic(ir, BPF_SUB, ZERO, upper), 63);
+		struct operand shift = ir_with(ir, BPF_LSH, is_set, step);
+		rest = ir_arithmetic(ir, BPF_RSH, rest, shift);
+		bits = ir_arithmetic(ir, BPF_ADD, bits, shift);
+	}
+	bits = ir_arithmetic(ir, BPF_ADD, bits, rest);
+	return ir_with(ir, BPF_ADD, with_sign(ir, bits, sign), buckets / 2);
+}
+
+static struct operand linear_bucket(struct ir *ir, struct operand value,
+				    const struct histogram_shape *shape)
+{
+	struct operand bucket = ir_copy(ir, ZERO);
+	struct ir_block *after = ir_new_block(ir);
+	ir_jump_if(ir, BPF_JSLT, value, number_operand(shape->low), after);
+	struct operand steps =
+		ir_with(ir, BPF_DIV, ir_with(ir, BPF_SUB, value, shape->low), shape->step);
+	ir_move(ir, bucket, number_operand(shape->buckets - 1));
+	ir_jump_if(ir, BPF_JGE, steps, number_operand(shape->buckets - 2), after);
+	ir_move(ir, bucket, ir_with(ir, BPF_ADD, steps, 1));
+	ir_start(ir, after);
+	return bucket;
+}
+
+static struct operand bucket_address(struct ir *ir, const struct statistic_layout *layout,
+				     struct operand statistic, struct operand bucket)
+{
+	return ir_index(ir, displaced(statistic, layout->buckets), bucket,
+			layout->histogram.buckets - 1, number_operand(8));
+}
+
+void accumulate(struct lowering *lowering, const struct place *place, struct operand value)
+{
+	struct ir *ir = lowering->ir;
+	const struct statistic_layout *layout = &place->global->statistic;
+	struct operand bucket = NO_OPERAND;
+	if (layout->histogram.kind == HISTOGRAM_LOG)
+		bucket = logarithmic_bucket(ir, value, layout->histogram.buckets);
+	else if (layout->histogram.kind == HISTOGRAM_LINEAR)
+		bucket = linear_bucket(ir, value, &layout->histogram);
+
+	struct operand statistic = obtain_place(lowering, place);
+	if (layout->estimate != MODULE_NONE)
+		count_and_estimate(ir, layout, statistic, value);
+	else
+		add_to(lowering, displaced(statistic, layout->count), number_operand(1));
+	if (layout->sum != MODULE_NONE)
+		add_to(lowering, displaced(statistic, layout->sum), value);
+	if (bucket.kind)
+		add_to(lowering, bucket_address(ir, layout, statistic, bucket), number_operand(1));
+	if (layout->squares != MODULE_NONE)
+		add_square(lowering, displaced(statistic, layout->squares), value);
+	if (layout->minimum != MODULE_NONE)
+		raise_to(lowering, displaced(statistic, layout->minimum),
+			 ir_with(ir, BPF_XOR, value, STATISTIC_MINIMUM_MASK));
+	if (layout->maximum != MODULE_NONE)
+		raise_to(lowering, displaced(statistic, layout->maximum),
+			 ir_with(ir, BPF_XOR, value, (int64_t)STATISTIC_MAXIMUM_MASK));
+}
+
+struct operand find_filled(struct lowering *lowering, const struct place *place,
+			   const struct location *location)
+{
+	struct ir *ir = lowering->ir;
+	struct ir_block *empty = ir_new_cold_block(ir), *filled = ir_new_block(ir);
+	struct operand statistic = find_place(lowering, place, empty);
+	ir_branch(ir, BPF_JEQ, ir_load(ir, 8, displaced(statistic, place->global->statistic.count)),
+		  ZERO, empty, filled);
+	ir_start(ir, empty);
+	raise_fault(lowering, (struct fault){ location, "empty aggregate", NO_OPERAND });
+	ir_start(ir, filled);
+	return statistic;
+}
+
+struct operand read_bucket(struct lowering *lowering, const struct place *place,
+			   struct operand index, const struct location *location)
+{
+	const struct statistic_layout *layout = &place->global->statistic;
+	raise_if(lowering, BPF_JGE, index, number_operand(layout->histogram.buckets),
+		 (struct fault){ location, "histogram index out of range", NO_OPERAND });
+	struct operand statistic = find_filled(lowering, place, location);
+	return ir_load(lowering->ir, 8, bucket_address(lowering->ir, layout, statistic, index));
+}
+
+static struct operand read_total(struct lowering *lowering, const struct place *place,
+				 int32_t offset)
+{
+	struct ir *ir = lowering->ir;
+	struct operand total = ir_copy(ir, ZERO);
+	struct ir_block *after = ir_new_block(ir);
+	ir_move(ir, total, ir_load(ir, 8, displaced(find_place(lowering, place, after), offset)));
+	ir_start(ir, after);
+	return total;
+}
+
+/* COUNT is 2 or more.  For a scalar, SystemTap adds how far the running mean is from the true one.
+ */
+static struct operand estimated_variance(struct ir *ir, const struct module_global *global,
+					 struct operand statistic, struct operand count)
+{
+	const struct statistic_layout *layout = &global->statistic;
+	struct operand estimate = displaced(statistic, layout->estimate);
+	struct operand divisor = ir_with(ir, BPF_SUB, count, 1);
+	struct operand variance = apply_operator(
+		ir, OPERATOR_DIVIDE, ir_load(ir, 8, ESTIMATE_WORD(estimate, deviations)), divisor);
+	if (!global->key_count) {
+		struct operand sum =
+			ir_with(ir, BPF_LSH, ir_load(ir, 8, displaced(statistic, layout->sum)),
+				layout->estimate_shift);
+		struct operand drift =
+			ir_arithmetic(ir, BPF_SUB, ir_load(ir, 8, ESTIMATE_WORD(estimate, mean)),
+				      apply_operator(ir, OPERATOR_DIVIDE, sum, count));
+		struct operand between =
+			ir_arithmetic(ir, BPF_MUL, count, ir_arithmetic(ir, BPF_MUL, drift, drift));
+		struct operand within = ir_arithmetic(ir, BPF_MUL, divisor, variance);
+		variance = apply_operator(ir, OPERATOR_DIVIDE,
+					  ir_arithmetic(ir, BPF_ADD, between, within), divisor);
+	}
+	return ir_with(ir, BPF_ARSH, variance, 2 * (int64_t)layout->estimate_shift);
+}
+
+static struct operand read_variance(struct lowering *lowering, const struct module_global *global,
+				    struct operand statistic)
+{
+	struct ir *ir = lowering->ir;
+	const struct statistic_layout *layout = &global->statistic;
+	struct operand count = ir_load(ir, 8, displaced(statistic, layout->count));
+	struct operand variance = ir_copy(ir, ZERO);
+	struct ir_block *after = ir_new_block(ir);
+	ir_jump_if(ir, BPF_JSLT, count, number_operand(2), after);
+	if (layout->estimate != MODULE_NONE) {
+		struct ir_block *exact = ir_new_block(ir);
+		struct operand samples =
+			ESTIMATE_WORD(displaced(statistic, layout->estimate), samples);
+		ir_jump_if(ir, BPF_JNE, count, ir_load(ir, 8, samples), exact);
+		ir_move(ir, variance, estimated_variance(ir, global, statistic, count));
+		ir_jump(ir, after);
+		ir_start(ir, exact);
+	}
+	struct operand sum = ir_load(ir, 8, displaced(statistic, layout->sum));
+	struct operand low = ir_load(ir, 8, displaced(statistic, layout->squares));
+	struct operand high = ir_load(ir, 8, displaced(statistic, layout->squares + 8));
+	ir_move(ir, variance,
+		call_library(lowering, intrinsic_named("variance"), NULL,
+			     (struct routine_arguments){ .numbers = { count, sum, low, high } }));
+	ir_start(ir, after);
+	return variance;
+}
+
+struct operand lower_extraction(struct lowering *lowering, const struct expression *extraction)
+{
+	struct ir *ir = lowering->ir;
+	struct place place = prepare_place(lowering, extraction->operands.items[0]);
+	const struct statistic_layout *layout = &place.global->statistic;
+	if (extraction->extractor == EXTRACT_COUNT)
+		return read_total(lowering, &place, layout->count);
+	if (extraction->extractor == EXTRACT_SUM)
+		return read_total(lowering, &place, layout->sum);
+
+	struct operand statistic = find_filled(lowering, &place, extraction->location);
+	if (extraction->extractor == EXTRACT_MINIMUM)
+		return ir_with(ir, BPF_XOR, ir_load(ir, 8, displaced(statistic, layout->minimum)),
+			       STATISTIC_MINIMUM_MASK);
+	if (extraction->extractor == EXTRACT_MAXIMUM)
+		return ir_with(ir, BPF_XOR, ir_load(ir, 8, displaced(statistic, layout->maximum)),
+			       (int64_t)STATISTIC_MAXIMUM_MASK);
+	if (extraction->extractor == EXTRACT_VARIANCE)
+		return read_variance(lowering, place.global, statistic);
+	struct operand count = ir_load(ir, 8, displaced(statistic, layout->count));
+	struct operand sum = ir_load(ir, 8, displaced(statistic, layout->sum));
+	return apply_operator(ir, OPERATOR_DIVIDE, sum, count);
+}

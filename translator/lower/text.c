@@ -1,0 +1,165 @@
+/* text.c - storage for strings: making, copying, cutting, comparing and measuring. */
+#include "translator/lower/text.h"
+#include "translator/analysis/values.h"
+#include "translator/lower/expression.h"
+#include "translator/lower/strings.h"
+
+/* Beyond this many bytes, a helper call is shorter than the words one by one. */
+enum {
+	LONGEST_UNROLLED = 128
+};
+
+struct text text_at(struct operand address, unsigned longest)
+{
+	return (struct text){ address, round_up(longest + 1, 8), longest, NULL };
+}
+
+struct text new_text(struct lowering *lowering, unsigned longest)
+{
+	return text_at(ir_allocate(lowering->ir, longest + 1), longest);
+}
+
+struct text literal_text(const char *literal)
+{
+	struct text text = text_at(NO_OPERAND, strlen(literal));
+	text.literal = literal;
+	return text;
+}
+
+struct operand text_address(struct lowering *lowering, struct text text)
+{
+	return text.literal ? constant_bytes(lowering->generator, text.literal, text.longest + 1)
+			    : text.address;
+}
+
+static bool is_padded(struct text text)
+{
+	return text.size <= SMALL_TEXT_SIZE;
+}
+
+/* The word at OFFSET of a padded text, which may be past its end. */
+static struct operand text_word(struct lowering *lowering, struct text text, unsigned offset)
+{
+	if (offset >= text.longest)
+		return ZERO;
+	if (!text.literal)
+		return ir_load(lowering->ir, 8, displaced(text.address, offset));
+	int64_t word = 0;
+	memcpy(&word, text.literal + offset, strnlen(text.literal + offset, 8));
+	return number_operand(word);
+}
+
+void copy_memory(struct lowering *lowering, struct operand into, struct operand from, unsigned size)
+{
+	struct ir *ir = lowering->ir;
+	if (size > LONGEST_UNROLLED)
+		IR_HELPER(ir, BPF_FUNC_probe_read_kernel, into, number_operand(size), from);
+	else
+		for (unsigned offset = 0; offset < size; offset += 8)
+			ir_store(ir, 8, displaced(into, offset),
+				 ir_load(ir, 8, displaced(from, offset)));
+}
+
+void clear_memory(struct lowering *lowering, struct operand address, unsigned size)
+{
+	if (size > LONGEST_UNROLLED)
+		copy_memory(lowering, address, constant_zeros(lowering->generator, size), size);
+	else
+		for (unsigned offset = 0; offset < size; offset += 8)
+			ir_store(lowering->ir, 8, displaced(address, offset), ZERO);
+}
+
+void copy_text(struct lowering *lowering, struct text into, struct text from)
+{
+	struct ir *ir = lowering->ir;
+	/* What follows the NUL is never written, and a helper must not be shown that on the stack.
+	 */
+	if (!is_padded(into) && ir->block)
+		ir->needs_scratch = true;
+	if (is_padded(from)) {
+		unsigned size = is_padded(into) ? into.size : from.size;
+		for (unsigned offset = 0; offset < size; offset += 8)
+			ir_store(ir, 8, displaced(into.address, offset),
+				 text_word(lowering, from, offset));
+		return;
+	}
+	if (is_padded(into))
+		clear_memory(lowering, into.address, into.size);
+	IR_HELPER(ir, BPF_FUNC_probe_read_kernel_str, into.address,
+		  number_operand(into.longest + 1), text_address(lowering, from));
+}
+
+struct text limit_text(struct lowering *lowering, struct text text, unsigned longest)
+{
+	if (text.longest <= longest)
+		return text;
+	struct text_builder builder = start_text(lowering, new_text(lowering, longest));
+	append_text(lowering, &builder, text);
+	return builder.into;
+}
+
+static bool refers(const struct lowering *lowering, const struct expression *expression)
+{
+	return !lowering->in_kernel && text_refers(expression, SIDE_INTERPRETER);
+}
+
+/* Not 0 if two padded texts differ.  The shorter one's NUL is as far as it needs to look. */
+static struct operand padded_difference(struct lowering *lowering, struct text a, struct text b)
+{
+	struct operand difference = ZERO;
+	for (unsigned offset = 0; offset < a.size && offset < b.size; offset += 8) {
+		struct operand word = text_word(lowering, a, offset);
+		word = ir_arithmetic(lowering->ir, BPF_XOR, word, text_word(lowering, b, offset));
+		difference = ir_arithmetic(lowering->ir, BPF_OR, difference, word);
+	}
+	return difference;
+}
+
+static struct operand first_byte(struct lowering *lowering, struct text text)
+{
+	return text.literal ? number_operand((uint8_t)text.literal[0])
+			    : ir_load(lowering->ir, 1, text.address);
+}
+
+struct operand compare_texts(struct lowering *lowering, const struct expression *comparison)
+{
+	struct expression **operands = comparison->operands.items;
+	struct value *values = lower_operands(lowering, comparison);
+	struct text a = values[0].text, b = values[1].text;
+	bool expands = refers(lowering, operands[0]) || refers(lowering, operands[1]);
+	if (!expands && (!a.longest || !b.longest))
+		return ir_arithmetic(lowering->ir, BPF_SUB, first_byte(lowering, a),
+				     first_byte(lowering, b));
+
+	unsigned longest = lowering->plan->string_size - 1;
+	if (!expands) {
+		a = limit_text(lowering, a, longest);
+		b = limit_text(lowering, b, longest);
+	}
+	if (a.literal && b.literal)
+		return number_operand(strcmp(a.literal, b.literal));
+	bool is_equality = comparison->operation == OPERATOR_EQUAL ||
+			   comparison->operation == OPERATOR_NOT_EQUAL;
+	if (is_equality && !expands && is_padded(a) && is_padded(b))
+		return padded_difference(lowering, a, b);
+	return call_library(lowering, intrinsic_named("compare"), NULL,
+			    (struct routine_arguments){
+				    { text_address(lowering, a), text_address(lowering, b) },
+				    { number_operand(expands ? INT32_MAX : longest) } });
+}
+
+struct operand measure_text(struct lowering *lowering, const struct expression *argument)
+{
+	struct text text = lower_text(lowering, argument);
+	if (refers(lowering, argument))
+		return call_library(
+			lowering, intrinsic_named("length"), NULL,
+			(struct routine_arguments){ .texts = { text_address(lowering, text) } });
+	text = limit_text(lowering, text, lowering->plan->string_size - 1);
+	if (text.literal)
+		return number_operand(text.longest);
+	struct operand copied = IR_HELPER(lowering->ir, BPF_FUNC_probe_read_kernel_str,
+					  new_text(lowering, text.longest).address,
+					  number_operand(text.longest + 1), text.address);
+	return ir_with(lowering->ir, BPF_SUB, copied, 1);
+}

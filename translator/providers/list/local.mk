@@ -1,0 +1,2 @@
+libtranslator_a_SOURCES += \
+	translator/providers/list/providers.c translator/providers/list/providers.h

@@ -1,0 +1,27 @@
+#include "translator/providers/list/providers.h"
+
+#include "translator/providers/kernel/providers.h"
+#include "translator/providers/process/providers.h"
+#include "translator/providers/run/providers.h"
+
+static const struct provider *const providers[] = {
+	&life_cycle_provider,       &interval_timer_provider,
+	&profile_timer_provider,    &tracepoint_provider,
+	&syscall_provider,          &kernel_function_provider,
+	&kernel_address_provider,   &perf_provider,
+	&counter_provider,          &watchpoint_provider,
+	&procfs_provider,           &input_provider,
+	&process_function_provider, &process_address_provider,
+	&linkage_table_provider,    &marker_provider,
+	&process_event_provider,    NULL,
+};
+
+void install_providers(struct translation *translation)
+{
+	struct arena *arena = translation->arena;
+	translation->providers = providers;
+	for (const struct provider *const *provider = providers; *provider; provider++)
+		for (const char *const *pattern = (*provider)->patterns; *pattern; pattern++)
+			VECTOR_PUSH(arena, translation->provided_names,
+				    arena_copy(arena, *pattern, strcspn(*pattern, ".(")));
+}

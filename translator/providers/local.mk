@@ -1,0 +1,3 @@
+libtranslator_a_SOURCES += \
+	translator/providers/contexts.c translator/providers/contexts.h \
+	translator/providers/provider.c translator/providers/provider.h
