@@ -1,4 +1,5 @@
 libcommon_a_SOURCES += \
+	common/module/attachment_kinds.h \
 	common/module/format.c common/module/format.h \
 	common/module/host_calls.h \
 	common/module/module.h \

@@ -4,6 +4,7 @@
 #ifndef BPFTAP_MODULE_H
 #define BPFTAP_MODULE_H
 #include "common/base/vector.h"
+#include "common/module/attachment_kinds.h"
 
 #include <linux/bpf.h>
 #include <stdbool.h>
@@ -206,27 +207,6 @@ struct module_program {
 };
 
 /* Attachments: what makes a program run. */
-enum attachment_kind {
-	/* In the interpreter. */
-	ATTACH_NEVER,
-	ATTACH_BEGIN, /* by rising `order`, then as listed */
-	ATTACH_END,
-	ATTACH_ERROR,
-	ATTACH_TIMER,        /* every `period` ns, give or take a random `spread` */
-	ATTACH_PROCFS_READ,  /* `name`, `mode` (the umask), `size` (the longest reply) */
-	ATTACH_PROCFS_WRITE, /* `name`, `mode` */
-	ATTACH_INPUT_CHARACTER,
-	ATTACH_INPUT_LINE,
-	/* In the kernel. */
-	ATTACH_RAW_TRACEPOINT, /* `name` */
-	ATTACH_KPROBE,         /* symbol `name` of module `path`, plus `offset`; `is_return` */
-	ATTACH_TRAMPOLINE, /* fentry or, with `is_return`, fexit on BTF type `offset` of `path` */
-	ATTACH_UPROBE,     /* file `offset` in `path`; `semaphore`, `is_return`, `pid` */
-	ATTACH_PERF_EVENT, /* `event_type`, `event_config`, `period`, `is_frequency`, `scope` */
-	ATTACH_WATCHPOINT, /* symbol `name` or address `offset`; `size`, `mode`, `scope` */
-	ATTACH_COUNTER, /* a raw tracepoint, and `event_type`, `event_config` as counter `offset` */
-};
-
 enum event_scope {
 	SCOPE_EVERY_CPU,
 	SCOPE_ONE_CPU,

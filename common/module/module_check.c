@@ -206,12 +206,14 @@ static bool program_is_valid(const struct module *module, const struct module_pr
 
 static bool attachment_is_valid(const struct module *module, const struct module_attachment *site)
 {
-	if (site->kind == ATTACH_NEVER)
-		return true;
-	if (site->kind > ATTACH_COUNTER || site->pid < 0 || site->scope > SCOPE_PROCESS ||
-	    !is_program(module, site->program, site->kind >= ATTACH_RAW_TRACEPOINT))
+	if (site->kind >= ATTACHMENT_KIND_COUNT)
 		return false;
-	return site->kind != ATTACH_TIMER ||
+	if (attachment_is(site->kind, TRAIT_NO_PROGRAM))
+		return true;
+	if (site->pid < 0 || site->scope > SCOPE_PROCESS ||
+	    !is_program(module, site->program, attachment_is(site->kind, TRAIT_IN_KERNEL)))
+		return false;
+	return !attachment_is(site->kind, TRAIT_HAS_PERIOD) ||
 	       (site->period && site->period < LONGEST_PERIOD && site->spread <= site->period);
 }
 

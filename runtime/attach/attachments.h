@@ -18,6 +18,10 @@ struct attachments {
 	struct number_list samplers;     /* perf events that wait for attachments_start() */
 	struct number_list kprobe_links; /* for count_missed_hits() */
 
+	VECTOR(struct site_group *) groups; /* that wait for attach_groups() */
+	struct table groups_by_key;
+	struct table kprobe_repeats; /* how often each has come up */
+
 	size_t attached, refused;
 	struct progress progress;
 };

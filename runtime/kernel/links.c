@@ -110,7 +110,7 @@ int link_single_probe(int program, int type, const struct module_attachment *sit
 	};
 	char symbol[1024];
 	int pid = -1;
-	if (site->kind == ATTACH_UPROBE) {
+	if (attachment_is(site->kind, TRAIT_IN_USER_FILE)) {
 		event.uprobe_path = (uintptr_t)site->path;
 		event.config |= site->semaphore << PROBE_CONFIG_SEMAPHORE_SHIFT;
 		pid = site->pid ? site->pid : -1;

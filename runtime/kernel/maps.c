@@ -28,7 +28,7 @@ enum {
 bool module_runs_in_kernel(const struct module *module)
 {
 	VECTOR_EACH (attachment, module->attachments)
-		if (attachment->kind >= ATTACH_RAW_TRACEPOINT)
+		if (attachment_is(attachment->kind, TRAIT_IN_KERNEL))
 			return true;
 	return false;
 }

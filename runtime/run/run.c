@@ -122,11 +122,11 @@ static void warn_for_references(void *data, const char *text)
 
 static bool is_confined(const struct module_attachment *attachment)
 {
-	if (attachment->kind == ATTACH_UPROBE)
+	if (attachment_is(attachment->kind, TRAIT_IN_USER_FILE))
 		return !attachment->pid;
-	if (attachment->kind == ATTACH_PERF_EVENT || attachment->kind == ATTACH_WATCHPOINT)
+	if (attachment_is(attachment->kind, TRAIT_HAS_SCOPE))
 		return attachment->scope == SCOPE_PROCESS && !attachment->pid;
-	return attachment->kind < ATTACH_RAW_TRACEPOINT;
+	return !attachment_is(attachment->kind, TRAIT_IN_KERNEL);
 }
 
 static bool traces_only_target(const struct run *run)

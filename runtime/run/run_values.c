@@ -60,7 +60,7 @@ static bool draw_reference_prefix(struct control *control, struct log *log)
 static bool has_user_return_probe(const struct module *module)
 {
 	VECTOR_EACH (site, module->attachments)
-		if (site->kind == ATTACH_UPROBE && site->is_return)
+		if (attachment_is(site->kind, TRAIT_IN_USER_FILE) && site->is_return)
 			return true;
 	return false;
 }

@@ -150,7 +150,8 @@ static void preload_likely_files(struct references *references, const struct mod
 		binaries_preload(&references->binaries, references->host.target_program);
 	const char *last = "";
 	VECTOR_EACH (attachment, module->attachments)
-		if (attachment->kind == ATTACH_UPROBE && strcmp(attachment->path, last) != 0) {
+		if (attachment_is(attachment->kind, TRAIT_IN_USER_FILE) &&
+		    strcmp(attachment->path, last) != 0) {
 			last = attachment->path;
 			binaries_preload(&references->binaries, last);
 		}

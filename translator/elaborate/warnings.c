@@ -107,7 +107,7 @@ static void warn_of_idle_probes(struct elaborator *elaborator)
 	VECTOR_EACH (unit, elaborator->handlers) {
 		const struct probe *probe = (*unit)->probe;
 		if (table_find_pointer(&useful, probe) || !is_in_script(probe->location) ||
-		    (*unit)->handler->site->event.kind == ATTACH_NEVER)
+		    attachment_is((*unit)->handler->site->event.kind, TRAIT_NO_PROGRAM))
 			continue;
 		*table_insert_pointer(elaborator->arena, &useful, probe) = &useful;
 		if (has_code(*unit))

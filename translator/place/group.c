@@ -293,7 +293,8 @@ static void plan_kernel_programs(struct grouping *grouping, const struct bins *e
 			continue;
 		}
 		/* A trampoline's program is loaded for one function. */
-		bool shares = site->context->has_cookie && site->event.kind != ATTACH_TRAMPOLINE;
+		bool shares = site->context->has_cookie &&
+			      !attachment_is(site->event.kind, TRAIT_OWN_PROGRAM);
 		put(&grouping->key, shares ? site->event.kind : (uintptr_t)site);
 		VECTOR_EACH (candidate, handlers)
 			put(&grouping->key, (uintptr_t)(*candidate)->shape);
@@ -314,7 +315,7 @@ void group_handlers(struct translation *translation)
 	translation->plan->handlers = (struct handler_list){ 0 };
 	VECTOR_EACH (item, translation->handlers) {
 		struct handler *handler = *item;
-		if (handler->site->event.kind == ATTACH_NEVER)
+		if (attachment_is(handler->site->event.kind, TRAIT_NO_PROGRAM))
 			continue;
 		if (handler->plan->side == SIDE_KERNEL) {
 			struct candidate *candidate = describe(&grouping, handler);

@@ -131,7 +131,8 @@ static struct expression *program_bias(struct reading *reading)
 			code[0] = segment->p_vaddr;
 		code[1] = segment->p_vaddr + segment->p_filesz;
 	}
-	bool is_uprobe = reading->site && reading->site->event.kind == ATTACH_UPROBE;
+	bool is_uprobe =
+		reading->site && attachment_is(reading->site->event.kind, TRAIT_IN_USER_FILE);
 	return build_tapset_call(reading->builder,
 				 is_uprobe ? "__program_bias" : "__checked_program_bias",
 				 ARRAY_LENGTH(code), code);
@@ -148,7 +149,7 @@ static struct expression *user_address(struct reading *reading, uint64_t address
 	user_file_assume(module->translation, file);
 	if (file->header.e_type == ET_EXEC)
 		return build_number(builder, address);
-	if (site && site->event.kind == ATTACH_UPROBE && !site->event.is_return &&
+	if (site && attachment_is(site->event.kind, TRAIT_IN_USER_FILE) && !site->event.is_return &&
 	    strcmp(site->event.path, file->path) == 0 &&
 	    elf_file_address_of(file, site->event.offset, &known)) {
 		struct expression *here =
