@@ -113,7 +113,8 @@ static bool takes_two_registers(const struct syscall_site *site, size_t index)
 	return role == PARAMETER_SPLIT || (role == PARAMETER_WIDE && site->is_compat);
 }
 
-unsigned syscall_position(const struct syscall_site *site, size_t index)
+/* The register, from 1, that holds parameter INDEX at that site. */
+static unsigned syscall_position(const struct syscall_site *site, size_t index)
 {
 	unsigned position = 1;
 	for (size_t earlier = 0; earlier < index; earlier++)
@@ -256,7 +257,6 @@ static void finish(struct translation *translation)
 {
 	drop_repeated_calls(translation);
 	syscall_trim_decoder(translation);
-	syscall_wait_for_strings(translation);
 }
 
 #define DIRECTIONS(start) start, start ".return", start ".return.maxactive(number)"

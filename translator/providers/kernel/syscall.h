@@ -36,12 +36,6 @@ struct syscall_site {
 /* syscall_table.c: the calls that match the wildcard PATTERN. */
 struct syscall_list syscalls_matching(struct arena *arena, const char *pattern);
 
-/* syscall.c: the register, from 1, that holds parameter INDEX at that site. */
-unsigned syscall_position(const struct syscall_site *site, size_t index);
-
-/* syscall_late.c: makes entry handlers wait for the strings that they read. */
-void syscall_wait_for_strings(struct translation *translation);
-
 /* syscall_decoder.c: drops the code for kinds of arguments that no argstr has. */
 void syscall_trim_decoder(struct translation *translation);
 #endif
