@@ -6,88 +6,19 @@
 
 enum {
 	MOST_MESSAGES = 50,     /* of each severity; later ones are only counted */
-	MOST_EXPANSIONS = 10,   /* macro uses shown under a message */
-	WIDEST_SOURCE = 200,    /* columns shown of a long line */
-	LONGEST_SPELLING = 60,  /* characters shown of a token */
 	LONGEST_MESSAGE = 2000, /* which may quote a name of any length */
 	LONGEST_COMPARED = 128, /* names are compared up to this length */
 	MOST_SUGGESTIONS = 5,
 };
 
-static const char error_colour[] = "\033[01;31m";
-static const char warning_colour[] = "\033[00;33m";
-static const char caret_colour[] = "\033[01m";
-
-/* Control characters would reach the terminal as commands. */
-static char printable(char character)
+static void pass_on(struct diagnostics *diagnostics, enum severity severity,
+		    const struct location *location, const char *message)
 {
-	return (character == '\t' || (unsigned char)character >= ' ') && character != 0x7f
-		       ? character
-		       : ' ';
+	diagnostics->receive(diagnostics, &(struct diagnostic){ severity, message, location });
 }
 
-const char *location_describe(struct arena *arena, const struct location *location)
-{
-	struct buffer out = { 0 };
-	if (!location->line)
-		return arena_printf(arena, "%s EOF", location->source->name);
-	const char *spelling = location->text ? location->text : "";
-	buffer_printf(&out, "%s '", location->kind ? location->kind : "token");
-	size_t shown = 0;
-	for (; spelling[shown] && shown < LONGEST_SPELLING; shown++)
-		buffer_repeat(&out, printable(spelling[shown]), 1);
-	buffer_printf(&out, "%s' at %s:%u:%u", spelling[shown] ? "..." : "", location->source->name,
-		      location->line, location->column);
-	return buffer_finish(&out, arena);
-}
-
-static void append_coloured(const struct diagnostics *diagnostics, struct buffer *out,
-			    const char *colour, const char *text)
-{
-	if (diagnostics->colour)
-		buffer_printf(out, "%s%s\033[m", colour, text);
-	else
-		buffer_append_text(out, text);
-}
-
-/* Appends the line that LOCATION is on, with "source: " ending at column INDENT, and a caret. */
-static void append_source(const struct diagnostics *diagnostics, struct buffer *out,
-			  const struct location *location, int indent)
-{
-	const char *line = location->source->text;
-	const char *end = line + location->source->length;
-	if (!location->line)
-		return;
-	for (uint32_t number = 1; number < location->line; number++) {
-		line = memchr(line, '\n', (size_t)(end - line));
-		if (!line++)
-			return;
-	}
-	size_t length = strcspn(line, "\r\n");
-	size_t caret = location->column ? location->column - 1 : 0;
-	if (caret > length)
-		caret = length;
-	size_t first = caret < WIDEST_SOURCE ? 0 : caret - WIDEST_SOURCE / 2;
-
-	buffer_printf(out, "%*s", indent, "source: ");
-	for (size_t index = first; index < length && index < first + WIDEST_SOURCE; index++)
-		buffer_repeat(out, printable(line[index]), 1);
-	buffer_printf(out, "\n%*s", indent, "");
-	for (size_t index = first; index < caret; index++)
-		if ((line[index] & 0xc0) != 0x80) /* the rest of a UTF-8 character has no width */
-			buffer_repeat(out, line[index] == '\t' ? '\t' : ' ', 1);
-	append_coloured(diagnostics, out, caret_colour, "^");
-	buffer_append_text(out, "\n");
-}
-
-struct severity {
-	const char *label, *colour;
-	const char *before_location;
-	int indent;
-};
-
-static void report(struct diagnostics *diagnostics, const struct severity *severity,
-		   unsigned *count, const struct location *location, const char *message)
+static void report(struct diagnostics *diagnostics, enum severity severity, unsigned *count,
+		   const struct location *location, const char *message)
 {
 	struct arena *arena = diagnostics->arena;
 	if (strnlen(message, LONGEST_MESSAGE + 1) > LONGEST_MESSAGE)
@@ -99,28 +30,13 @@ static void report(struct diagnostics *diagnostics, const struct severity *sever
 	if (*seen)
 		return;
 	*seen = diagnostics;
-	if (++*count > MOST_MESSAGES + 1 || !diagnostics->stream)
+	if (++*count > MOST_MESSAGES + 1 || !diagnostics->receive)
 		return;
-
-	struct buffer out = { 0 };
-	append_coloured(diagnostics, &out, severity->colour, severity->label);
-	if (*count > MOST_MESSAGES) {
-		buffer_append_text(&out, " too many to show\n");
-	} else if (!location) {
-		buffer_printf(&out, " %s\n", message);
-	} else {
-		buffer_printf(&out, " %s%s%s\n", message, severity->before_location, place);
-		append_source(diagnostics, &out, location, severity->indent);
-		const struct location *use = location->expansion;
-		for (int shown = 0; use && shown < MOST_EXPANSIONS; shown++, use = use->expansion) {
-			buffer_printf(&out, "\tin expansion of macro: %s\n",
-				      location_describe(arena, use));
-			append_source(diagnostics, &out, use, severity->indent);
-		}
-	}
 	diagnostics->last_was_shown = *count <= MOST_MESSAGES;
-	fputs(out.bytes, diagnostics->stream);
-	buffer_release(&out);
+	if (diagnostics->last_was_shown)
+		pass_on(diagnostics, severity, location, message);
+	else
+		pass_on(diagnostics, severity, NULL, "too many to show");
 }
 
 #define FORMAT_MESSAGE(message, diagnostics, format)                                  \
@@ -132,31 +48,27 @@ static void report(struct diagnostics *diagnostics, const struct severity *sever
 void diagnose_parse_error(struct diagnostics *diagnostics, const struct location *location,
 			  const char *format, ...)
 {
-	static const struct severity severity = { "parse error:", error_colour,
-						  "\n        saw: ", 13 };
 	FORMAT_MESSAGE(message, diagnostics, format);
 	if (!location)
 		message = arena_printf(diagnostics->arena, "%s\n        saw: EOF", message);
-	report(diagnostics, &severity, &diagnostics->errors, location, message);
+	report(diagnostics, SEVERITY_PARSE_ERROR, &diagnostics->errors, location, message);
 }
 
 void diagnose_error(struct diagnostics *diagnostics, const struct location *location,
 		    const char *format, ...)
 {
-	static const struct severity severity = { "semantic error:", error_colour, ": ", 16 };
 	FORMAT_MESSAGE(message, diagnostics, format);
-	report(diagnostics, &severity, &diagnostics->errors, location, message);
+	report(diagnostics, SEVERITY_ERROR, &diagnostics->errors, location, message);
 }
 
 void diagnose_warning(struct diagnostics *diagnostics, const struct location *location,
 		      const char *format, ...)
 {
-	static const struct severity severity = { "WARNING:", warning_colour, ": ", 9 };
 	diagnostics->last_was_shown = false;
 	if (diagnostics->hide_warnings)
 		return;
 	FORMAT_MESSAGE(message, diagnostics, format);
-	report(diagnostics, &severity, &diagnostics->warnings, location, message);
+	report(diagnostics, SEVERITY_WARNING, &diagnostics->warnings, location, message);
 }
 
 void diagnose_hint(struct diagnostics *diagnostics, const char *format, ...)
@@ -164,7 +76,8 @@ void diagnose_hint(struct diagnostics *diagnostics, const char *format, ...)
 	if (!diagnostics->last_was_shown)
 		return;
 	FORMAT_MESSAGE(message, diagnostics, format);
-	fprintf(diagnostics->stream, "          hint: %.*s\n", LONGEST_MESSAGE, message);
+	pass_on(diagnostics, SEVERITY_HINT, NULL,
+		arena_printf(diagnostics->arena, "%.*s", LONGEST_MESSAGE, message));
 }
 
 static size_t edit_distance(const char *from, const char *to)

@@ -26,14 +26,35 @@ struct location {
 	const struct location *expansion; /* the macro use that produced the token, or NULL */
 };
 
+enum severity {
+	SEVERITY_PARSE_ERROR,
+	SEVERITY_ERROR,
+	SEVERITY_WARNING,
+	SEVERITY_HINT, /* advice on the message before it */
+};
+
+struct diagnostic {
+	enum severity severity;
+	const char *message;
+	const struct location *location; /* or NULL */
+};
+
+struct diagnostics;
+typedef void diagnostic_receiver(const struct diagnostics *diagnostics,
+				 const struct diagnostic *diagnostic);
+
+/* Writes to standard error, with the line of source and a caret. */
+diagnostic_receiver print_diagnostic;
+
 struct diagnostics {
 	struct arena *arena;
-	FILE *stream; /* NULL counts without printing */
+	diagnostic_receiver *receive; /* NULL only counts */
+	void *data;                   /* the receiver's */
 	bool colour;
 	bool hide_warnings;       /* -w */
 	bool warnings_are_errors; /* -W: the driver fails a pass that warned */
 	unsigned errors, warnings;
-	bool last_was_shown; /* a hint follows only a message that was printed */
+	bool last_was_shown; /* a hint follows only a message that was passed on */
 	struct table reported;
 };
 

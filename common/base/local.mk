@@ -1,6 +1,7 @@
 libcommon_a_SOURCES += \
 	common/base/arena.c common/base/arena.h \
 	common/base/buffer.c common/base/buffer.h \
+	common/base/diagnostic_text.c \
 	common/base/diagnostics.c common/base/diagnostics.h \
 	common/base/memory.c common/base/memory.h \
 	common/base/progress.c common/base/progress.h \

@@ -7,9 +7,10 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void close_stream(void *stream)
+static void describe(const struct diagnostics *diagnostics, const struct diagnostic *diagnostic)
 {
-	fclose(stream);
+	if (diagnostic->location)
+		location_describe(diagnostics->arena, diagnostic->location);
 }
 
 static struct translation *start_translation(struct arena *arena)
@@ -34,10 +35,9 @@ static struct translation *start_translation(struct arena *arena)
 	translation->module = ARENA_NEW(arena, struct module);
 	translation->diagnostics = ARENA_NEW(arena, struct diagnostics);
 	translation->diagnostics->arena = arena;
-	translation->diagnostics->stream = fopen("/dev/null", "w");
-	if (!translation->diagnostics->stream)
-		abort();
-	arena_defer(arena, close_stream, translation->diagnostics->stream);
+	translation->diagnostics->receive = describe;
+	translation->session = ARENA_NEW(arena, struct session);
+	*translation->session = (struct session){ .arena = arena, .is_passive = true };
 	return translation;
 }
 #endif

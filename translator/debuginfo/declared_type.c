@@ -136,15 +136,20 @@ static struct debug_type *parse_type(struct translation *translation, const char
 	return kernel ? kernel->find_type(kernel, bare) : NULL;
 }
 
+enum {
+	LONGEST_SPELLING = 240
+};
+
+TRANSLATION_STATE_BY_KEY(struct debug_type *, known_type);
+
 struct debug_type *declared_type(struct translation *translation, const char *spelling)
 {
-	char key[256];
-	if (snprintf(key, sizeof(key), "declared type %s", spelling) >= (int)sizeof(key))
+	if (strlen(spelling) > LONGEST_SPELLING)
 		return NULL;
-	struct debug_type *type = table_find_name(&translation->caches, key);
+	struct debug_type *type = *known_type(translation, spelling);
 	if (!type) {
 		type = parse_type(translation, spelling);
-		*table_insert_name(translation->arena, &translation->caches, key) = type;
+		*known_type(translation, spelling) = type;
 	}
 	return type;
 }

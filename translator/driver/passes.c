@@ -24,6 +24,7 @@ struct driver {
 	struct options *options;
 	const struct source *script;
 	struct diagnostics diagnostics;
+	struct session session;
 	struct translation translation;
 	struct rlimit original_stack;
 };
@@ -282,11 +283,13 @@ int run_passes(struct options *options, const struct source *script)
 		.options = options,
 		.script = script,
 		.diagnostics = { .arena = options->arena,
-				 .stream = stderr,
+				 .receive = print_diagnostic,
 				 .colour = options->run.colour,
 				 .hide_warnings = options->run.hide_warnings,
 				 .warnings_are_errors = options->warnings_are_errors },
-		.translation = { .arena = options->arena,
+		.session = { .arena = options->arena },
+		.translation = { .session = &driver.session,
+				 .arena = options->arena,
 				 .diagnostics = &driver.diagnostics,
 				 .settings = &options->settings,
 				 .module = ARENA_NEW(options->arena, struct module) },

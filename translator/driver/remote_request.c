@@ -16,7 +16,7 @@ static void add_tapsets(const struct options *options, bool reports, struct buff
 {
 	struct settings settings = options->settings;
 	struct diagnostics diagnostics = { .arena = options->arena,
-					   .stream = reports ? stderr : NULL,
+					   .receive = reports ? print_diagnostic : NULL,
 					   .colour = options->run.colour,
 					   .hide_warnings = options->run.hide_warnings };
 	struct translation translation = { .arena = options->arena, .settings = &settings };

@@ -56,7 +56,8 @@ static void read_file(struct translation *translation, struct tapset_file *file,
 	struct diagnostics *shared = translation->diagnostics;
 	struct diagnostics own = {
 		.arena = translation->arena,
-		.stream = is_wanted && !shared->hide_warnings ? shared->stream : NULL,
+		.receive = is_wanted && !shared->hide_warnings ? shared->receive : NULL,
+		.data = shared->data,
 		.colour = shared->colour,
 	};
 	const char *why;

@@ -133,10 +133,12 @@ static void paste(struct lexer *lexer, const char *text, bool touches_previous)
 	}
 }
 
+TRANSLATION_STATE(bool *, argument_uses);
+
 /* The numbers of the arguments that some file has mentioned. */
 static bool *used_arguments(struct translation *translation)
 {
-	void **used = table_insert_name(translation->arena, &translation->caches, "used arguments");
+	bool **used = argument_uses(translation);
 	if (!*used)
 		*used = arena_array(translation->arena, translation->settings->arguments.count + 1,
 				    sizeof(bool));

@@ -2,6 +2,7 @@
  * Each pass reports through `diagnostics` and carries on; the driver stops after one that erred. */
 #ifndef BPFTAP_TRANSLATION_H
 #define BPFTAP_TRANSLATION_H
+#include "translator/tree/session.h"
 #include "translator/tree/settings.h"
 #include "translator/tree/tree.h"
 
@@ -17,6 +18,7 @@ struct handler {
 };
 
 struct translation {
+	struct session *session;
 	struct arena *arena;
 	struct diagnostics *diagnostics;
 	struct settings *settings;
@@ -35,8 +37,7 @@ struct translation {
 
 	struct plan *plan; /* placed */
 
-	/* What a part of the translator has opened or indexed, by a name of its choosing. */
-	struct table caches;
+	struct table states; /* see TRANSLATION_STATE */
 };
 
 /* Pass 1: adds SOURCE to `scripts`.  The first call opens the library. */

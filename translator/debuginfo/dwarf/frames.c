@@ -151,13 +151,11 @@ struct expression *reading_frame_address(struct reading *reading)
 	return address;
 }
 
+TRANSLATION_STATE(struct entry_request_list, requests_so_far);
+
 struct entry_request_list *entry_requests(struct translation *translation)
 {
-	void **entry =
-		table_insert_name(translation->arena, &translation->caches, "entry requests");
-	if (!*entry)
-		*entry = ARENA_NEW(translation->arena, struct entry_request_list);
-	return *entry;
+	return requests_so_far(translation);
 }
 
 struct expression *reading_entry_register(struct reading *reading, uint64_t dwarf_number)

@@ -29,16 +29,18 @@ static struct debug_module *module_in(struct translation *translation, struct el
 	return file ? &dwarf_module_of(translation, file, file->name, SPACE_USER)->view.interface : NULL;
 }
 
+TRANSLATION_STATE(struct elf_file *, library_types);
+
 static struct debug_module *built_in_types(struct translation *translation)
 {
 	struct arena *arena = translation->arena;
-	const char *why, *key = "C library types";
-	struct elf_file *file = table_find_name(&translation->caches, key);
+	const char *why;
+	struct elf_file *file = *library_types(translation);
 	size_t size = libc_types_end - libc_types_start;
 	if (!file)
 		file = elf_file_from_memory(arena, arena_copy(arena, libc_types_start, size), size,
 					    "the C library's headers", &why);
-	*table_insert_name(arena, &translation->caches, key) = file;
+	*library_types(translation) = file;
 	return module_in(translation, file);
 }
 

@@ -263,16 +263,18 @@ static void add_mapped(struct translation *translation, const struct elf_file *p
 	}
 }
 
+TRANSLATION_STATE_BY_KEY(struct dependencies *, known_dependencies);
+
 static const struct dependencies *dependencies_of(struct translation *translation,
 						  struct elf_file *program, int pid)
 {
 	struct arena *arena = translation->arena;
-	const char *key = arena_printf(arena, "libraries %d %s", pid, program->path);
-	struct dependencies *all = table_find_name(&translation->caches, key);
+	const char *key = arena_printf(arena, "%d %s", pid, program->path);
+	struct dependencies *all = *known_dependencies(translation, key);
 	if (all)
 		return all;
 	all = ARENA_NEW(arena, struct dependencies);
-	*table_insert_name(arena, &translation->caches, key) = all;
+	*known_dependencies(translation, key) = all;
 
 	if (pid)
 		add_mapped(translation, program, pid, all);

@@ -3,12 +3,14 @@
 
 #include "translator/debuginfo/dwarf/variables.h"
 
+TRANSLATION_STATE_BY_KEY(struct dwarf_module *, module_by_file);
+
 struct dwarf_module *dwarf_module_of(struct translation *translation, struct elf_file *file,
 				     const char *name, enum address_space space)
 {
 	struct arena *arena = translation->arena;
-	void **entry = table_insert_name(arena, &translation->caches,
-					 arena_printf(arena, "DWARF module %p", (void *)file));
+	struct dwarf_module **entry =
+		module_by_file(translation, arena_printf(arena, "%p", (void *)file));
 	if (*entry)
 		return *entry;
 	struct dwarf_module *module = *entry = ARENA_NEW(arena, struct dwarf_module);

@@ -100,16 +100,17 @@ static struct debug_module *open_kernel(struct translation *translation, const c
 	return &module->view.interface;
 }
 
+TRANSLATION_STATE_BY_KEY(struct opening *, opened_kernel);
+
 struct debug_module *dwarf_open_kernel(struct translation *translation, const char *module,
 				       const char **why)
 {
 	struct arena *arena = translation->arena;
-	const char *key = arena_printf(arena, "kernel DWARF %s", module);
-	struct opening *opening = table_find_name(&translation->caches, key);
+	struct opening *opening = *opened_kernel(translation, module);
 	if (!opening) {
 		opening = ARENA_NEW(arena, struct opening);
 		opening->module = open_kernel(translation, module, &opening->why);
-		*table_insert_name(arena, &translation->caches, key) = opening;
+		*opened_kernel(translation, module) = opening;
 	}
 	if (!opening->module)
 		*why = opening->why;

@@ -34,20 +34,20 @@ static struct elf_file *if_native(struct elf_file *file, const char **why)
 	return NULL;
 }
 
-static void **cache_entry(struct translation *translation, const char *kind, const char *root,
-			  const char *name)
-{
-	struct arena *arena = translation->arena;
-	return table_insert_name(arena, &translation->caches,
-				 arena_printf(arena, "%s %s%s", kind, root, name));
-}
+/* By root and path, but the last by process id. */
+TRANSLATION_STATE_BY_KEY(struct elf_file *, opened_file);
+TRANSLATION_STATE_BY_KEY(struct elf_file *, found_file);
+TRANSLATION_STATE_BY_KEY(bool, is_file_assumed);
+TRANSLATION_STATE_BY_KEY(bool, is_inode_assumed);
+TRANSLATION_STATE_BY_KEY(struct elf_file *, executable);
 
 struct elf_file *user_file_open(struct translation *translation, const char *root, const char *path,
 				const char **why)
 {
 	struct arena *arena = translation->arena;
 	const char *name = path_in_root(arena, root, path);
-	void **entry = cache_entry(translation, "user file", root, name ? name : path);
+	struct elf_file **entry =
+		opened_file(translation, arena_printf(arena, "%s%s", root, name ? name : path));
 	if (!*entry)
 		*entry = elf_file_open(arena, root, path, why);
 	return if_native(*entry, why);
@@ -55,10 +55,10 @@ struct elf_file *user_file_open(struct translation *translation, const char *roo
 
 void user_file_assume(struct translation *translation, const struct elf_file *file)
 {
-	void **entry = cache_entry(translation, "assumed file", "", file->path);
+	bool *entry = is_file_assumed(translation, file->path);
 	if (*entry)
 		return;
-	*entry = translation;
+	*entry = true;
 	VECTOR_PUSH(translation->arena, translation->module->assumptions,
 		    (struct module_assumption){ ASSUME_FILE, file->path, elf_file_identity(file) });
 }
@@ -68,12 +68,12 @@ struct stat user_file_assume_inode(struct translation *translation, const struct
 	struct stat status = { 0 };
 	fstat(file->descriptor, &status);
 	user_file_assume(translation, file);
-	void **entry = cache_entry(translation, "assumed inode", "", file->path);
+	bool *entry = is_inode_assumed(translation, file->path);
 	const char *number = arena_printf(translation->arena, "%ju", (uintmax_t)status.st_ino);
 	if (!*entry)
 		VECTOR_PUSH(translation->arena, translation->module->assumptions,
 			    (struct module_assumption){ ASSUME_INODE, file->path, number });
-	*entry = translation;
+	*entry = true;
 	return status;
 }
 
@@ -157,7 +157,9 @@ struct elf_file *user_file_find(struct translation *translation, int pid, const 
 				const char **why)
 {
 	const char *root = first_root(translation, pid), *sysroot = translation->settings->sysroot;
-	struct elf_file *file = *cache_entry(translation, "found file", root, path);
+	struct elf_file **entry =
+		found_file(translation, arena_printf(translation->arena, "%s%s", root, path));
+	struct elf_file *file = *entry;
 	if (file)
 		return file;
 
@@ -169,7 +171,7 @@ struct elf_file *user_file_find(struct translation *translation, int pid, const 
 		*why = fault ? fault
 			     : arena_printf(translation->arena, "cannot find executable '%s'",
 					    path);
-	*cache_entry(translation, "found file", root, path) = file;
+	*entry = file;
 	return file;
 }
 
@@ -260,10 +262,10 @@ static struct elf_file *open_executable(struct translation *translation, int pid
 struct elf_file *user_file_of_process(struct translation *translation, int pid, const char **why)
 {
 	const char *name = arena_printf(translation->arena, "%d", pid);
-	struct elf_file *file = *cache_entry(translation, "process", "", name);
+	struct elf_file *file = *executable(translation, name);
 	if (!file)
 		file = open_executable(translation, pid, why);
-	*cache_entry(translation, "process", "", name) = file;
+	*executable(translation, name) = file;
 	return file;
 }
 

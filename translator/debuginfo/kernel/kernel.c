@@ -6,23 +6,23 @@
 
 /* What reading something gave, kept so that a failure too is met only once. */
 struct outcome {
+	bool is_known;
 	void *object;
 	const char *why;
 };
 
 typedef void *reader(struct translation *translation, const char *module, const char **why);
 
-static void *read_once(struct translation *translation, const char *what, const char *module,
+TRANSLATION_STATE_BY_KEY(struct outcome, types_outcome);
+TRANSLATION_STATE_BY_KEY(struct outcome, symbols_outcome);
+SESSION_STATE(struct outcome, kallsyms_outcome);
+
+static void *read_once(struct translation *translation, struct outcome *outcome, const char *module,
 		       reader *read_it, const char **why)
 {
-	char key[256];
-	snprintf(key, sizeof(key), "kernel %s %s", what, module);
-	struct outcome *outcome = table_find_name(&translation->caches, key);
-	if (!outcome) {
-		outcome = ARENA_NEW(translation->arena, struct outcome);
+	if (!outcome->is_known)
 		outcome->object = read_it(translation, module, &outcome->why);
-		*table_insert_name(translation->arena, &translation->caches, key) = outcome;
-	}
+	outcome->is_known = true;
 	if (!outcome->object)
 		*why = outcome->why;
 	return outcome->object;
@@ -58,7 +58,7 @@ static const char *explain_absence(struct translation *translation, const char *
 static const void *find_btf(struct translation *translation, const char *module,
 			    const char *subject, size_t *size)
 {
-	struct arena *arena = translation->arena;
+	struct arena *arena = translation->session->arena;
 	const char *sysroot = translation->settings->sysroot;
 	const void *bytes = NULL;
 	if (!translation->settings->for_other_kernel)
@@ -70,6 +70,13 @@ static const void *find_btf(struct translation *translation, const char *module,
 	return bytes ? bytes : kernel_image_btf(translation, module, size);
 }
 
+struct parsed_btf {
+	const void *bytes;
+	size_t size;
+	struct btf_file *file;
+};
+SESSION_STATE_BY_KEY(struct parsed_btf, parsed_btf);
+
 static void *read_types(struct translation *translation, const char *module, const char **why)
 {
 	struct arena *arena = translation->arena;
@@ -79,15 +86,21 @@ static void *read_types(struct translation *translation, const char *module, con
 
 	module = arena_string(arena, module);
 	const char *subject = base ? module : "vmlinux";
-	size_t size = 0;
-	const void *bytes = find_btf(translation, module, subject, &size);
+	struct parsed_btf *parsed = parsed_btf(translation, module);
+	if (!parsed->bytes)
+		parsed->bytes = find_btf(translation, module, subject, &parsed->size);
+	const void *bytes = parsed->bytes;
+	size_t size = parsed->size;
 	if (!bytes && base && kernel_module_is_built_in(translation, module))
 		return base;
 	if (!bytes) {
 		*why = explain_absence(translation, module);
 		return NULL;
 	}
-	struct btf_file *file = btf_file_parse(arena, bytes, size, base ? base->file : NULL);
+	if (!parsed->file)
+		parsed->file = btf_file_parse(translation->session->arena, bytes, size,
+					      base ? base->file : NULL);
+	struct btf_file *file = parsed->file;
 	if (!file) {
 		*why = arena_printf(arena, "the BTF of %s is corrupt, or of a later format",
 				    subject);
@@ -107,13 +120,13 @@ static void *read_types(struct translation *translation, const char *module, con
 struct btf_module *kernel_types(struct translation *translation, const char *module,
 				const char **why)
 {
-	return read_once(translation, "types", module, read_types, why);
+	return read_once(translation, types_outcome(translation, module), module, read_types, why);
 }
 
 static void *read_kallsyms(struct translation *translation, const char *module, const char **why)
 {
 	(void)module;
-	return kernel_symbols_read(translation->arena, "/proc/kallsyms", why);
+	return kernel_symbols_read(translation->session->arena, "/proc/kallsyms", why);
 }
 
 const struct kernel_symbol_list *kernel_running_symbols(struct translation *translation)
@@ -123,7 +136,8 @@ const struct kernel_symbol_list *kernel_running_symbols(struct translation *tran
 	const struct kernel_symbol_list *all =
 		translation->settings->for_other_kernel
 			? NULL
-			: read_once(translation, "kallsyms", "", read_kallsyms, &why);
+			: read_once(translation, kallsyms_outcome(translation), "", read_kallsyms,
+				    &why);
 	return all ? all : &none;
 }
 
@@ -186,7 +200,8 @@ static void *read_symbols(struct translation *translation, const char *module, c
 const struct kernel_symbol_list *kernel_symbols(struct translation *translation, const char *module,
 						const char **why)
 {
-	return read_once(translation, "symbols", module, read_symbols, why);
+	return read_once(translation, symbols_outcome(translation, module), module, read_symbols,
+			 why);
 }
 
 struct string_list kernel_present_modules(struct translation *translation, const char *pattern)

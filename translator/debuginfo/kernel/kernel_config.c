@@ -36,16 +36,18 @@ static char *read_configuration(struct translation *translation)
 		found = append_file(&text, "/proc/config.gz");
 	for (size_t index = 0; index < ARRAY_LENGTH(places) && !found; index++)
 		found = append_file(&text, kernel_file_path(translation, places[index]));
-	return buffer_finish(&text, arena);
+	return buffer_finish(&text, translation->session->arena);
 }
+
+SESSION_STATE(char *, configuration);
 
 const char *kernel_config_value(struct translation *translation, const char *name)
 {
 	struct arena *arena = translation->arena;
-	char *text = table_find_name(&translation->caches, "kernel configuration");
+	char *text = *configuration(translation);
 	if (!text) {
 		text = read_configuration(translation);
-		*table_insert_name(arena, &translation->caches, "kernel configuration") = text;
+		*configuration(translation) = text;
 	}
 	const char *start = arena_printf(arena, "\n%s=", name);
 	const char *value = strstr(text, start);

@@ -101,17 +101,19 @@ static void read_module_list(struct translation *translation, const char *list,
 	}
 }
 
+TRANSLATION_STATE(struct string_list *, known_paths);
+
 /* Relative to the kernel's module folder, without any suffix of compression. */
 static const struct string_list *module_paths(struct translation *translation)
 {
-	struct string_list *paths = table_find_name(&translation->caches, "kernel module paths");
+	struct string_list *paths = *known_paths(translation);
 	if (paths)
 		return paths;
 	paths = ARENA_NEW(translation->arena, struct string_list);
 	read_module_list(translation, "modules.dep", paths);
 	if (!paths->count)
 		read_module_list(translation, "modules.order", paths);
-	*table_insert_name(translation->arena, &translation->caches, "kernel module paths") = paths;
+	*known_paths(translation) = paths;
 	return paths;
 }
 
@@ -171,15 +173,16 @@ static void close_image(void *object)
 	close(image->descriptor);
 }
 
+SESSION_STATE_BY_KEY(struct image *, opened_image);
+
 static Elf *open_image(struct translation *translation, const char *module)
 {
-	struct arena *arena = translation->arena;
-	const char *key = arena_printf(arena, "kernel image %s", module);
-	struct image *image = table_find_name(&translation->caches, key);
+	struct arena *arena = translation->session->arena;
+	struct image *image = *opened_image(translation, module);
 	if (image)
 		return image->elf;
 	image = ARENA_NEW(arena, struct image);
-	*table_insert_name(arena, &translation->caches, key) = image;
+	*opened_image(translation, module) = image;
 
 	const char *path = kernel_image_path(translation, module);
 	image->descriptor = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;

@@ -83,21 +83,23 @@ static struct debug_module *open_place(struct translation *translation, const ch
 	return dwarf_open_user_file(translation, where, &ignored);
 }
 
+struct opening {
+	struct debug_module *module;
+	const char *why;
+};
+
+TRANSLATION_STATE_BY_KEY(struct opening *, opened);
+
 struct debug_module *debug_module_open(struct translation *translation, const char *where,
 				       const char **why)
 {
-	struct opening {
-		struct debug_module *module;
-		const char *why;
-	};
 	struct arena *arena = translation->arena;
-	const char *key = arena_printf(arena, "debug module %s", where);
-	struct opening *opening = table_find_name(&translation->caches, key);
+	struct opening *opening = *opened(translation, where);
 	if (!opening) {
 		opening = ARENA_NEW(arena, struct opening);
 		opening->module =
 			open_place(translation, arena_string(arena, where), &opening->why);
-		*table_insert_name(arena, &translation->caches, key) = opening;
+		*opened(translation, where) = opening;
 	}
 	if (!opening->module)
 		*why = opening->why;

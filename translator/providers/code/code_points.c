@@ -58,11 +58,12 @@ static bool note_addressed(struct expression *expression, void *data)
 	return true;
 }
 
+TRANSLATION_STATE(struct addressed *, known_addressed);
+
 /* The names in the script's `&$name`s: such a parameter has to be in memory. */
 static const struct table *addressed_names(struct translation *translation)
 {
-	void **entry =
-		table_insert_name(translation->arena, &translation->caches, "addressed names");
+	struct addressed **entry = known_addressed(translation);
 	struct addressed *addressed = *entry;
 	if (addressed)
 		return &addressed->names;

@@ -13,13 +13,7 @@ enum {
 	SWITCH_WORDS
 };
 
-static struct string_list *counter_names(struct translation *translation)
-{
-	void **place = table_insert_name(translation->arena, &translation->caches, "perf counters");
-	if (!*place)
-		*place = ARENA_NEW(translation->arena, struct string_list);
-	return *place;
-}
+TRANSLATION_STATE(struct string_list, counter_names);
 
 /* Returns -1 if there is none. */
 static int counter_named(const struct string_list *names, const char *name)

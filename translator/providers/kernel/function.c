@@ -39,7 +39,7 @@ static bool has_component(const struct resolution *resolution, const char *name)
 
 static bool kernel_has_kprobes(const struct translation *translation)
 {
-	return translation->settings->for_other_kernel ||
+	return translation->settings->for_other_kernel || translation->session->is_passive ||
 	       access("/sys/bus/event_source/devices/kprobe", F_OK) == 0;
 }
 

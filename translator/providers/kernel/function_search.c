@@ -160,18 +160,20 @@ static const struct kernel_symbol *find_anchor(const struct kernel_symbol_list *
 	return anchor;
 }
 
+TRANSLATION_STATE(struct table *, module_functions);
+
 /* The kernel refuses a kprobe on a bare name that a module uses too. */
 static bool is_named_in_modules(struct translation *translation, const struct kernel_symbol *symbol)
 {
 	struct arena *arena = translation->arena;
-	struct table *names = table_find_name(&translation->caches, "module functions");
+	struct table *names = *module_functions(translation);
 	if (!names) {
 		names = ARENA_NEW(arena, struct table);
 		const struct kernel_symbol_list *running = kernel_running_symbols(translation);
 		VECTOR_EACH (other, *running)
 			if (*other->module && kernel_symbol_is_code(other))
 				*table_insert_name(arena, names, other->name) = names;
-		*table_insert_name(arena, &translation->caches, "module functions") = names;
+		*module_functions(translation) = names;
 	}
 	return !*symbol->module && symbol->address && table_find_name(names, symbol->name);
 }

@@ -32,11 +32,12 @@ static bool is_resident(const struct elf_file *file, uint64_t address)
 	return false;
 }
 
+TRANSLATION_STATE_BY_KEY(struct table *, known_repeats);
+
 static const struct table *repeated_names(struct dwarf_module *module)
 {
 	struct arena *arena = module->arena;
-	const char *key = arena_printf(arena, "repeated symbols %s", module->view.interface.name);
-	void **entry = table_insert_name(arena, &module->translation->caches, key);
+	struct table **entry = known_repeats(module->translation, module->view.interface.name);
 	if (*entry)
 		return *entry;
 	struct table seen = { 0 }, *repeated = *entry = ARENA_NEW(arena, struct table);

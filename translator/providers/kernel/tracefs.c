@@ -27,10 +27,10 @@ static int mount_privately(void)
 	return folder;
 }
 
-static int open_folder(void)
+static int open_folder(const struct session *session)
 {
 	if (access("/sys/kernel/tracing/available_events", R_OK) != 0)
-		return mount_privately();
+		return session->is_passive ? -1 : mount_privately();
 	return open("/sys/kernel/tracing", O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
@@ -39,13 +39,16 @@ static void close_tracefs(void *object)
 	close(((struct tracefs *)object)->folder);
 }
 
+TRANSLATION_STATE(struct tracefs *, opened_tracefs);
+
 static struct tracefs *open_tracefs(struct translation *translation)
 {
-	void **place = table_insert_name(translation->arena, &translation->caches, "tracefs");
+	struct tracefs **place = opened_tracefs(translation);
 	if (*place)
 		return *place;
 	struct tracefs *tracefs = *place = ARENA_NEW(translation->arena, struct tracefs);
-	tracefs->folder = translation->settings->for_other_kernel ? -1 : open_folder();
+	tracefs->folder =
+		translation->settings->for_other_kernel ? -1 : open_folder(translation->session);
 	if (tracefs->folder >= 0)
 		arena_defer(translation->arena, close_tracefs, tracefs);
 	return tracefs;

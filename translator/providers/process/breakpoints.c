@@ -32,13 +32,14 @@ struct code code_around(struct code_place place)
 	return symbol ? elf_file_code(file, symbol->address, symbol->size) : (struct code){ 0 };
 }
 
+TRANSLATION_STATE_BY_KEY(bool *, known_interiors);
+
 /* Returns a flag for each byte of CODE: whether it is known to lie inside an instruction. */
 static const bool *inner_bytes(struct dwarf_module *module, struct code code)
 {
 	struct arena *arena = module->arena;
-	const char *key =
-		arena_printf(arena, "instructions %p %" PRIu64, (void *)code.bytes, code.size);
-	void **entry = table_insert_name(arena, &module->translation->caches, key);
+	const char *key = arena_printf(arena, "%p %" PRIu64, (void *)code.bytes, code.size);
+	bool **entry = known_interiors(module->translation, key);
 	if (*entry)
 		return *entry;
 	bool *is_inner = *entry = arena_array(arena, code.size, sizeof(bool));

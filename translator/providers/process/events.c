@@ -53,20 +53,13 @@ static bool has_old_threads(const struct translation *translation,
 	return process->pid || !translation->settings->command;
 }
 
-static int64_t next_group(struct translation *translation)
-{
-	void **entry =
-		table_insert_name(translation->arena, &translation->caches, "process events");
-	if (!*entry)
-		*entry = ARENA_NEW(translation->arena, int64_t);
-	return ++*(int64_t *)*entry;
-}
+TRANSLATION_STATE(int64_t, last_group);
 
 static void add_sites(struct resolution *resolution, struct probed_file process)
 {
 	struct arena *arena = resolution->translation->arena;
 	const char *event = strchr(resolution->pattern, '.') + 1;
-	int64_t group = next_group(resolution->translation);
+	int64_t group = ++*last_group(resolution->translation);
 	for (size_t index = 0; index < ARRAY_LENGTH(occasions); index++) {
 		const struct occasion *occasion = &occasions[index];
 		if (strcmp(occasion->event, event) != 0 ||

@@ -51,13 +51,14 @@ static bool read_note(const struct elf_file *file, const char *note, size_t size
 	return addresses[0];
 }
 
+TRANSLATION_STATE_BY_KEY(struct marker_list *, known_markers);
+
 static const struct marker_list *markers_of(struct translation *translation,
 					    const struct elf_file *file)
 {
 	static const char owner[] = "stapsdt";
 	struct arena *arena = translation->arena;
-	void **entry = table_insert_name(arena, &translation->caches,
-					 arena_printf(arena, "markers %s", file->path));
+	struct marker_list **entry = known_markers(translation, file->path);
 	if (*entry)
 		return *entry;
 	struct marker_list *markers = *entry = ARENA_NEW(arena, struct marker_list);

@@ -28,12 +28,13 @@ static bool has_symbol(const struct elf_file *file, const char *name)
 	return false;
 }
 
+TRANSLATION_STATE_BY_KEY(struct hazards *, known_hazards);
+
 static const struct hazards *hazards_of(struct translation *translation,
 					const struct elf_file *file)
 {
 	struct arena *arena = translation->arena;
-	void **entry = table_insert_name(arena, &translation->caches,
-					 arena_printf(arena, "hazards %s", file->path));
+	struct hazards **entry = known_hazards(translation, file->path);
 	if (*entry)
 		return *entry;
 	struct hazards *hazards = *entry = ARENA_NEW(arena, struct hazards);
@@ -97,17 +98,17 @@ static bool may_call_out(const struct code_point *point)
 		code_may_call(elf_file_code(file, symbol->address, symbol->size)));
 }
 
+TRANSLATION_STATE_BY_KEY(bool, has_warned);
+
 static void warn_of_risk(struct resolution *resolution, const struct code_point *point,
 			 const char *risk)
 {
 	struct translation *translation = resolution->translation;
 	struct arena *arena = translation->arena;
-	const char *key =
-		arena_printf(arena, "warned of a risk %p", (void *)resolution->point->location);
-	if (translation->settings->listing || table_find_name(&translation->caches, key) ||
-	    !may_call_out(point))
+	const char *key = arena_printf(arena, "%p", (void *)resolution->point->location);
+	if (translation->settings->listing || *has_warned(translation, key) || !may_call_out(point))
 		return;
-	*table_insert_name(arena, &translation->caches, key) = translation;
+	*has_warned(translation, key) = true;
 	diagnose_warning(translation->diagnostics, resolution->point->location,
 			 "if %s '%s' while its return is probed, the process will be terminated",
 			 risk, point->name);

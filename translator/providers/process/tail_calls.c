@@ -24,9 +24,11 @@ struct chains {
 	VECTOR(struct chained_function *) functions; /* those with tail calls */
 };
 
+TRANSLATION_STATE(struct chains *, known_chains);
+
 static struct chains *chains_of(struct translation *translation)
 {
-	void **entry = table_insert_name(translation->arena, &translation->caches, "tail calls");
+	struct chains **entry = known_chains(translation);
 	if (!*entry) {
 		struct chains chains = { .open_calls = { translation, "__open_calls", NULL } };
 		*entry = arena_copy(translation->arena, &chains, sizeof(chains));
