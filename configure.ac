@@ -24,9 +24,8 @@ BPFTAP_LIBRARY([IBERTY_LIBS], [libiberty/demangle.h], [iberty], [rust_demangle],
 BPFTAP_LIBRARY([Z_LIBS], [zlib.h], [z], [gzopen], [zlib1g-dev])
 BPFTAP_LIBRARY([LZMA_LIBS], [lzma.h], [lzma], [lzma_stream_decoder], [liblzma-dev])
 
-AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [CMOCKA_LIBS=-lcmocka],
-	[AC_MSG_WARN([make check needs the package libcmocka-dev])])
-AC_SUBST([CMOCKA_LIBS])
+dnl Only the unit tests link it, so it may be installed after this has run.
+AC_SUBST([CMOCKA_LIBS], [-lcmocka])
 
 AC_ARG_VAR([CLANG], [the compiler for the in-kernel library])
 AC_CHECK_PROGS([CLANG], [clang clang-19 clang-16 clang-15 clang-14])
