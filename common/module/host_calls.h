@@ -1,5 +1,5 @@
 /* host_calls.h - what only the interpreter offers to bytecode, called like kernel helpers.
- * Append only: the order is the encoding.  GLOBAL is an index into module.globals.  In PATTERN and
+ * GLOBAL is an index into module.globals.  In PATTERN and
  * MASK, an element matches if it equals the key PATTERN in each position whose bit is in MASK. */
 #ifndef BPFTAP_HOST_CALLS_H
 #define BPFTAP_HOST_CALLS_H

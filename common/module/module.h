@@ -1,6 +1,6 @@
 /* module.h - a translated script: the only thing that passes from translator to runtime.
- * Everything is owned by one arena.  The numbers of the enumerations are stored in .bo files, so
- * they only grow at their end.  Strings are never NULL; an absent one is "". */
+ * Everything is owned by one arena.  Changing a member or a number makes a new format of .bo
+ * files: see common/stored/migrate.c.  Strings are never NULL; an absent one is "". */
 #ifndef BPFTAP_MODULE_H
 #define BPFTAP_MODULE_H
 #include "common/base/vector.h"

@@ -1,6 +1,6 @@
 /* protocol.h - what running handlers and the runtime say to each other: the control block, and
- * the messages.  Compiled for the host and for BPF.  Stored modules depend on every layout and
- * number here, so lists only grow at their end. */
+ * the messages.  Compiled for the host and for BPF.  The layouts and numbers here are compiled into
+ * the code of stored modules, where no migration can find them, so lists only grow at their end. */
 #ifndef BPFTAP_PROTOCOL_H
 #define BPFTAP_PROTOCOL_H
 #include <stdint.h>

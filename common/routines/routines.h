@@ -53,7 +53,7 @@ enum routine_flag {
 	ROUTINE_GURU = 128,
 };
 
-/* A family lists X(name, signature, longest, flags), and only grows at its end.
+/* A family lists X(name, signature, longest, flags).
  * The signature is "result:parameters": l a number, s a string, v nothing, b a table of at most
  * ROUTINE_TEXT_SIZE bytes that the translator builds (such routines are not for tapsets).
  * LONGEST bounds a string result's length, or is one of these. */

@@ -1,8 +1,8 @@
 /* stapbpf.c - runs a module that `stap -p4` has made. */
 #include "config.h"
 
-#include "common/module/module_file.h"
 #include "common/module/run.h"
+#include "common/stored/module_file.h"
 #include "runtime/kernel/assumptions.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* The module loader.  What it accepts must be safe to interpret, so that is done too. */
 #include "bpfinterp/interpreter.h"
-#include "common/module/module_file.h"
+#include "common/stored/module_file.h"
 
 #include <stdlib.h>
 #include <string.h>

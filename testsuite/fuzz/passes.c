@@ -1,6 +1,6 @@
 /* Scripts that parse, through every later pass: each must give a message or a sound module.  The
  * target is a machine with no files, so only the interpreter's probes and timer.profile resolve. */
-#include "common/module/module_file.h"
+#include "common/stored/module_file.h"
 #include "testsuite/fuzz/translation.h"
 #include "translator/syntax/source.h"
 

@@ -1,6 +1,6 @@
 #include "translator/driver/passes.h"
 
-#include "common/module/module_file.h"
+#include "common/stored/module_file.h"
 #include "translator/driver/dumps.h"
 #include "translator/driver/folders.h"
 #include "translator/providers/list/providers.h"

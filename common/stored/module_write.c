@@ -1,8 +1,8 @@
 /* module_write.c - from a module to its file. */
 #include "common/base/buffer.h"
 #include "common/base/table.h"
-#include "common/module/module_file.h"
-#include "common/module/module_schema.h"
+#include "common/stored/module_file.h"
+#include "common/stored/module_schema.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,8 @@
 /* module_read.c - from a file, which may hold anything, to a module. */
 #include "common/kernel/kernel_files.h"
-#include "common/module/module_file.h"
-#include "common/module/module_schema.h"
+#include "common/stored/migrate.h"
+#include "common/stored/module_file.h"
+#include "common/stored/module_schema.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,16 +12,10 @@
 
 #define LARGEST_MODULE (INT64_C(1) << 30)
 
-struct section {
-	const char *bytes;
-	size_t size, row_size;
-	size_t position; /* of the next row */
-};
-
 struct reader {
 	struct arena *arena;
-	struct section sections[SECTION_COUNT], note;
-	const char *flaw; /* the first */
+	struct stored_section sections[SECTION_COUNT]; /* what is left to read of each */
+	const char *flaw;                              /* the first */
 };
 
 static void find_flaw(struct reader *reader, enum module_section section, const char *what)
@@ -36,7 +31,7 @@ static void load_member(struct reader *reader, const struct column *column, uint
 			char *item)
 {
 	void *member = item + column->offset;
-	const struct section *strings = &reader->sections[SECTION_STRINGS];
+	const struct stored_section *strings = &reader->sections[SECTION_STRINGS];
 	struct any_vector list;
 	switch (column->kind) {
 	case COLUMN_NUMBER:
@@ -61,31 +56,29 @@ static void load_member(struct reader *reader, const struct column *column, uint
 static void *load_items(struct reader *reader, enum module_section index, uint64_t count)
 {
 	const struct section_schema *schema = &module_schema[index];
-	struct section *section = &reader->sections[index];
+	struct stored_section *section = &reader->sections[index];
 	size_t row_size = schema->columns ? section->row_size : schema->item_size;
 	if (reader->flaw || !count)
 		return NULL;
-	if (!row_size || row_size % (schema->columns ? 8 : 1) ||
-	    row_size > (schema->columns ? schema->column_count * 8 : row_size)) {
-		find_flaw(reader, index,
-			  "has rows of an unknown size, perhaps from a later bpftap");
+	if (schema->columns && row_size != schema->column_count * 8) {
+		find_flaw(reader, index, "has rows of an unknown size");
 		return NULL;
 	}
-	if (count > (section->size - section->position) / row_size) {
+	if (count > section->size / row_size) {
 		find_flaw(reader, index, "is too short");
 		return NULL;
 	}
-	const char *rows = section->bytes + section->position;
-	section->position += count * row_size;
+	const char *rows = section->bytes;
+	section->bytes += count * row_size;
+	section->size -= count * row_size;
 	if (!schema->columns)
 		return arena_copy(reader->arena, rows, count * row_size);
 
 	char *items = arena_array(reader->arena, count, schema->item_size);
 	for (size_t row = 0; row < count; row++) {
 		for (size_t column = 0; column < schema->column_count; column++) {
-			uint64_t word = 0;
-			if (column * 8 < row_size)
-				memcpy(&word, rows + row * row_size + column * 8, 8);
+			uint64_t word;
+			memcpy(&word, rows + row * row_size + column * 8, 8);
 			load_member(reader, &schema->columns[column], word,
 				    items + row * schema->item_size);
 		}
@@ -93,15 +86,8 @@ static void *load_items(struct reader *reader, enum module_section index, uint64
 	return items;
 }
 
-static struct section *section_named(struct reader *reader, const char *name)
-{
-	for (size_t index = 0; name && index < SECTION_COUNT; index++)
-		if (strcmp(name, module_schema[index].name) == 0)
-			return &reader->sections[index];
-	return name && strcmp(name, MODULE_NOTE_SECTION) == 0 ? &reader->note : NULL;
-}
-
-static const char *find_sections(struct reader *reader, Elf *elf, const char *image, size_t size)
+static const char *find_sections(struct arena *arena, struct stored_file *file, Elf *elf,
+				 const char *image, size_t size)
 {
 	const char *cut = "the module is cut short or damaged";
 	GElf_Ehdr header;
@@ -125,31 +111,36 @@ static const char *find_sections(struct reader *reader, Elf *elf, const char *im
 	for (Elf_Scn *next = NULL; (next = elf_nextscn(elf, next));) {
 		GElf_Shdr found;
 		gelf_getshdr(next, &found);
-		struct section *section =
-			section_named(reader, elf_strptr(elf, header.e_shstrndx, found.sh_name));
-		if (section)
-			*section = (struct section){ image + found.sh_offset, found.sh_size,
-						     found.sh_entsize, 0 };
+		const char *name = elf_strptr(elf, header.e_shstrndx, found.sh_name);
+		if (name)
+			VECTOR_PUSH(arena, *file,
+				    (struct stored_section){ arena_string(arena, name),
+							     image + found.sh_offset, found.sh_size,
+							     found.sh_entsize });
 	}
 	return NULL;
 }
 
-static const char *read_note(struct reader *reader, bool *is_intact)
+static const char *read_note(struct arena *arena, const struct stored_file *file, uint32_t *version,
+			     bool *is_intact)
 {
+	struct stored_section section = stored_section(file, MODULE_NOTE_SECTION);
 	struct module_note note;
-	if (reader->note.size < sizeof(note))
+	if (section.size < sizeof(note))
 		return "this BPF object is not a module of bpftap: translate the script with its "
 		       "'stap -p4'";
-	memcpy(&note, reader->note.bytes, sizeof(note));
-	if (note.version != MODULE_FORMAT_VERSION)
-		return arena_printf(reader->arena,
+	memcpy(&note, section.bytes, sizeof(note));
+	*version = note.version;
+	if (note.version != MODULE_FORMAT_VERSION && note.version != MIGRATED_FORMAT_VERSION)
+		return arena_printf(arena,
 				    "the module has format version %u, and this bpftap reads "
-				    "version %d: translate the script again",
+				    "versions up to %d: translate the script again",
 				    note.version, MODULE_FORMAT_VERSION);
 	uint32_t checksum = 0;
-	for (size_t index = 0; index < SECTION_COUNT; index++)
-		checksum = module_checksum(checksum, reader->sections[index].bytes,
-					   reader->sections[index].size);
+	VECTOR_EACH (part, *file)
+		if (strcmp(part->name, ".text") == 0 ||
+		    strncmp(part->name, ".bpftap.", strlen(".bpftap.")) == 0)
+			checksum = module_checksum(checksum, part->bytes, part->size);
 	*is_intact = checksum == note.checksum;
 	return NULL;
 }
@@ -158,21 +149,29 @@ const char *module_decode(struct arena *arena, void *image, size_t size, struct 
 			  bool *is_intact)
 {
 	struct reader reader = { .arena = arena };
+	struct stored_file file = { 0 };
+	uint32_t version = 0;
 	elf_version(EV_CURRENT);
 	Elf *elf = elf_memory(image, size);
-	const char *problem = find_sections(&reader, elf, image, size);
+	const char *problem = find_sections(arena, &file, elf, image, size);
 	elf_end(elf);
-	if (problem || (problem = read_note(&reader, is_intact)))
+	if (problem || (problem = read_note(arena, &file, &version, is_intact)))
 		return problem;
+	bool is_old = version != MODULE_FORMAT_VERSION;
+	struct stored_file current = is_old ? migrate_tables(arena, &file) : file;
+	for (size_t index = 0; index < SECTION_COUNT; index++)
+		reader.sections[index] = stored_section(&current, module_schema[index].name);
 
 	/* The copy ends with a NUL, whatever the section does. */
-	struct section *strings = &reader.sections[SECTION_STRINGS];
+	struct stored_section *strings = &reader.sections[SECTION_STRINGS];
 	if (strings->size)
 		strings->bytes = arena_copy(arena, strings->bytes, strings->size);
 	const struct module *loaded = load_items(&reader, SECTION_MODULE, 1);
 	if (reader.flaw)
 		return reader.flaw;
 	*module = *loaded;
+	if (is_old && (problem = migrate_module(arena, &file, module)))
+		return problem;
 	problem = module_check(arena, module);
 	return problem ? arena_printf(arena, "the module is damaged: %s", problem) : NULL;
 }

@@ -1,13 +1,14 @@
-/* Columns may be added at the end of a table if 0 means what their absence did. */
-#include "common/module/module_schema.h"
+/* A column that an older format lacks is read as 0. */
+#include "common/stored/module_schema.h"
 
 #include <lzma.h>
+#include <string.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "words are copied as they are");
 
-#define COLUMN(kind, member, section)                                              \
-	{                                                                          \
-		kind, offsetof(ITEM, member), sizeof(((ITEM *)0)->member), section \
+#define COLUMN(kind, member, section)                                                       \
+	{                                                                                   \
+#member, kind, offsetof(ITEM, member), sizeof(((ITEM *)0)->member), section \
 	}
 #define NUMBER(member) COLUMN(COLUMN_NUMBER, member, 0)
 #define FLAG(member) COLUMN(COLUMN_FLAG, member, 0)
@@ -166,6 +167,14 @@ const struct section_schema module_schema[SECTION_COUNT] = {
 	[SECTION_INITIAL_GLOBALS] = { ".bpftap.initial", 1, NULL, 0 },
 	[SECTION_CONSTANTS] = { ".bpftap.constants", 1, NULL, 0 },
 };
+
+struct stored_section stored_section(const struct stored_file *file, const char *name)
+{
+	VECTOR_EACH (section, *file)
+		if (strcmp(section->name, name) == 0)
+			return *section;
+	return (struct stored_section){ .name = name };
+}
 
 uint32_t module_checksum(uint32_t so_far, const void *bytes, size_t size)
 {

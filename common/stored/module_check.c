@@ -1,6 +1,6 @@
 /* module_check.c - makes sure that no index, offset or size in a module leads astray. */
-#include "common/module/module_file.h"
 #include "common/module/protocol.h"
+#include "common/stored/module_file.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -8,8 +8,7 @@
 #define MODULE_NOTE_OWNER "bpftap"
 
 enum {
-	/* Changes when a module of the old version would no longer run as it did. */
-	MODULE_FORMAT_VERSION = 1,
+	MODULE_FORMAT_VERSION = 2,
 	MODULE_NOTE_TYPE = 1,
 };
 
@@ -48,6 +47,7 @@ enum column_kind {
 };
 
 struct column {
+	const char *name;
 	enum column_kind kind;
 	size_t offset, size; /* of the member */
 	enum module_section section;
@@ -66,6 +66,18 @@ struct any_vector {
 };
 
 extern const struct section_schema module_schema[SECTION_COUNT];
+
+/* The sections of a file, in its order. */
+struct stored_section {
+	const char *name, *bytes;
+	size_t size, row_size;
+};
+struct stored_file {
+	VECTOR_FIELDS(struct stored_section);
+};
+
+/* An empty one if there is none. */
+struct stored_section stored_section(const struct stored_file *file, const char *name);
 
 /* The CRC-32 of the sections' contents, one after the other, starting from 0. */
 uint32_t module_checksum(uint32_t so_far, const void *bytes, size_t size);

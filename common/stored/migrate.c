@@ -1,0 +1,222 @@
+/* migrate.c - all that is known of module format 1.
+ * Each list of numbers is in the old order and holds the current values, so deleting one of those
+ * breaks the build here until its users are rewritten or refused. */
+#include "common/stored/migrate.h"
+
+#include "common/module/host_calls.h"
+#include "common/routines/routines.h"
+
+#include <string.h>
+
+/* The columns of each table, by the names of today's members.  Those that are gone are dropped. */
+static const struct old_table {
+	const char *name, *columns;
+} old_tables[] = {
+	{ ".bpftap.module",
+	  "name limits.string_size limits.errors limits.skipped limits.backtrace "
+	  "limits.quiet_errors maps globals formats programs attachments symbols assumptions "
+	  "initial_globals constants uses_references " },
+	{ ".bpftap.maps",
+	  "name type key_size value_size entries entries_per_cpu flags may_be_per_cpu in_kernel " },
+	{ ".bpftap.globals",
+	  "name type sharing settable value_size statistic.count statistic.sum "
+	  "statistic.minimum statistic.maximum statistic.squares statistic.buckets "
+	  "statistic.estimate statistic.estimate_shift statistic.histogram.kind "
+	  "statistic.histogram.buckets statistic.histogram.low statistic.histogram.high "
+	  "statistic.histogram.step offset slab_offset key_count key_size keys[0].type "
+	  "keys[0].offset keys[0].size keys[1].type keys[1].offset keys[1].size keys[2].type "
+	  "keys[2].offset keys[2].size keys[3].type keys[3].offset keys[3].size keys[4].type "
+	  "keys[4].offset keys[4].size keys[5].type keys[5].offset keys[5].size keys[6].type "
+	  "keys[6].offset keys[6].size keys[7].type keys[7].offset keys[7].size keys[8].type "
+	  "keys[8].offset keys[8].size capacity wraps has_references stamp_offset "
+	  "overflow_format maps[0] maps[1] generation_bit " },
+	{ ".bpftap.formats", "action text place fields tail_offset program " },
+	{ ".bpftap.fields", "kind offset size " },
+	{ ".bpftap.programs",
+	  "name type sleepable code functions positions accesses lock_offset " },
+	{ ".bpftap.functions", "name start prototype " },
+	{ ".bpftap.positions", "instruction file line column " },
+	{ ".bpftap.accesses", "global kind " },
+	{ ".bpftap.attachments",
+	  "kind program point cookie optional name path offset semaphore is_return is_frequency "
+	  "pid order period spread event_type scope event_config mode size " },
+	{ ".bpftap.symbols", "name offset " },
+	{ ".bpftap.assumptions", "kind subject value " },
+};
+
+static const uint32_t old_attachment_kinds[] = {
+	ATTACH_NEVER,      ATTACH_BEGIN,          ATTACH_END,          ATTACH_ERROR,
+	ATTACH_TIMER,      ATTACH_PROCFS_READ,    ATTACH_PROCFS_WRITE, ATTACH_INPUT_CHARACTER,
+	ATTACH_INPUT_LINE, ATTACH_RAW_TRACEPOINT, ATTACH_KPROBE,       ATTACH_TRAMPOLINE,
+	ATTACH_UPROBE,     ATTACH_PERF_EVENT,     ATTACH_WATCHPOINT,   ATTACH_COUNTER
+};
+static const uint32_t old_sharings[] = { SHARING_PRIVATE, SHARING_ACCUMULATED, SHARING_OVERWRITTEN,
+					 SHARING_RESIDENT };
+static const uint32_t old_actions[] = { ACTION_PRINT,      ACTION_WARN,   ACTION_ERROR,
+					ACTION_EXIT,       ACTION_RESUME, ACTION_SYSTEM,
+					ACTION_SWITCH_FILE };
+static const uint32_t old_field_kinds[] = { FIELD_NUMBER, FIELD_TEXT, FIELD_PACKED_TEXT,
+					    FIELD_PACKED_BYTES };
+static const uint32_t old_prototypes[] = { PROTOTYPE_MAIN, PROTOTYPE_STATIC, PROTOTYPE_ROUTINE,
+					   PROTOTYPE_WORDS };
+static const uint32_t old_access_kinds[] = { ACCESS_READ, ACCESS_WRITE, ACCESS_TAKE, ACCESS_ADD };
+static const uint32_t old_assumption_kinds[] = { ASSUME_ARCHITECTURE, ASSUME_KERNEL_TYPES,
+						 ASSUME_KERNEL_BUILD, ASSUME_FILE, ASSUME_INODE };
+static const uint32_t old_host_calls[] = { HOST_CALL_FIND,
+					   HOST_CALL_OBTAIN,
+					   HOST_CALL_DELETE,
+					   HOST_CALL_DELETE_MATCHING,
+					   HOST_CALL_CONTAINS_MATCHING,
+					   HOST_CALL_LOOP_BEGIN,
+					   HOST_CALL_LOOP_NEXT,
+					   HOST_CALL_LOOP_END,
+					   HOST_CALL_SEND,
+					   HOST_CALL_FORMAT,
+					   HOST_CALL_HISTOGRAM };
+
+#define AS_CURRENT_NUMBER(name, ...) NOW_##name,
+#define AS_CURRENT_FAMILY(tag, list) \
+	BEFORE_##tag = ROUTINE_NUMBER(ROUTINE_FAMILY_##tag, 0) - 1, list(AS_CURRENT_NUMBER)
+enum {
+	ROUTINE_FAMILIES(AS_CURRENT_FAMILY)
+};
+static const uint32_t old_text_routines[] = {
+	NOW_append,        NOW_compare,     NOW_length,     NOW_format_number, NOW_format_text,
+	NOW_format_memory, NOW_name_flags,  NOW_match,      NOW_variance,      NOW_byte_at,
+	NOW_slice,         NOW_search,      NOW_replace,    NOW_parse_number,  NOW_next_token,
+	NOW_escape,        NOW_group_count, NOW_group_text, NOW_kept_part,     NOW_restore_kept
+};
+static const uint32_t old_system_routines[] = { NOW_event_text,      NOW_reply,
+						NOW_dentry_path,     NOW_user_words,
+						NOW_user_setting,    NOW_quote_memory,
+						NOW_raise,           NOW_spin,
+						NOW_own_status,      NOW_own_effective_ids,
+						NOW_own_parent_name, NOW_load_average,
+						NOW_kernel_log,      NOW_trace_marker,
+						NOW_switch_counter,  NOW_thread_counter };
+static const uint32_t old_stack_routines[] = { NOW_store_kernel_stack,   NOW_user_stack,
+					       NOW_user_address,         NOW_user_frame,
+					       NOW_kernel_stack_of_text, NOW_user_stack_of_text };
+
+enum {
+	OLD_HOST_CALL_BASE = 0x10000,
+	OLD_TEXT_ROUTINE_BASE = 0x20000,
+	OLD_SYSTEM_ROUTINE_BASE = 0x20100,
+	OLD_STACK_ROUTINE_BASE = 0x20200,
+	NO_NUMBER = 0xffff, /* which the checks of the module and the interpreter refuse */
+};
+
+#define CURRENT(list, old) ((size_t)(old) < ARRAY_LENGTH(list) ? (list)[old] : NO_NUMBER)
+#define RENUMBER(member, list) ((member) = CURRENT(list, member))
+
+/* Returns the place of COLUMN in a row of TABLE, counted in words, or -1. */
+static int old_column(const char *table, const char *column)
+{
+	size_t length = strlen(column);
+	for (size_t index = 0; index < ARRAY_LENGTH(old_tables); index++) {
+		const char *next =
+			strcmp(old_tables[index].name, table) == 0 ? old_tables[index].columns : "";
+		for (int place = 0; *next; place++, next = strchr(next, ' ') + 1)
+			if (strncmp(next, column, length) == 0 && next[length] == ' ')
+				return place;
+	}
+	return -1;
+}
+
+static uint64_t word_at(const struct stored_section *table, size_t row, int column)
+{
+	uint64_t word = 0;
+	if (column >= 0 && (size_t)column < table->row_size / 8 &&
+	    row < table->size / table->row_size)
+		memcpy(&word, table->bytes + row * table->row_size + (size_t)column * 8, 8);
+	return word;
+}
+
+static struct stored_section migrate_table(struct arena *arena, const struct stored_section *old,
+					   const struct section_schema *schema)
+{
+	size_t width = schema->column_count;
+	size_t rows = old->row_size >= 8 ? old->size / old->row_size : 0;
+	uint64_t *words = arena_array(arena, rows * width, sizeof(*words));
+	for (size_t column = 0; column < width; column++) {
+		int place = old_column(schema->name, schema->columns[column].name);
+		for (size_t row = 0; row < rows; row++)
+			words[row * width + column] = word_at(old, row, place);
+	}
+	return (struct stored_section){ schema->name, (const char *)words, rows * width * 8,
+					width * 8 };
+}
+
+struct stored_file migrate_tables(struct arena *arena, const struct stored_file *file)
+{
+	struct stored_file current = { 0 };
+	for (const struct section_schema *schema = module_schema;
+	     schema < module_schema + SECTION_COUNT; schema++) {
+		struct stored_section old = stored_section(file, schema->name);
+		VECTOR_PUSH(arena, current,
+			    schema->columns ? migrate_table(arena, &old, schema) : old);
+	}
+	return current;
+}
+
+static int32_t current_call(uint32_t number)
+{
+	if (number >= OLD_STACK_ROUTINE_BASE)
+		return (int32_t)(HOST_ROUTINE_BASE +
+				 CURRENT(old_stack_routines, number - OLD_STACK_ROUTINE_BASE));
+	if (number >= OLD_SYSTEM_ROUTINE_BASE)
+		return (int32_t)(HOST_ROUTINE_BASE +
+				 CURRENT(old_system_routines, number - OLD_SYSTEM_ROUTINE_BASE));
+	if (number >= OLD_TEXT_ROUTINE_BASE)
+		return (int32_t)(HOST_ROUTINE_BASE +
+				 CURRENT(old_text_routines, number - OLD_TEXT_ROUTINE_BASE));
+	if (number >= OLD_HOST_CALL_BASE)
+		return (int32_t)(HOST_CALL_BASE +
+				 CURRENT(old_host_calls, number - OLD_HOST_CALL_BASE));
+	return (int32_t)number;
+}
+
+static void renumber(struct module *module)
+{
+	VECTOR_EACH (attachment, module->attachments)
+		RENUMBER(attachment->kind, old_attachment_kinds);
+	VECTOR_EACH (global, module->globals)
+		RENUMBER(global->sharing, old_sharings);
+	VECTOR_EACH (assumption, module->assumptions)
+		RENUMBER(assumption->kind, old_assumption_kinds);
+	VECTOR_EACH (format, module->formats) {
+		RENUMBER(format->action, old_actions);
+		VECTOR_EACH (field, format->fields)
+			RENUMBER(field->kind, old_field_kinds);
+	}
+	VECTOR_EACH (program, module->programs) {
+		VECTOR_EACH (function, program->functions)
+			RENUMBER(function->prototype, old_prototypes);
+		VECTOR_EACH (access, program->accesses)
+			RENUMBER(access->kind, old_access_kinds);
+		VECTOR_EACH (instruction, program->code)
+			if (instruction->code == (BPF_JMP | BPF_CALL) && !instruction->src_reg)
+				instruction->imm = current_call((uint32_t)instruction->imm);
+	}
+}
+
+/* Returns the wrong answer or the hazard that is compiled into MODULE, or NULL.  A column that is
+ * gone can be read from FILE, with word_at() and old_column(). */
+static const char *find_fault(const struct stored_file *file, const struct module *module)
+{
+	(void)file;
+	(void)module;
+	return NULL;
+}
+
+const char *migrate_module(struct arena *arena, const struct stored_file *file,
+			   struct module *module)
+{
+	renumber(module);
+	const char *fault = find_fault(file, module);
+	return fault ? arena_printf(
+			       arena,
+			       "bpftap 0.1 made this module, and %s: translate the script again",
+			       fault)
+		     : NULL;
+}
