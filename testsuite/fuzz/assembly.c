@@ -34,7 +34,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct source source = { .name = "<input>", .text = text, .length = strlen(text) };
 	struct location location = { .source = &source, .line = 1, .column = 1, .text = "%{" };
 	struct function function = { .embedded = text, .embedded_location = &location };
-	const struct assembly *assembly = parse_assembly(start_translation(arena), &function);
+	struct foreign_failure failure;
+	const struct assembly *assembly =
+		parse_assembly(start_translation(arena), &function, &failure);
 	if (assembly)
 		check_statements(arena, assembly);
 	arena_destroy(arena);

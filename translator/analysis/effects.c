@@ -4,7 +4,6 @@
 #include "translator/analysis/calls.h"
 #include "translator/analysis/values.h"
 #include "translator/architectures/architecture.h"
-#include "translator/foreign/assembly.h"
 
 /* The kernel finds each next element by scanning the whole array. */
 enum {
@@ -255,9 +254,6 @@ unsigned statement_effects(const struct translation *translation, const struct s
 static unsigned function_effects(const struct translation *translation,
 				 const struct function *function, enum side side)
 {
-	if (function->assembly)
-		return flag_effects(function->assembly->flags) | EFFECT_RAISES |
-		       EFFECT_CATCHES_TEXT;
 	unsigned effects = statement_effects(translation, function->body, side);
 	if (function->plan->cycle)
 		effects |= EFFECT_LOOPS | EFFECT_RAISES;

@@ -399,8 +399,6 @@ static void trace_function(struct tracing *tracing, struct function *function)
 {
 	tracing->function = function;
 	trace_body(tracing, function->body, function->parameters);
-	if (!function->body)
-		flow_into_result(tracing, NULL, any_value(tracing, tracing->plan->text_size, 0));
 	if (function->next_overload)
 		flow_into_result(tracing, NULL, &function->next_overload->plan->result);
 	const struct statement *last = function->body;

@@ -4,7 +4,6 @@
 #include "common/base/buffer.h"
 #include "common/module/format.h"
 #include "translator/elaborate/names.h"
-#include "translator/foreign/assembly.h"
 #include "translator/regex/regex.h"
 
 enum {
@@ -64,30 +63,11 @@ static bool report_node(struct expression *expression, void *data)
 	return false;
 }
 
-static void read_embedded(const struct checking *checking, struct function *function)
-{
-	struct elaborator *elaborator = checking->elaborator;
-	if (is_assembly(function)) {
-		function->assembly = parse_assembly(elaborator->translation, function);
-		return;
-	}
-	diagnose_error(elaborator->diagnostics, function->location,
-		       "function '%s' is written in embedded C, which cannot run on BPF",
-		       function->name);
-	diagnose_hint(elaborator->diagnostics,
-		      "write it in the script language: @cast reads structures, @const constants");
-	point_to_origin(checking, function->location);
-}
-
 void report_unresolved(struct elaborator *elaborator)
 {
 	VECTOR_EACH (unit, elaborator->units) {
 		struct checking checking = { .elaborator = elaborator, .unit = *unit };
-		if ((*unit)->body)
-			visit_statement((*unit)->body,
-					&(struct visitor){ report_node, NULL, &checking });
-		else
-			read_embedded(&checking, (*unit)->function);
+		visit_statement((*unit)->body, &(struct visitor){ report_node, NULL, &checking });
 	}
 }
 
@@ -439,6 +419,8 @@ static void check_return(struct checking *checking, struct statement *statement)
 				 value_type_name(function->type)));
 	if (!value || function->type != TYPE_VOID) {
 		check_expression(checking, value, 0);
+		if (value && value->type == TYPE_UNKNOWN)
+			value->type = function->type;
 		return;
 	}
 	struct builder builder = builder_at(checking->elaborator, statement->location);
@@ -493,8 +475,6 @@ static void survey_functions(struct elaborator *elaborator)
 	struct unit_list changed = { 0 };
 	VECTOR_EACH (function, elaborator->translation->functions) {
 		struct unit *unit = (*function)->facts->unit;
-		const struct assembly *assembly = (*function)->assembly;
-		unit->needs_guru = assembly && (assembly->flags & ROUTINE_GURU);
 		visit_statement(unit->body,
 				&(struct visitor){ survey_expression, survey_statement, unit });
 		VECTOR_PUSH(elaborator->arena, changed, unit);

@@ -153,8 +153,6 @@ static void print_code(struct buffer *out, const struct variable_list *locals,
 		print_declaration(out, *local);
 		buffer_append_text(out, "\n");
 	}
-	if (!body)
-		return;
 	print_statement(out, body, 0);
 	if (out->bytes[out->length - 1] != '\n')
 		buffer_append_text(out, "\n");

@@ -13,14 +13,6 @@
 #define BPFTAP_ELABORATOR_H
 #include "translator/providers/provider.h"
 
-/* The flags of an EXPRESSION_UNRESOLVED. */
-enum {
-	UNRESOLVED_ACTS = 1,     /* it would have had an effect, so it is never dead */
-	UNRESOLVED_VARIABLE = 2, /* --skip-badvars makes it 0 or "" */
-	UNRESOLVED_UNREACHED =
-		4, /* no error: the dead arm of a `?:`, which awaits the other's type */
-};
-
 /* A class of things that must have one type: a union-find node. */
 struct type_slot {
 	struct type_slot *same;
@@ -88,7 +80,7 @@ struct function_facts {
 struct unit {
 	struct handler *handler;
 	struct function *function;
-	struct statement *body; /* NULL if embedded */
+	struct statement *body;
 	/* The place in the user's script that first led here, if any. */
 	const struct location *origin;
 	struct table names; /* its parameters and locals */

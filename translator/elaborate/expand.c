@@ -379,6 +379,9 @@ static bool expand_statement(struct walk *walk, struct statement *statement)
 	switch (statement->kind) {
 	case STATEMENT_BLOCK:
 		return expand_block(walk, statement);
+	case STATEMENT_SCOPE:
+		expand_statement(walk, statement->body);
+		return false;
 	case STATEMENT_IF:
 		return expand_if(walk, statement);
 	case STATEMENT_EXPRESSION:
@@ -429,8 +432,7 @@ static bool run_round(struct elaborator *elaborator, enum patience patience)
 	for (size_t index = 0; index < units->count; index++) {
 		struct walk walk = { elaborator, units->items[index],
 				     .patience = index < old_count ? patience : WAIT_FOR_ALL };
-		if (walk.unit->body)
-			expand_statement(&walk, walk.unit->body);
+		expand_statement(&walk, walk.unit->body);
 		if (walk.waiting || walk.undecided)
 			units->items[kept++] = walk.unit;
 		is_undecided |= walk.undecided > 0;

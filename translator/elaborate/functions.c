@@ -5,6 +5,7 @@
 #include "translator/elaborate/expand.h"
 #include "translator/elaborate/handlers.h"
 #include "translator/elaborate/names.h"
+#include "translator/foreign/body.h"
 #include "translator/syntax/library.h"
 
 /* What a function takes from the probe that calls it. */
@@ -248,17 +249,20 @@ struct function *instantiate_function(struct elaborator *elaborator,
 				      const struct location *origin)
 {
 	struct function *function = arena_copy(elaborator->arena, definition, sizeof(*definition));
-	if (definition->body && !charge_size(elaborator, definition->body))
-		function->body = build_block(builder_at(elaborator, definition->location), NULL);
-	else
-		function->body = copy_statement(elaborator->arena, definition->body);
 	function->facts = ARENA_NEW(elaborator->arena, struct function_facts);
 	function->facts->scope = scope_at(elaborator, definition->location);
 	function->facts->pointee.is_stored = true;
-	function->facts->unit = unit_create(elaborator, function->body, origin);
+	function->facts->unit = unit_create(elaborator, NULL, origin);
 	function->facts->unit->function = function;
 	function->facts->unit->host = host;
 	copy_parameters(elaborator, function, definition);
+	if (function->embedded)
+		function->body = foreign_body(elaborator->translation, function);
+	if (!charge_size(elaborator, function->body))
+		function->body = build_block(builder_at(elaborator, definition->location), NULL);
+	else if (!function->embedded)
+		function->body = copy_statement(elaborator->arena, definition->body);
+	function->facts->unit->body = function->body;
 	return function;
 }
 

@@ -147,8 +147,6 @@ static void scan_unit(struct elaborator *elaborator, struct unit *unit)
 {
 	struct marking marking = { .elaborator = elaborator, .unit = unit };
 	visit_statement(unit->body, &(struct visitor){ scan_expression, scan_statement, &marking });
-	if (!unit->body && !strstr(unit->function->embedded, "/* pure */"))
-		note_effects(elaborator, unit);
 	const struct settings *settings = elaborator->settings;
 	if (unit->probe && (settings->timing || settings->unoptimized) &&
 	    is_in_script(unit->probe->location))
@@ -284,6 +282,8 @@ static bool mark_statement(struct marking *marking, struct statement *statement)
 		return is_exempt(marking->elaborator, statement->location)
 			       ? mark_whole(marking, statement->expression)
 			       : mark_effects(marking, statement->expression);
+	case STATEMENT_SCOPE:
+		return mark_statement(marking, statement->body);
 	case STATEMENT_IF:
 		return mark_if(marking, statement);
 	case STATEMENT_LOOP:
@@ -457,6 +457,9 @@ static struct statement *sweep(struct elaborator *elaborator, struct statement *
 		if (is_exempt(elaborator, statement->location) || matters(statement->expression))
 			return statement;
 		return effects_of(elaborator->arena, statement->expression);
+	case STATEMENT_SCOPE:
+		statement->body = sweep(elaborator, statement->body);
+		return statement->body ? statement : NULL;
 	case STATEMENT_IF:
 		return sweep_if(elaborator, statement);
 	case STATEMENT_LOOP:
@@ -509,8 +512,6 @@ static void sweep_unit(struct elaborator *elaborator, struct unit *unit)
 {
 	if (unit->function)
 		VECTOR_PUSH(elaborator->arena, elaborator->translation->functions, unit->function);
-	if (!unit->body)
-		return;
 	struct statement_list statements = { 0 };
 	sweep_into(elaborator, &statements, unit->body);
 	*unit->body = *build_block(builder_at(elaborator, unit->body->location), NULL);

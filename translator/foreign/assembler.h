@@ -26,9 +26,10 @@ struct assembler {
 	struct table labels;
 	VECTOR(struct label *) labels_in_order;
 	bool has_failed;
+	struct foreign_failure *failure;
 };
 
-/* Reports a semantic error, and returns false. */
+/* Records the first failure, and returns false. */
 bool assembler_fail(struct assembler *assembler, const struct field *field, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 

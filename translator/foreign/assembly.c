@@ -16,24 +16,6 @@ struct label {
 	bool is_defined;
 };
 
-static bool has_tag(const struct function *function, const char *tag)
-{
-	for (const char *text = function->embedded; (text = strstr(text, "/*"));) {
-		text += 2 + strspn(text + 2, " \t");
-		if (strncmp(text, tag, strlen(tag)) != 0)
-			continue;
-		text += strlen(tag);
-		if (strncmp(text + strspn(text, " \t"), "*/", 2) == 0)
-			return true;
-	}
-	return false;
-}
-
-bool is_assembly(const struct function *function)
-{
-	return function->embedded && has_tag(function, "bpf");
-}
-
 /* Returns NULL after an error. */
 static struct label *label_named(struct assembler *assembler, const struct field *field)
 {
@@ -139,16 +121,15 @@ static bool choose_helper(struct assembler *assembler, const struct field *calle
 	for (size_t number = 1; number < ARRAY_LENGTH(helpers); number++) {
 		if (strcmp(callee->name, helpers[number]) == 0) {
 			statement->immediate = (int64_t)number;
-			assembler->assembly->flags |= helper_flags(callee->name);
+			assembler->assembly->intrinsic.flags |= helper_flags(callee->name);
 			return true;
 		}
 		VECTOR_PUSH(assembler->arena, names, helpers[number]);
 	}
 	assembler_fail(assembler, callee, "unknown BPF helper%s",
 		       similar_names(assembler->arena, callee->name, &names));
-	diagnose_hint(assembler->translation->diagnostics,
-		      "assembly calls the kernel's helpers, printf, sprintf and exit; call other "
-		      "functions from the script");
+	assembler->failure->hint = "assembly calls the kernel's helpers, printf, sprintf and exit; "
+				   "call other functions from the script";
 	return false;
 }
 
@@ -227,15 +208,22 @@ static bool assemble_line(struct assembler *assembler, const struct assembly_lin
 	return assemble_instruction(assembler, line, statement);
 }
 
-static unsigned tagged_flags(const struct function *function)
+/* The types of its parameters and result are whatever inference finds for the function's. */
+static struct intrinsic describe(struct arena *arena, const struct function *function)
 {
-	return (has_tag(function, "pure") ? ROUTINE_PURE : 0) |
-	       (has_tag(function, "guru") ? ROUTINE_GURU : 0) |
-	       (has_tag(function, "userspace") ? ROUTINE_HOST_ONLY : 0);
+	const char *code = function->embedded;
+	char *signature = arena_array(arena, function->parameters.count + sizeof("?:"), 1);
+	memset(signature, '?', function->parameters.count + strlen("?:"));
+	signature[1] = ':';
+	return (struct intrinsic){ "assembly", signature, INTRINSIC_ASSEMBLY, LONGEST_UNBOUNDED,
+				   ROUTINE_RAISES | (has_tag(code, "pure") ? ROUTINE_PURE : 0) |
+					   (has_tag(code, "guru") ? ROUTINE_GURU : 0) |
+					   (has_tag(code, "userspace") ? ROUTINE_HOST_ONLY : 0) };
 }
 
 const struct assembly *parse_assembly(struct translation *translation,
-				      const struct function *function)
+				      const struct function *function,
+				      struct foreign_failure *failure)
 {
 	struct assembler assembler = {
 		.translation = translation,
@@ -244,10 +232,12 @@ const struct assembly *parse_assembly(struct translation *translation,
 		.cursor = function->embedded,
 		.counted = function->embedded,
 		.place = *function->embedded_location,
+		.failure = failure,
 	};
 	assembler.place.column += strlen("%{");
 	assembler.place.kind = "assembly";
-	assembler.assembly->flags = tagged_flags(function);
+	assembler.assembly->intrinsic = describe(assembler.arena, function);
+	assembler.assembly->parameters = function->parameters;
 
 	for (struct assembly_line line; assembler_read_line(&assembler, &line);) {
 		struct assembly_statement statement = { .location = line.head.location };

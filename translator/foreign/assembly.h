@@ -1,7 +1,8 @@
 /* assembly.h - function bodies in embedded BPF assembly, parsed. */
 #ifndef BPFTAP_ASSEMBLY_H
 #define BPFTAP_ASSEMBLY_H
-#include "translator/tree/translation.h"
+#include "translator/foreign/code.h"
+#include "translator/tree/intrinsics.h"
 
 struct assembly_operand {
 	enum {
@@ -41,16 +42,16 @@ struct assembly_statement {
 };
 
 struct assembly {
+	/* An INTRINSIC_ASSEMBLY, which takes the function's parameters.  Its flags come from the
+	 * tags (pure, guru, userspace) and the helpers that it calls. */
+	struct intrinsic intrinsic;
+	struct variable_list parameters;
 	VECTOR(struct assembly_statement) statements;
 	size_t label_count;
-	/* enum routine_flag, from the tags (pure, guru, userspace) and the helpers it calls. */
-	unsigned flags;
 };
 
-/* Whether FUNCTION's embedded body is tagged as assembly; if not, it is C. */
-bool is_assembly(const struct function *function);
-
-/* Returns NULL after reporting a semantic error. */
+/* Returns NULL after setting *FAILURE. */
 const struct assembly *parse_assembly(struct translation *translation,
-				      const struct function *function);
+				      const struct function *function,
+				      struct foreign_failure *failure);
 #endif

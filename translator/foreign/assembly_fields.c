@@ -8,7 +8,8 @@ bool assembler_fail(struct assembler *assembler, const struct field *field, cons
 	va_start(arguments, format);
 	const char *message = arena_vprintf(assembler->arena, format, arguments);
 	va_end(arguments);
-	diagnose_error(assembler->translation->diagnostics, field->location, "%s", message);
+	if (!assembler->has_failed)
+		*assembler->failure = (struct foreign_failure){ field->location, message, NULL };
 	assembler->has_failed = true;
 	return false;
 }

@@ -6,6 +6,7 @@
 #include "translator/lower/assembly.h"
 #include "translator/lower/calls.h"
 #include "translator/lower/errors.h"
+#include "translator/lower/expression.h"
 #include "translator/lower/messages.h"
 #include "translator/lower/strings.h"
 #include "translator/lower/text.h"
@@ -267,12 +268,14 @@ static void lower_one(struct assembling *assembling, const struct assembly_state
 	}
 }
 
-void lower_assembly(struct lowering *lowering, const struct function *function,
-		    const struct value *arguments)
+struct value lower_assembly(struct lowering *lowering, const struct expression *call)
 {
 	struct ir *ir = lowering->ir;
-	const struct assembly *assembly = function->assembly;
-	struct value result = lowering->activation->result;
+	const struct assembly *assembly = (const struct assembly *)call->intrinsic;
+	struct value result = { 0 };
+	if (call->type == TYPE_STRING)
+		result.text = new_text(lowering, lowering->plan->text_size - 1);
+	const struct value *arguments = lower_operands(lowering, call);
 	struct assembling assembling = {
 		lowering,
 		ir,
@@ -285,14 +288,14 @@ void lower_assembly(struct lowering *lowering, const struct function *function,
 		assembling.labels[index] = ir_new_block(ir);
 	for (size_t index = 0; index < BPF_REG_10; index++)
 		assembling.registers[index] = new_variable(ir, ZERO);
-	for (size_t index = 0; index < function->parameters.count; index++) {
+	for (size_t index = 0; index < assembly->parameters.count; index++) {
 		struct value argument = arguments[index];
 		if (argument.text.size) {
 			struct text own = new_text(lowering, argument.text.longest);
 			copy_text(lowering, own, argument.text);
 			argument.number = own.address;
 		}
-		declare(&assembling, function->parameters.items[index]->name, argument.number);
+		declare(&assembling, assembly->parameters.items[index]->name, argument.number);
 	}
 	VECTOR_EACH (statement, assembly->statements) {
 		declare_operand(&assembling, &statement->destination);
@@ -307,7 +310,6 @@ void lower_assembly(struct lowering *lowering, const struct function *function,
 	if (result.text.size)
 		copy_pointed(lowering, result.text, assembling.result);
 	else
-		ir_move(ir, result.number, assembling.result);
-	lowering->activation->return_count++;
-	lowering->activation->returned = assembling.result;
+		result.number = ir_copy(ir, assembling.result);
+	return result;
 }

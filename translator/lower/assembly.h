@@ -3,6 +3,5 @@
 #define BPFTAP_LOWER_ASSEMBLY_H
 #include "translator/lower/lowering.h"
 
-void lower_assembly(struct lowering *lowering, const struct function *function,
-		    const struct value *arguments);
+struct value lower_assembly(struct lowering *lowering, const struct expression *call);
 #endif

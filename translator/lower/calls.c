@@ -3,7 +3,6 @@
  * with an area of the frame to itself; a call stores where to resume, and jumps.  Before a call
  * that can lead back to the caller, the caller's area is copied aside. */
 #include "translator/lower/calls.h"
-#include "translator/lower/assembly.h"
 #include "translator/lower/errors.h"
 #include "translator/lower/expression.h"
 #include "translator/lower/program.h"
@@ -129,10 +128,6 @@ static struct value lower_overloads(struct lowering *lowering, const struct func
 			break;
 		}
 		activation.next = ir_new_block(ir);
-		if (overload->assembly) {
-			lower_assembly(lowering, overload, arguments);
-			break;
-		}
 		bind_parameters(lowering, overload, arguments);
 		declare_locals(lowering, overload->locals);
 		lower_statement(lowering, overload->body);

@@ -1,5 +1,6 @@
 /* intrinsics.c - the operations of translator/tree/intrinsics.h. */
 #include "translator/lower/intrinsics.h"
+#include "translator/lower/assembly.h"
 #include "translator/lower/context.h"
 #include "translator/lower/errors.h"
 #include "translator/lower/expression.h"
@@ -85,6 +86,8 @@ struct operand lower_number_intrinsic(struct lowering *lowering, const struct ex
 	switch (kind) {
 	case INTRINSIC_ROUTINE:
 		return lower_routine_call(lowering, call, NULL);
+	case INTRINSIC_ASSEMBLY:
+		return lower_assembly(lowering, call).number;
 	case INTRINSIC_SITE_NUMBER:
 		return lower_site_property(lowering, call).number;
 	case INTRINSIC_IN_KERNEL:
@@ -136,6 +139,8 @@ static struct text lower_reference(struct lowering *lowering, const struct expre
 struct text lower_text_intrinsic(struct lowering *lowering, const struct expression *call)
 {
 	switch (call->intrinsic->kind) {
+	case INTRINSIC_ASSEMBLY:
+		return lower_assembly(lowering, call).text;
 	case INTRINSIC_SITE_TEXT:
 		return lower_site_property(lowering, call).text;
 	case INTRINSIC_NAME_OF:

@@ -29,7 +29,7 @@ static struct expression *wrapped_expression(const struct translation *translati
 					     const struct function *function)
 {
 	struct statement *body = function->body;
-	if (!body || function->locals.count || function->plan->cycle ||
+	if (function->locals.count || function->plan->cycle ||
 	    function->plan->size > LARGEST_WRAPPER)
 		return NULL;
 	while (body->kind == STATEMENT_BLOCK && body->statements.count == 1)
@@ -166,7 +166,7 @@ bool inline_call_statement(struct translation *translation, struct handler *hand
 		return false;
 	const struct expression *call = statement->expression;
 	const struct function *function = call->function;
-	if (!function->body || function->plan->cycle || function->plan->height > 8 ||
+	if (function->embedded || function->plan->cycle || function->plan->height > 8 ||
 	    function->plan->size > 4096 || goes_to_next_overload(function))
 		return false;
 

@@ -1,7 +1,7 @@
 /* intrinsics.h - the operations that tapsets and providers build on, spelled __builtin_NAME(...).
  * The code generator implements those listed here; the library's routines
  * (common/routines/routines.h) are intrinsics too.  Signatures are as for routines, with L and S
- * for an argument that must be a literal by the end of elaboration. */
+ * for an argument that must be a literal by the end of elaboration, and ? for either type. */
 #ifndef BPFTAP_INTRINSICS_H
 #define BPFTAP_INTRINSICS_H
 #include "common/routines/routines.h"
@@ -80,7 +80,8 @@ enum {
 
 #define AS_INTRINSIC(tag, name, signature, longest, flags) INTRINSIC_##tag,
 enum intrinsic_kind {
-	INTRINSICS(AS_INTRINSIC) INTRINSIC_ROUTINE
+	INTRINSICS(AS_INTRINSIC) INTRINSIC_ASSEMBLY, /* the start of a struct assembly */
+	INTRINSIC_ROUTINE
 };
 
 struct intrinsic {

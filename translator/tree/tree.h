@@ -104,6 +104,14 @@ enum expression_kind {
 	EXPRESSION_UNRESOLVED, /* text: the message, where: a hint or NULL, number: flags */
 };
 
+/* The flags of an EXPRESSION_UNRESOLVED. */
+enum {
+	UNRESOLVED_ACTS = 1,     /* it would have had an effect, so it is never dead */
+	UNRESOLVED_VARIABLE = 2, /* --skip-badvars makes it 0 or "" */
+	UNRESOLVED_UNREACHED =
+		4, /* no error: the dead arm of a `?:`, which awaits the other's type */
+};
+
 /* Elaboration gives every print a format, delimiters and newline included, unless its one operand
  * is a histogram. */
 struct print_style {
@@ -148,9 +156,11 @@ enum statement_kind {
 	STATEMENT_CONTINUE,
 	STATEMENT_NEXT,
 
+	/* Only passes make these, for jumps in embedded C and for inlined functions. */
+	STATEMENT_SCOPE, /* body, label */
+	STATEMENT_LEAVE, /* label: goes to the end of the innermost scope with that label */
+
 	/* Placed. */
-	STATEMENT_SCOPE, /* body, label: an inlined function */
-	STATEMENT_LEAVE, /* label: goes to the end of that scope */
 	STATEMENT_SPLIT, /* rest: ends the kernel's part of a handler */
 	STATEMENT_LOCK,  /* takes the handler's lock, until the handler ends */
 };
@@ -211,15 +221,14 @@ struct function {
 	bool has_priority;
 	int64_t priority;
 	struct variable_list parameters;
-	struct statement *body; /* NULL if embedded */
+	struct statement *body; /* if embedded, NULL until elaborated */
 	const char *embedded;   /* the text between %{ and %} */
 	const struct location *embedded_location;
 
 	/* Elaborated. */
-	struct variable_list locals;     /* without the parameters */
-	struct function *next_overload;  /* where `next` goes */
-	const struct assembly *assembly; /* the parsed form of `embedded` */
-	struct function_facts *facts;    /* elaboration's own notes */
+	struct variable_list locals;    /* without the parameters */
+	struct function *next_overload; /* where `next` goes */
+	struct function_facts *facts;   /* elaboration's own notes */
 
 	struct function_plan *plan; /* placed */
 };
