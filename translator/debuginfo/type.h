@@ -38,8 +38,9 @@ struct debug_type {
 	const char *name; /* as -L prints it: "struct file*", "size_t" */
 	uint64_t size;
 	bool is_signed, is_character;
-	bool is_incomplete;  /* declared, and defined nowhere; valid after debug_type_expand() */
-	const char *absence; /* of an incomplete type: why it is not known; or NULL */
+	bool has_run_time_size; /* as a variable-length array has; `size` is then 0 */
+	bool is_incomplete;     /* declared, and defined nowhere; valid after debug_type_expand() */
+	const char *absence;    /* of an incomplete type: why it is not known; or NULL */
 	struct debug_module *module;
 	const void *identity; /* equal for types that differ only by typedefs and qualifiers */
 
@@ -68,8 +69,14 @@ enum address_space {
 
 /* Part of a value that an optimizer or calling convention has spread over several places. */
 struct target_piece {
-	uint64_t offset, size;    /* in bytes; at most 8 */
-	struct expression *value; /* NULL if that part is gone */
+	uint64_t bit_offset, bit_size; /* at most 64 bits */
+	struct expression *value;      /* NULL if that part is gone */
+};
+
+struct run_time_size {
+	const struct debug_type *type;
+	const struct expression *bytes;
+	const struct run_time_size *next;
 };
 
 /* Something in the traced program, and how a handler gets at it. */
@@ -84,7 +91,10 @@ struct target_value {
 	struct debug_type *type;
 	struct expression *expression;
 	VECTOR(struct target_piece) pieces;
-	enum address_space space; /* of its address, and of the addresses in it */
+	enum address_space space;          /* of its address, and of the addresses in it */
+	const struct run_time_size *sizes; /* of the types that it leads to, as far as known */
+	/* If set, all the above describe an object, and what is meant is this member of it. */
+	const char *member;
 };
 
 /* The kernel, a kernel module, a program, a shared library, or a set of user headers. */
@@ -104,6 +114,8 @@ struct debug_module {
 
 	/* May be NULL. */
 	bool (*find_enumerator)(struct debug_module *module, const char *name, int64_t *value);
+
+	const char *absence; /* why it has only symbols, and no types; or NULL */
 };
 
 /* WHERE is one entry of the list that @cast and @var take: "kernel", a kernel module, a path,

@@ -108,24 +108,6 @@ static struct expression *build_read(const struct access *access, const struct o
 			       build_number(builder, size), NULL);
 }
 
-/* Reads the smallest unit that holds all of the field: an aligned one, unless it is packed. */
-static struct expression *read_bit_field(struct access *access, const struct object *object,
-					 bool is_signed)
-{
-	for (int is_packed = 0; is_packed < 2; is_packed++)
-		for (unsigned bits = 8; bits <= WORD_BITS; bits *= 2) {
-			unsigned first = (unsigned)(object->bit_offset % (is_packed ? 8 : bits));
-			if (first + object->bit_size > bits)
-				continue;
-			struct expression *unit = build_read(
-				access, object, (object->bit_offset - first) / 8, bits / 8);
-			return extract_bits(access->builder, unit, first, object->bit_size,
-					    is_signed);
-		}
-	access_fail(access, "a bit field that lies in more than 8 bytes cannot be read");
-	return NULL;
-}
-
 /* The WIDTH bits at the object's offset, put together from the pieces that they lie in. */
 static struct expression *gather_pieces(struct access *access, const struct object *object,
 					unsigned width, bool is_signed)
@@ -135,13 +117,13 @@ static struct expression *gather_pieces(struct access *access, const struct obje
 	uint64_t start = object->bit_offset;
 	uint64_t gathered = 0;
 	VECTOR_EACH (piece, object->value.pieces) {
-		uint64_t low = piece->offset * 8 > start ? piece->offset * 8 : start;
-		uint64_t high = (piece->offset + piece->size) * 8;
+		uint64_t low = piece->bit_offset > start ? piece->bit_offset : start;
+		uint64_t high = piece->bit_offset + piece->bit_size;
 		high = high < start + width ? high : start + width;
 		if (low >= high || !piece->value)
 			continue;
 		struct expression *part = copy_expression(builder.arena, piece->value);
-		unsigned first = (unsigned)(low - piece->offset * 8);
+		unsigned first = (unsigned)(low - piece->bit_offset);
 		if (high - low == width)
 			return extract_bits(builder, part, first, width, is_signed);
 		part = extract_bits(builder, part, first, (unsigned)(high - low), false);
@@ -155,11 +137,52 @@ static struct expression *gather_pieces(struct access *access, const struct obje
 	return NULL;
 }
 
+static bool note_effect(struct expression *expression, void *found)
+{
+	*(bool *)found |= is_update(expression) || (expression->kind == EXPRESSION_CALL &&
+						    strncmp(expression->text, "__", 2) != 0);
+	return true;
+}
+
+/* Reads the aligned unit that holds the field.  Without one it is packed, and then only its own
+ * bytes are read, since the structure and its page may end with them. */
+static struct expression *read_bit_field(struct access *access, const struct object *object,
+					 bool is_signed)
+{
+	uint64_t first = object->bit_offset % 8, bytes = (first + object->bit_size + 7) / 8;
+	for (unsigned bits = WORD_BITS; bits >= 8; bits /= 2)
+		if (object->bit_offset % bits + object->bit_size <= bits) {
+			first = object->bit_offset % bits;
+			bytes = bits / 8;
+		}
+	/* Each read evaluates the address. */
+	bool has_effect = false;
+	visit_expression(object->value.expression,
+			 &(struct visitor){ .expression = note_effect, .data = &has_effect });
+	while (has_effect && bytes & (bytes - 1))
+		bytes++;
+	if (has_effect && bytes > WORD_BITS / 8) {
+		access->hint = "put the address in a variable first";
+		access_fail(access, "this bit field takes two reads, and so would its address");
+		return NULL;
+	}
+	struct object field = { .bit_offset = first };
+	for (uint64_t done = 0, step = WORD_BITS / 8; done < bytes; done += step) {
+		while (step > bytes - done)
+			step /= 2;
+		struct expression *read = build_read(
+			access, object, (object->bit_offset - first) / 8 + done, (int64_t)step);
+		VECTOR_PUSH(access->builder.arena, field.value.pieces,
+			    (struct target_piece){ done * 8, step * 8, read });
+	}
+	return gather_pieces(access, &field, object->bit_size, is_signed);
+}
+
 static struct expression *scalar_value(struct access *access, const struct object *object)
 {
 	const struct debug_type *type = object->value.type;
-	if (!type->size || type->size > 8 || (type->size & (type->size - 1)) ||
-	    object->bit_size > WORD_BITS) {
+	if (object->bit_size ? object->bit_size > WORD_BITS
+			     : !type->size || type->size > 8 || (type->size & (type->size - 1))) {
 		access_fail(access,
 			    "a value of type '%s', of %" PRIu64 " bytes, does not fit a long",
 			    type->name, type->size);
@@ -240,9 +263,12 @@ bool object_follow(struct access *access, struct object *object)
 				   object->pointee ? "void*" : type_name_of(object));
 	}
 	struct expression *address = object_value(access, object);
-	if (address)
-		*object = object_at(address, pointee, object->value.space);
-	return address != NULL;
+	if (!address)
+		return false;
+	const struct run_time_size *sizes = object->value.sizes;
+	*object = object_at(address, pointee, object->value.space);
+	object->value.sizes = sizes;
+	return true;
 }
 
 /* The parts of a structure that sits in a register are those of a single piece. */
@@ -251,7 +277,7 @@ static void break_into_pieces(struct arena *arena, struct target_value *value)
 	if (value->form != TARGET_COMPUTED)
 		return;
 	memset(&value->pieces, 0, sizeof(value->pieces));
-	VECTOR_PUSH(arena, value->pieces, (struct target_piece){ 0, 8, value->expression });
+	VECTOR_PUSH(arena, value->pieces, (struct target_piece){ 0, WORD_BITS, value->expression });
 	value->form = TARGET_IN_PIECES;
 	value->expression = NULL;
 }
@@ -386,6 +412,26 @@ static bool index_pieces(struct access *access, struct object *object,
 	return true;
 }
 
+/* How far element INDEX is from OBJECT, which is the first. */
+static struct expression *element_offset(struct access *access, const struct object *object,
+					 struct expression *index)
+{
+	struct builder builder = access->builder;
+	const struct debug_type *element = debug_type_expand(object->value.type);
+	if (!element->is_incomplete &&
+	    (!element->has_run_time_size || (index->kind == EXPRESSION_NUMBER && !index->number)))
+		return apply(builder, OPERATOR_MULTIPLY, index, element->size);
+	for (const struct run_time_size *size = object->value.sizes; size; size = size->next)
+		if (size->type == element)
+			return build_binary(builder, OPERATOR_MULTIPLY, index,
+					    copy_expression(builder.arena, size->bytes));
+	if (element->has_run_time_size)
+		access->hint = "only the running program knows it; count the elements from the "
+			       "first row on, as in $grid[0][row * $columns + column]";
+	access_fail(access, "the size of '%s' is not known", element->name);
+	return NULL;
+}
+
 bool object_index(struct access *access, struct object *object, struct expression *index)
 {
 	struct builder builder = access->builder;
@@ -395,10 +441,9 @@ bool object_index(struct access *access, struct object *object, struct expressio
 		return index_pieces(access, object, index);
 	if (object_pointee(object) && !object_follow(access, object))
 		return false;
-	const struct debug_type *element = debug_type_expand(object->value.type);
-	if (element->is_incomplete)
-		return access_fail(access, "the size of '%s' is not known", element->name);
-	struct expression *offset = apply(builder, OPERATOR_MULTIPLY, index, element->size);
+	struct expression *offset = element_offset(access, object, index);
+	if (!offset)
+		return false;
 	struct expression **address = &object->value.expression;
 	*address = offset->kind == EXPRESSION_NUMBER
 			   ? add_offset(builder, *address, (uint64_t)offset->number)

@@ -58,7 +58,14 @@ static enum lookup look_up(struct access *access, const char *name, struct objec
 	*object = (struct object){ 0 };
 	if (!site || !site->provider->find_variable)
 		return LOOKUP_MISSING;
-	return site->provider->find_variable(query_for(access), name, &object->value, why);
+	enum lookup result =
+		site->provider->find_variable(query_for(access), name, &object->value, why);
+	const char *member = object->value.member;
+	object->value.member = NULL;
+	if (result != LOOKUP_FOUND || !member || object_select(access, object, member))
+		return result;
+	*why = access->why;
+	return LOOKUP_FAILED;
 }
 
 bool find_named_object(struct access *access, const char *name, struct object *object)
@@ -135,6 +142,8 @@ static bool search_type(struct access *access, struct debug_module *module,
 			const struct expression *cast, struct object *object)
 {
 	struct debug_type *type = module->find_type(module, cast->text);
+	if (!type && module->absence)
+		return access_fail(access, "cannot look for '%s': %s", cast->text, module->absence);
 	if (!type)
 		return access_fail(access, "type definition '%s' not found in '%s'", cast->text,
 				   module->name);
@@ -230,7 +239,8 @@ static bool find_part(struct access *access, struct expression *expression, stru
 	*object = (struct object){
 		.value = { .form = TARGET_COMPUTED,
 			   .expression = address,
-			   .space = object->value.space },
+			   .space = object->value.space,
+			   .sizes = object->value.sizes },
 		.pointee = object->value.type,
 		.headers = object->headers,
 	};
@@ -373,6 +383,28 @@ static struct pointee *move_to_entry(struct walk *walk, struct expression *expre
 	return expand_entry(walk, expression);
 }
 
+/* Of the places that a wildcard matches, the others may well have what is missing here. */
+static const char *hint_with_site(const struct access *access)
+{
+	const struct site *site = site_of(access->walk);
+	const struct probe *probe = site ? access->walk->unit->host->probe : NULL;
+	const char *hint = access->hint;
+	bool has_wildcard = false;
+	for (size_t index = 0; probe && !access->walk->is_testing && index < probe->points.count;
+	     index++)
+		has_wildcard |=
+			strpbrk(point_spelling(access->builder.arena, probe->points.items[index]),
+				"*?[") != NULL;
+	if (!has_wildcard)
+		return hint;
+	if (hint && strstr(hint, site->point))
+		hint = NULL;
+	return arena_printf(access->builder.arena,
+			    "%s%sin probe %s, which the wildcard matches; narrow that, or test "
+			    "with @defined",
+			    hint ? hint : "", hint ? "; " : "", site->point);
+}
+
 struct pointee *expand_target(struct walk *walk, struct expression *expression)
 {
 	struct access access = { walk, builder_at(walk->elaborator, expression->location),
@@ -394,7 +426,7 @@ struct pointee *expand_target(struct walk *walk, struct expression *expression)
 		       (expression->kind == EXPRESSION_TARGET && expression->text[1] == '$');
 	make_unresolved(walk->elaborator, expression, UNRESOLVED_VARIABLE, "%s", access.why);
 	expression->location = access.builder.location;
-	expression->where = access.hint;
+	expression->where = hint_with_site(&access);
 	expression->type = is_text ? TYPE_STRING : TYPE_LONG;
 	return NULL;
 }

@@ -18,10 +18,12 @@ static void add_under(struct indexing *indexing, const char *name, Dwarf_Die *di
 {
 	struct arena *arena = indexing->unit->view.module->arena;
 	struct definition **link = (struct definition **)table_insert_name(
-		arena, &indexing->into->tables[indexing->category], name);
+		arena, &indexing->into->tables[indexing->category],
+		canonical_spelling(arena, name));
 	/* Every unit repeats the types of its headers; one of each kind is enough. */
 	for (; *link && indexing->category != VARIABLES; link = &(*link)->next)
-		if (dwarf_tag(&(*link)->die) == dwarf_tag(die))
+		if (dwarf_tag(&(*link)->die) == dwarf_tag(die) &&
+		    (indexing->category == TYPES || !is_own(indexing)))
 			return;
 	struct definition *definition = ARENA_NEW(arena, struct definition);
 	*definition = (struct definition){ *die, *link };
@@ -168,31 +170,13 @@ static struct definition *find_in_module(struct dwarf_module *module, struct wan
 
 static Dwarf_Die find(struct dwarf_view *view, struct wanted wanted)
 {
+	wanted.name = canonical_spelling(view->module->arena, wanted.name);
 	struct definition *found = view->unit ? find_in_unit(view->unit, wanted) : NULL;
 	if (!found || (wanted.category == VARIABLES && !has_storage(&found->die))) {
 		struct definition *elsewhere = find_in_module(view->module, wanted);
 		found = elsewhere ? elsewhere : found;
 	}
 	return found ? found->die : (Dwarf_Die){ 0 };
-}
-
-/* C lets a type's words come in any order, and compilers differ. */
-static const char *other_spelling(const char *name)
-{
-	static const char *const pairs[][2] = {
-		{ "long", "long int" },
-		{ "short", "short int" },
-		{ "long long", "long long int" },
-		{ "unsigned", "unsigned int" },
-		{ "unsigned long", "long unsigned int" },
-		{ "unsigned short", "short unsigned int" },
-		{ "unsigned long long", "long long unsigned int" },
-	};
-	for (size_t index = 0; index < ARRAY_LENGTH(pairs); index++)
-		for (size_t side = 0; side < 2; side++)
-			if (strcmp(pairs[index][side], name) == 0)
-				return pairs[index][!side];
-	return NULL;
 }
 
 struct debug_type *dwarf_find_type(struct debug_module *interface, const char *name)
@@ -211,8 +195,6 @@ struct debug_type *dwarf_find_type(struct debug_module *interface, const char *n
 			wanted = (struct wanted){ TYPES, name + strlen(keywords[index].word),
 						  keywords[index].tag };
 	Dwarf_Die die = find(view, wanted);
-	if (!die.addr && (wanted.name = other_spelling(name)))
-		die = find(view, wanted);
 	return die.addr ? dwarf_type(view->module, die) : NULL;
 }
 
@@ -229,6 +211,24 @@ Dwarf_Die dwarf_find_definition(struct dwarf_module *module, Dwarf_Die *die)
 	int tag = dwarf_tag(die) == DW_TAG_class_type ? DW_TAG_structure_type : dwarf_tag(die);
 	struct wanted wanted = { TYPES, dwarf_scoped_name(module, die), tag };
 	return wanted.name ? find(&module->view, wanted) : (Dwarf_Die){ 0 };
+}
+
+struct die_list dwarf_namesakes(struct dwarf_view *view, enum category category, const char *name)
+{
+	struct dwarf_module *module = view->module;
+	struct definitions *index = view->unit ? &view->unit->own : &module->definitions;
+	if (view->unit && !index->units_read[category])
+		index_unit(view->unit, index, category);
+	while (!view->unit && index_next_unit(module, category))
+		;
+	struct die_list list = { 0 };
+	const char *keys[] = { name, arena_printf(module->arena, ":%s", name) };
+	for (size_t key = 0; key < ARRAY_LENGTH(keys); key++)
+		for (struct definition *found =
+			     table_find_name(&index->tables[category], keys[key]);
+		     found; found = found->next)
+			VECTOR_PUSH(module->arena, list, found->die);
+	return list;
 }
 
 Dwarf_Die dwarf_find_unit_variable(struct dwarf_unit *unit, const char *name)
@@ -283,8 +283,8 @@ Dwarf_Die dwarf_find_placed_variable(struct dwarf_module *module, Dwarf_Die *abs
 		return *abstract;
 	while (index_next_unit(module, VARIABLES))
 		;
-	for (struct definition *found =
-		     table_find_name(&module->definitions.tables[VARIABLES], name);
+	for (struct definition *found = table_find_name(&module->definitions.tables[VARIABLES],
+							canonical_spelling(module->arena, name));
 	     found; found = found->next)
 		if (die_origin(&found->die).addr == abstract->addr)
 			return found->die;

@@ -245,9 +245,8 @@ static bool is_in_file(struct searching *searching, const struct function_match 
 	const char *file = searching->search.file;
 	if (!file)
 		return true;
-	const char *path = match->function
-				   ? dwarf_source_of(searching->module, &match->function->die)
-				   : match->symbol->source;
+	const char *path =
+		match->function ? dwarf_heading(match->function).file : match->symbol->source;
 	if (path && source_matches(file, path))
 		return true;
 	/* What a parser generator or a macro defines may claim to come from another file. */
@@ -387,9 +386,10 @@ static void find_inlined(struct searching *searching)
 	}
 }
 
-struct function_list dwarf_find_functions(struct dwarf_module *module,
-					  struct function_search search)
+static struct function_list find_as(struct dwarf_module *module, struct function_search search,
+				    const char *pattern)
 {
+	search.name = pattern;
 	struct searching searching = { .module = module, .search = search };
 	if (dwarf_module_read(module, NULL)) {
 		narrow_to_units(&searching);
@@ -399,6 +399,20 @@ struct function_list dwarf_find_functions(struct dwarf_module *module,
 	if (search.out_of_line)
 		find_out_of_line(&searching);
 	return searching.found;
+}
+
+/* In "f(char *)" the star is a wildcard only if no function takes that pointer, and the method may
+ * be a constant one only if there is no other. */
+struct function_list dwarf_find_functions(struct dwarf_module *module,
+					  struct function_search search)
+{
+	const char *exact = pattern_with_pointers(module->arena, search.name);
+	struct function_list found = find_as(module, search, exact);
+	if (!found.count && strchr(exact, '('))
+		found = find_as(module, search, arena_printf(module->arena, "%s const", exact));
+	if (!found.count && strcmp(exact, search.name) != 0)
+		found = find_as(module, search, search.name);
+	return found;
 }
 
 struct function_match dwarf_describe_function(struct dwarf_function *function)

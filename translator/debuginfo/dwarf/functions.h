@@ -64,6 +64,9 @@ struct line_list {
  * copied it.  FILE is a pattern, or NULL. */
 struct line_list dwarf_function_lines(struct dwarf_function *function, const char *file);
 
+/* Where FUNCTION is defined.  Its file is NULL if that is not known. */
+struct line_start dwarf_heading(struct dwarf_function *function);
+
 /* Whether GCC has compiled UNIT with optimization. */
 bool dwarf_is_optimized_by_gcc(struct dwarf_unit *unit);
 

@@ -136,8 +136,8 @@ struct debug_module *dwarf_open_user_headers(struct translation *translation, co
 					     const char **why)
 {
 	struct headers *headers = ARENA_NEW(translation->arena, struct headers);
-	headers->interface =
-		(struct debug_module){ where, SPACE_USER, find_type, find_global, find_enumerator };
+	headers->interface = (struct debug_module){ where,       SPACE_USER,      find_type,
+						    find_global, find_enumerator, NULL };
 	headers->translation = translation;
 	if (!strstr(where, "</") && !strstr(where, "<."))
 		headers->built_in = built_in_types(translation);

@@ -55,13 +55,35 @@ static bool next_row(struct row_cursor *cursor, uint64_t end, struct row *row)
 	return true;
 }
 
+/* GCC does not say where a lambda is, but its code does. */
+struct line_start dwarf_heading(struct dwarf_function *function)
+{
+	struct dwarf_unit *unit = function->unit;
+	Dwarf_Die *die = &function->die;
+	struct line_start heading = { .line = die_number(die, DW_AT_decl_line, 0),
+				      .address = function->entry,
+				      .file = dwarf_source_of(unit->view.module, die),
+				      .column = die_number(die, DW_AT_decl_column, 0) };
+	if (heading.file)
+		return heading;
+	struct row_cursor cursor = rows_from(unit, function->entry);
+	struct row row, last = { 0 };
+	while (next_row(&cursor, function->entry + 1, &row) && (function->parent || !last.line))
+		last = row.is_statement ? row : last;
+	heading.line = last.line;
+	heading.column = last.column;
+	heading.file = dwarf_source_path(unit->view.module, &unit->listed, last.file);
+	return heading;
+}
+
 /* How well FUNCTION fits as the one that LINE was written in: the later it starts before the line,
  * the better.  0 if it does not. */
 static uint64_t fitness(struct dwarf_function *function, const struct line_start *line)
 {
-	const char *file = dwarf_source_of(function->unit->view.module, &function->die);
-	uint64_t first = die_number(&function->die, DW_AT_decl_line, 0);
-	return file && first <= line->line && strcmp(file, line->file) == 0 ? first + 1 : 0;
+	struct line_start heading = dwarf_heading(function);
+	return heading.file && heading.line <= line->line && strcmp(heading.file, line->file) == 0
+		       ? heading.line + 1
+		       : 0;
 }
 
 /* A caller's statement may start at the same address as what it inlines, and the other way round,
@@ -76,7 +98,7 @@ static bool is_own_line(struct dwarf_function *function, const struct line_start
 	     (inner = dwarf_inlined_at(inner, line->address));)
 		if (fitness(inner, line) >= own)
 			return false;
-	const char *file = dwarf_source_of(function->unit->view.module, &function->die);
+	const char *file = dwarf_heading(function).file;
 	return own || (!function->parent && (!file || strcmp(file, line->file) != 0));
 }
 
@@ -116,7 +138,7 @@ bool dwarf_is_optimized_by_gcc(struct dwarf_unit *unit)
 {
 	const char *producer = die_text(dwarf_unit_root(unit), DW_AT_producer);
 	bool optimized = false;
-	if (!producer || strncmp(producer, "GNU", 3) != 0)
+	if (!dwarf_is_by_gcc(unit))
 		return false;
 	for (; (producer = strstr(producer, " -O")); producer++)
 		optimized = producer[3] != '0';
@@ -184,17 +206,25 @@ bool dwarf_line_boundary(struct dwarf_module *module, uint64_t address, uint64_t
 	return cursor.index;
 }
 
-/* Clang marks the place.  GCC gives the prologue one row, so the body starts with the next. */
+/* Clang marks the place.  GCC gives the prologue one row, so the body starts with the next, or
+ * after those that work out the lengths of the parameters' arrays. */
 uint64_t dwarf_prologue_end(struct dwarf_function *function)
 {
 	const struct address_range *range =
 		ranges_before(&function->unit->functions, function->entry);
 	struct row_cursor cursor = rows_from(function->unit, function->entry);
 	uint64_t second = function->entry;
+	struct row brace = { 0 };
 	for (struct row row; range && next_row(&cursor, range->end, &row);) {
 		if (row.ends_prologue)
 			return row.address;
-		if (second == function->entry && row.is_statement && row.line)
+		if (!brace.line)
+			brace = row;
+		bool is_in_heading =
+			row.line >= (int64_t)die_number(&function->die, DW_AT_decl_line, 0) &&
+			(row.line == brace.line ? row.column < brace.column
+						: row.line < brace.line);
+		if (second == function->entry && row.is_statement && row.line && !is_in_heading)
 			second = row.address;
 	}
 	return second;

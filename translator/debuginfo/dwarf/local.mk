@@ -12,6 +12,9 @@ libtranslator_a_SOURCES += \
 	translator/debuginfo/dwarf/names.c translator/debuginfo/dwarf/names.h \
 	translator/debuginfo/dwarf/open.c translator/debuginfo/dwarf/open.h \
 	translator/debuginfo/dwarf/parameters.c \
+	translator/debuginfo/dwarf/run_time_sizes.c \
+	translator/debuginfo/dwarf/scopes.c \
+	translator/debuginfo/dwarf/spelling.c \
 	translator/debuginfo/dwarf/type_names.c \
 	translator/debuginfo/dwarf/types.c \
 	translator/debuginfo/dwarf/user_files.c translator/debuginfo/dwarf/user_files.h \

@@ -505,6 +505,7 @@ static struct expression *evaluate(struct reading *reading, struct program progr
 	return run_from(&machine, 0);
 }
 
+/* Offsets and sizes of pieces are in bits. */
 static void add_piece(struct reading *reading, struct target_value *value, uint64_t offset,
 		      uint64_t size, struct expression *part)
 {
@@ -512,12 +513,11 @@ static void add_piece(struct reading *reading, struct target_value *value, uint6
 		    (struct target_piece){ offset, size, part });
 }
 
-static void add_constant(struct reading *reading, struct target_value *value, uint64_t offset,
-			 Dwarf_Block block)
+static void add_constant(struct reading *reading, struct target_value *value, Dwarf_Block block)
 {
 	for (uint64_t done = 0; done < block.length && done < LARGEST_IN_PIECES; done += WORD) {
 		uint64_t size = block.length - done < WORD ? block.length - done : WORD;
-		add_piece(reading, value, offset + done, size,
+		add_piece(reading, value, done * 8, size * 8,
 			  constant_from(reading, block.data + done, size));
 	}
 }
@@ -534,7 +534,7 @@ static bool locate(struct reading *reading, struct program program, struct targe
 		if (dwarf_getlocation_implicit_value(program.attribute, last, &block) != 0)
 			return reading_fail(reading, "has a damaged location");
 		value->form = TARGET_IN_PIECES;
-		add_constant(reading, value, 0, block);
+		add_constant(reading, value, block);
 		return true;
 	}
 	value->form = TARGET_COMPUTED;
@@ -547,25 +547,36 @@ static bool locate(struct reading *reading, struct program program, struct targe
 	return (value->expression = evaluate(reading, program, &budget));
 }
 
+/* Adds SIZE bits of PART at OFFSET, from bit FIRST on. */
 static void add_part(struct reading *reading, struct target_value *value, uint64_t offset,
-		     uint64_t size, const struct target_value *part)
+		     uint64_t first, uint64_t size, struct target_value *part)
 {
-	VECTOR_EACH (piece, part->pieces)
-		add_piece(reading, value, offset + piece->offset, piece->size, piece->value);
+	struct builder builder = reading->builder;
 	if (part->form == TARGET_COMPUTED)
-		add_piece(reading, value, offset, size < WORD ? size : WORD, part->expression);
-	for (uint64_t done = 0, step = WORD; part->form == TARGET_IN_MEMORY && done < size;
+		add_piece(reading, part, 0, WORD * 8, part->expression);
+	uint64_t end = first + size, bytes = (end + 7) / 8;
+	for (uint64_t done = first / 8, step = WORD; part->form == TARGET_IN_MEMORY && done < bytes;
 	     done += step) {
-		while (step > size - done)
+		while (step > bytes - done)
 			step /= 2;
-		struct expression *start =
-			copy_expression(reading->builder.arena, part->expression);
-		add_piece(reading, value, offset + done, step,
+		struct expression *start = copy_expression(builder.arena, part->expression);
+		add_piece(reading, part, done * 8, step * 8,
 			  reading_memory(reading, reading_offset(reading, start, done), step));
+	}
+	VECTOR_EACH (piece, part->pieces) {
+		uint64_t low = piece->bit_offset > first ? piece->bit_offset : first;
+		uint64_t high = piece->bit_offset + piece->bit_size;
+		if (low >= (high = high < end ? high : end))
+			continue;
+		struct expression *bits = piece->value;
+		if (low > piece->bit_offset)
+			bits = build_binary(builder, OPERATOR_SHIFT_RIGHT_LOGICAL, bits,
+					    build_number(builder, low - piece->bit_offset));
+		add_piece(reading, value, offset + low - first, high - low, bits);
 	}
 }
 
-/* Pieces that are gone, or that do not fill whole bytes, are left out. */
+/* Pieces that are gone are left out. */
 static bool locate_pieces(struct reading *reading, struct program program,
 			  struct target_value *value)
 {
@@ -582,9 +593,9 @@ static bool locate_pieces(struct reading *reading, struct program program,
 			break;
 		piece.count = end - piece.operations;
 		struct target_value part = { 0 };
-		if (bits % 8 == 0 && size % 8 == 0 && (end->atom == DW_OP_piece || !end->number2) &&
-		    locate(reading, piece, &part))
-			add_part(reading, value, bits / 8, size / 8, &part);
+		uint64_t first = end->atom == DW_OP_piece ? 0 : end->number2;
+		if (first < LARGEST_IN_PIECES * 8 && locate(reading, piece, &part))
+			add_part(reading, value, bits, first, size, &part);
 		bits += size;
 		piece.operations = end + 1;
 	}
@@ -608,7 +619,7 @@ static bool read_constant(struct reading *reading, Dwarf_Attribute *attribute,
 	else if (dwarf_formblock(attribute, &block) != 0)
 		return reading_fail(reading, OPTIMIZED_OUT);
 	value->form = TARGET_IN_PIECES;
-	add_constant(reading, value, 0, block);
+	add_constant(reading, value, block);
 	return true;
 }
 
@@ -618,8 +629,8 @@ static bool is_usable(const struct target_value *value)
 	enum debug_kind kind = value->type->kind;
 	uint64_t size = 0;
 	VECTOR_EACH (piece, value->pieces)
-		size += piece->size;
-	return value->form != TARGET_IN_PIECES || size >= value->type->size ||
+		size += piece->bit_size;
+	return value->form != TARGET_IN_PIECES || size / 8 >= value->type->size ||
 	       kind == DEBUG_STRUCT || kind == DEBUG_UNION || kind == DEBUG_ARRAY;
 }
 
@@ -643,4 +654,33 @@ bool dwarf_read_variable(struct reading *reading, Dwarf_Die *variable, struct ta
 			     ? locate_pieces(reading, program, value)
 			     : locate(reading, program, value);
 	return found && (is_usable(value) || reading_fail(reading, OPTIMIZED_OUT));
+}
+
+struct expression *dwarf_read_property(struct reading *reading, Dwarf_Attribute *attribute)
+{
+	Dwarf_Word number;
+	Dwarf_Die variable;
+	struct program program = { .attribute = attribute };
+	unsigned budget = MOST_NODES;
+	if (dwarf_formref_die(attribute, &variable)) {
+		struct target_value value;
+		if (!dwarf_read_variable(reading, &variable, &value) ||
+		    value.form == TARGET_IN_PIECES)
+			return NULL;
+		uint64_t size = value.type->size;
+		if (size != WORD && size != WORD / 2)
+			return NULL;
+		if (value.form == TARGET_IN_MEMORY)
+			return reading_memory(reading, value.expression, size);
+		return build_binary(
+			reading->builder, OPERATOR_BIT_AND, value.expression,
+			build_number(reading->builder, UINT64_MAX >> (WORD - size) * 8));
+	}
+	if (dwarf_formudata(attribute, &number) == 0)
+		return build_number(reading->builder, number);
+	Dwarf_Op *operations;
+	if (dwarf_getlocation(attribute, &operations, &program.count) != 0)
+		return NULL;
+	program.operations = operations;
+	return evaluate(reading, program, &budget);
 }

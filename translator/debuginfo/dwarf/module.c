@@ -65,6 +65,18 @@ bool dwarf_module_read(struct dwarf_module *module, const char **why)
 	return dwarf;
 }
 
+const char *dwarf_explain_absence(struct dwarf_module *module, const char *why)
+{
+	const char *name = module->file->name;
+	bool is_packaged = strncmp(name, "/usr/", strlen("/usr/")) == 0 &&
+			   strncmp(name, "/usr/local/", strlen("/usr/local/")) != 0;
+	return arena_printf(module->arena, "%s (%s)", why,
+			    is_packaged ? "install its debug package, PACKAGE-dbgsym on Debian and "
+					  "Ubuntu or PACKAGE-debuginfo on Fedora, or set "
+					  "DEBUGINFOD_URLS"
+					: "build it with -g, or install its debug package");
+}
+
 struct dwarf_unit *dwarf_unit_at(struct dwarf_module *module, uint64_t address)
 {
 	return dwarf_module_read(module, NULL) ? ranges_owner(&module->unit_ranges, address) : NULL;
@@ -140,6 +152,44 @@ bool dwarf_unit_has_scopes(struct dwarf_unit *unit)
 	uint64_t language = die_number(dwarf_unit_root(unit), DW_AT_language, 0);
 	return language != DW_LANG_C && language != DW_LANG_C89 && language != DW_LANG_C99 &&
 	       language != DW_LANG_C11;
+}
+
+bool dwarf_is_by_gcc(struct dwarf_unit *unit)
+{
+	const char *producer = die_text(dwarf_unit_root(unit), DW_AT_producer);
+	return producer && strncmp(producer, "GNU", 3) == 0;
+}
+
+const struct die_list *dwarf_children(struct dwarf_module *module, Dwarf_Die *parent)
+{
+	void **entry = table_insert_pointer(module->arena, &module->children, parent->addr);
+	if (!*entry) {
+		struct die_list *children = *entry = ARENA_NEW(module->arena, struct die_list);
+		EACH_CHILD (child, parent)
+			VECTOR_PUSH(module->arena, *children, child);
+	}
+	return *entry;
+}
+
+/* An entry lies between its parent and that one's next sibling. */
+struct die_list dwarf_parents(struct dwarf_module *module, Dwarf_Die *die)
+{
+	struct die_list parents = { 0 };
+	for (Dwarf_Die next = die_root(die);
+	     next.addr && next.addr != die->addr && parents.count < DEEPEST_NESTING;) {
+		VECTOR_PUSH(module->arena, parents, next);
+		const struct die_list *children = dwarf_children(module, &next);
+		size_t low = 0;
+		for (size_t high = children->count; low < high;) {
+			size_t middle = low + (high - low) / 2;
+			if (children->items[middle].addr <= die->addr)
+				low = middle + 1;
+			else
+				high = middle;
+		}
+		next = low ? children->items[low - 1] : (Dwarf_Die){ 0 };
+	}
+	return parents;
 }
 
 const char *dwarf_scoped_name(struct dwarf_module *module, Dwarf_Die *die)

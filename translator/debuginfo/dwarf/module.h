@@ -18,6 +18,10 @@ enum {
 	for (Dwarf_Die child = die_first_child(parent); child.addr; \
 	     child = die_next_sibling(&child))
 
+struct die_list {
+	VECTOR_FIELDS(Dwarf_Die);
+};
+
 /* The module as @cast and @var see it from one unit, whose own definitions come first. */
 struct dwarf_view {
 	struct debug_module interface;
@@ -80,7 +84,7 @@ struct dwarf_module {
 	/* Private. */
 	VECTOR(struct dwarf_unit *) units;
 	struct range_list unit_ranges;
-	struct table units_by_handle, types, identities, source_paths;
+	struct table units_by_handle, types, identities, source_paths, children;
 	struct definitions definitions;
 	struct name_set symbols, inlines;
 	struct table inlines_by_name, inlines_by_origin;
@@ -97,10 +101,18 @@ struct dwarf_module *dwarf_module_of(struct translation *translation, struct elf
 
 /* Lists the units.  False if there is no DWARF; WHY may be NULL. */
 bool dwarf_module_read(struct dwarf_module *module, const char **why);
+/* Adds to that reason where the DWARF can be had. */
+const char *dwarf_explain_absence(struct dwarf_module *module, const char *why);
 struct dwarf_unit *dwarf_unit_at(struct dwarf_module *module, uint64_t address);
 struct dwarf_unit *dwarf_unit_of(struct dwarf_module *module, Dwarf_Die *die);
 Dwarf_Die *dwarf_unit_root(struct dwarf_unit *unit);
 bool dwarf_unit_has_scopes(struct dwarf_unit *unit); /* false for C */
+
+bool dwarf_is_by_gcc(struct dwarf_unit *unit);
+
+/* The entries around DIE, from the root of its unit inwards. */
+struct die_list dwarf_parents(struct dwarf_module *module, Dwarf_Die *die);
+const struct die_list *dwarf_children(struct dwarf_module *module, Dwarf_Die *parent);
 
 /* Calls VISIT for what ROOT declares outside of functions and classes.  SCOPE is like "a::b::". */
 typedef void declaration_visitor(Dwarf_Die *die, const char *scope, void *data);
@@ -139,6 +151,8 @@ struct debug_type *dwarf_find_type(struct debug_module *interface, const char *n
 bool dwarf_find_enumerator(struct debug_module *interface, const char *name, int64_t *value);
 /* The definition of the struct, class or union that DIE only declares. */
 Dwarf_Die dwarf_find_definition(struct dwarf_module *module, Dwarf_Die *die);
+/* All that is called NAME in any scope: in the view's unit if it has one, and else in all. */
+struct die_list dwarf_namesakes(struct dwarf_view *view, enum category category, const char *name);
 /* A global that UNIT defines or declares. */
 Dwarf_Die dwarf_find_unit_variable(struct dwarf_unit *unit, const char *name);
 /* The entry that gives a place to the variable ABSTRACT. */
@@ -148,6 +162,12 @@ Dwarf_Die dwarf_find_variable(struct dwarf_view *view, const char *name);
 
 /* types.c.  An absent DIE is void. */
 struct debug_type *dwarf_type(struct dwarf_module *module, Dwarf_Die die);
+/* The entry with the members of the class that DIE names, if there is one. */
+Dwarf_Die dwarf_class_definition(struct dwarf_module *module, Dwarf_Die die);
+/* Whether TYPE holds or points to something whose size only the running program knows. */
+bool dwarf_type_leads_to_run_time_size(struct debug_type *type);
+/* The entry with the length of an array. */
+Dwarf_Die dwarf_array_dimension(struct debug_type *type);
 /* Whether C++ passes and returns it by address, whatever its size. */
 bool dwarf_type_is_pinned(struct debug_type *type);
 

@@ -170,6 +170,12 @@ static bool matches_in_any_scope(const char *pattern, const char *name)
 	return name;
 }
 
+static bool matches_respelled(struct arena *arena, const char *pattern, const char *name)
+{
+	return strpbrk(pattern, " <(") && matches_in_any_scope(canonical_spelling(arena, pattern),
+							       canonical_spelling(arena, name));
+}
+
 static const char *match_readable(struct arena *arena, struct named *named, const char *pattern)
 {
 	const char *name = qualified_name(arena, named);
@@ -177,7 +183,8 @@ static const char *match_readable(struct arena *arena, struct named *named, cons
 		return pattern;
 	if (matches_in_any_scope(pattern, name) ||
 	    (named->plain && text_matches(pattern, named->plain)) ||
-	    (named->generic && matches_in_any_scope(pattern, named->generic)))
+	    (named->generic && matches_in_any_scope(pattern, named->generic)) ||
+	    matches_respelled(arena, pattern, name))
 		return name;
 	if (!strchr(pattern, '(') || !is_mangled(named->linkage))
 		return NULL;
@@ -185,7 +192,10 @@ static const char *match_readable(struct arena *arena, struct named *named, cons
 		named->signature = readable_name(arena, named->linkage, true);
 	/* A template's signature starts with its result type. */
 	const char *start = strstr(named->signature, name);
-	return start && matches_in_any_scope(pattern, start) ? start : NULL;
+	return start && (matches_in_any_scope(pattern, start) ||
+			 matches_respelled(arena, pattern, start))
+		       ? start
+		       : NULL;
 }
 
 const char *name_matches(struct arena *arena, struct named *named, const char *pattern)

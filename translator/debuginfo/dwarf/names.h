@@ -41,6 +41,12 @@ struct match_list name_set_search(struct arena *arena, struct name_set *set, con
 /* Returns what to call NAMED if PATTERN matches it, and otherwise NULL. */
 const char *name_matches(struct arena *arena, struct named *named, const char *pattern);
 
+/* spelling.c: NAME with one order for the words of each type, and spaces only between words. */
+const char *canonical_spelling(struct arena *arena, const char *name);
+
+/* PATTERN with each `*` escaped that follows a type, as in "f(char *)". */
+const char *pattern_with_pointers(struct arena *arena, const char *pattern);
+
 /* Returns where a suffix such as ".isra.0" starts in SYMBOL, or NULL. */
 const char *clone_suffix(const char *symbol);
 

@@ -1,8 +1,8 @@
 /* Opening the modules that @cast, @var and the kernel's provider name. */
 #include "translator/debuginfo/dwarf/open.h"
 
-#include "translator/debuginfo/dwarf/module.h"
 #include "translator/debuginfo/dwarf/user_files.h"
+#include "translator/debuginfo/dwarf/variables.h"
 #include "translator/debuginfo/kernel/kernel.h"
 
 #include <fcntl.h>
@@ -21,10 +21,8 @@ struct debug_module *dwarf_open_user_file(struct translation *translation, const
 		return NULL;
 	struct elf_file *file = files.items[0];
 	struct dwarf_module *module = dwarf_module_of(translation, file, file->name, SPACE_USER);
-	if (!dwarf_module_read(module, why))
-		return NULL;
 	user_file_assume(translation, file);
-	return &module->view.interface;
+	return dwarf_view_from((struct code_place){ .module = module });
 }
 
 /* The build id of the running kernel or of a loaded module, or NULL. */

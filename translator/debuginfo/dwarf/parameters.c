@@ -161,7 +161,8 @@ static bool is_plain_at_entry(struct dwarf_function *function, const struct die_
 	struct dwarf_module *module = function->unit->view.module;
 	VECTOR_EACH (parameter, *parameters) {
 		const char *name = die_text(parameter, DW_AT_name);
-		if (!is_word(dwarf_type(module, die_type(parameter))) ||
+		struct debug_type *type = dwarf_type(module, die_type(parameter));
+		if (!is_word(type) || dwarf_type_leads_to_run_time_size(type) ||
 		    (name && table_find_name(named, name)))
 			return false;
 	}
@@ -234,7 +235,7 @@ static bool read_passed(struct reading *reading, const struct passed_value *pass
 	}
 	value->form = TARGET_IN_PIECES;
 	for (size_t index = 0; index < ARRAY_LENGTH(passed->registers); index++) {
-		struct target_piece piece = { index * word, index ? size - word : word,
+		struct target_piece piece = { index * word * 8, (index ? size - word : word) * 8,
 					      word_of(reading, passed->registers[index]) };
 		if (piece.value)
 			VECTOR_PUSH(reading->builder.arena, value->pieces, piece);
@@ -249,7 +250,7 @@ bool dwarf_read_parameter(struct reading *reading, size_t index, struct target_v
 	Dwarf_Die *parameter = &parameters.items[index];
 	if (function->parent || reading->place.address != function->entry ||
 	    !waits_for_prologue(function, parameter))
-		return dwarf_read_variable(reading, parameter, value);
+		return dwarf_read_local(reading, parameter, value);
 
 	struct passed_value result = describe_passed(function, &function->die);
 	struct passed_value *passed =

@@ -35,6 +35,26 @@ static uint64_t length_of(Dwarf_Die *dimension)
 			  die_number(dimension, DW_AT_upper_bound, UINT64_MAX) + 1);
 }
 
+/* With THROUGH_POINTERS, also whether what it points to has one. */
+static bool has_run_time_size(Dwarf_Die die, Dwarf_Die dimension, bool through_pointers)
+{
+	for (unsigned depth = 0; die.addr && depth < DEEPEST_NESTING; depth++) {
+		int tag = dwarf_tag(&die);
+		if (die_is_aggregate(&die))
+			return !dwarf_hasattr(&die, DW_AT_declaration) &&
+			       die_number(&die, DW_AT_byte_size, UINT64_MAX) == UINT64_MAX;
+		if (tag != DW_TAG_array_type && (tag != DW_TAG_pointer_type || !through_pointers))
+			break;
+		for (; dimension.addr; dimension = die_next_sibling(&dimension))
+			if (!length_of(&dimension) && die_number(&dimension, DW_AT_count, 1) &&
+			    !die_number(&dimension, DW_AT_upper_bound, 0))
+				return true;
+		die = peel(die_type(&die));
+		dimension = die_first_child(&die);
+	}
+	return false;
+}
+
 static uint64_t size_of(Dwarf_Die die, Dwarf_Die dimension)
 {
 	uint64_t count = 1;
@@ -139,6 +159,11 @@ static void add_member(struct dwarf_type *self, Dwarf_Die *die)
 	uint64_t offset;
 	if (dwarf_hasattr(die, DW_AT_declaration))
 		return;
+	/* GCC gives no place to what follows a member of variable length. */
+	if (self->type.kind == DEBUG_STRUCT && self->type.has_run_time_size &&
+	    self->type.members.count && !dwarf_hasattr(die, DW_AT_data_member_location) &&
+	    !dwarf_hasattr(die, DW_AT_data_bit_offset))
+		return;
 	if (!member_offset(die, &offset)) {
 		add_virtual_base(self, die);
 		return;
@@ -153,7 +178,17 @@ static void add_member(struct dwarf_type *self, Dwarf_Die *die)
 	if (dwarf_hasattr(die, DW_AT_bit_offset))
 		member.bit_offset += die_number(die, DW_AT_byte_size, member.type->size) * 8 -
 				     die_number(die, DW_AT_bit_offset, 0) - member.bit_size;
-	if (member.bit_size <= 64 && member.type->identity != self->type.identity)
+	/* Clang takes a packed field as wide as its type for a plain member, and rounds its place.
+	 */
+	const struct debug_member *last =
+		self->type.members.count ? &VECTOR_LAST(self->type.members) : NULL;
+	uint64_t end = last && last->bit_size ? last->bit_offset + last->bit_size : 0;
+	if (self->type.kind == DEBUG_STRUCT && !member.bit_size && end > member.bit_offset &&
+	    (member.type->kind == DEBUG_INTEGER || member.type->kind == DEBUG_ENUM)) {
+		member.bit_offset = end;
+		member.bit_size = member.type->size * 8;
+	}
+	if (member.bit_size <= 128 && member.type->identity != self->type.identity)
 		VECTOR_PUSH(self->module->arena, self->type.members, member);
 }
 
@@ -219,6 +254,7 @@ static struct debug_type *make_type(struct dwarf_module *module, Dwarf_Die named
 	self->type.name = dwarf_type_name(module->arena, named, false);
 	self->type.module = &module->view.interface;
 	self->type.size = size_of(self->die, self->dimension);
+	self->type.has_run_time_size = has_run_time_size(self->die, self->dimension, false);
 	describe(&self->type, &self->die);
 	self->type.identity = identity_of(self);
 	return &self->type;
@@ -230,6 +266,26 @@ struct debug_type *dwarf_type(struct dwarf_module *module, Dwarf_Die die)
 	if (!*entry)
 		*entry = make_type(module, die, (Dwarf_Die){ 0 });
 	return *entry;
+}
+
+Dwarf_Die dwarf_class_definition(struct dwarf_module *module, Dwarf_Die die)
+{
+	Dwarf_Die in_type_unit = die_reference(&die, DW_AT_signature);
+	struct debug_type *type = dwarf_type(module, in_type_unit.addr ? in_type_unit : die);
+	Dwarf_Die *definition = &((struct dwarf_type *)debug_type_expand(type))->die;
+	return die_is_aggregate(definition) ? *definition : (Dwarf_Die){ 0 };
+}
+
+bool dwarf_type_leads_to_run_time_size(struct debug_type *type)
+{
+	struct dwarf_type *self = (struct dwarf_type *)type;
+	return has_run_time_size(self->die, self->dimension, true);
+}
+
+Dwarf_Die dwarf_array_dimension(struct debug_type *type)
+{
+	return type->kind == DEBUG_ARRAY ? ((struct dwarf_type *)type)->dimension
+					 : (Dwarf_Die){ 0 };
 }
 
 /* A destructor, or a copy or move constructor, that the programmer wrote. */

@@ -37,11 +37,23 @@ bool dwarf_find_global(struct debug_module *interface, struct builder builder,
 /* The module as it looks from PLACE. */
 struct debug_module *dwarf_view_from(struct code_place place);
 
-/* parameters.c */
+/* scopes.c */
 
-struct die_list {
-	VECTOR_FIELDS(Dwarf_Die);
+struct meaning {
+	Dwarf_Die die;      /* a variable, an enumerator or a member; absent if there is none */
+	bool is_member;     /* of the object that the method was called for */
+	const char *rivals; /* if it could be any of several, their names */
 };
+/* What NAME means at PLACE, by the declarations of UNIT, if the function has no such local. */
+struct meaning dwarf_meaning_of(struct code_place place, struct dwarf_unit *unit, const char *name);
+
+/* The enumerator NAME, if TYPE is an enum that declares it in the scope around itself. */
+Dwarf_Die dwarf_enumerator_in(Dwarf_Die *type, const char *name);
+
+/* run_time_sizes.c: dwarf_read_variable(), with the sizes of variable-length arrays. */
+bool dwarf_read_local(struct reading *reading, Dwarf_Die *variable, struct target_value *value);
+
+/* parameters.c */
 
 /* In the order of the source, with those that the compiler has dropped. */
 struct die_list dwarf_parameters(struct dwarf_function *function);
@@ -61,6 +73,8 @@ bool dwarf_expression_at(Dwarf_Attribute *attribute, struct code_place place, Dw
 			 size_t *count);
 bool dwarf_is_location_list(Dwarf_Attribute *attribute);
 bool dwarf_read_variable(struct reading *reading, Dwarf_Die *variable, struct target_value *value);
+/* The number that ATTRIBUTE is, computes or names the variable of; or NULL. */
+struct expression *dwarf_read_property(struct reading *reading, Dwarf_Attribute *attribute);
 
 /* frames.c */
 

@@ -79,6 +79,15 @@ bool kernel_find_global(struct debug_module *debug_module, struct builder builde
 	const struct kernel_symbol *symbol = kernel_symbol_named(symbols, bare, &count);
 	if (!symbol && module->base)
 		return kernel_find_global(&module->base->module, builder, site, name, value, why);
+	/* A kernel that does not list its variables still tells BPF this one. */
+	if (!symbol && (strcmp(bare, "jiffies") == 0 || strcmp(bare, "jiffies_64") == 0)) {
+		*value = (struct target_value){
+			.form = TARGET_COMPUTED,
+			.type = type_without_dwarf(module, bare),
+			.expression = build_intrinsic(builder, "jiffies", NULL),
+		};
+		return true;
+	}
 	if (!symbol || kernel_symbol_is_code(symbol)) {
 		*why = explain_absence(builder.arena, symbols, debug_module->name, bare);
 		return false;

@@ -119,7 +119,7 @@ static const char *spell_line(struct finding *finding, const char *component, co
 
 static uint64_t first_line(const struct function_match *match)
 {
-	return die_number(&match->function->die, DW_AT_decl_line, 0);
+	return dwarf_heading(match->function).line;
 }
 
 static const char *spell_function(struct finding *finding, const char *component,
@@ -127,8 +127,7 @@ static const char *spell_function(struct finding *finding, const char *component
 {
 	if (!match->function)
 		return spell_component(finding->arena, component, match->name);
-	return spell_line(finding, component, match->name,
-			  dwarf_source_of(finding->module, &match->function->die),
+	return spell_line(finding, component, match->name, dwarf_heading(match->function).file,
 			  first_line(match));
 }
 

@@ -50,8 +50,8 @@ struct visible_list code_site_list_variables(struct site_query query)
 
 struct debug_module *code_site_module(struct site_query query, const char **why)
 {
-	struct code_place place = point_of(query)->place;
-	return dwarf_module_read(place.module, why) ? dwarf_view_from(place) : NULL;
+	(void)why;
+	return dwarf_view_from(point_of(query)->place);
 }
 
 /* The stack pointer before the call is also the one after the return. */

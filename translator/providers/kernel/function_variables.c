@@ -79,7 +79,7 @@ static struct target_value parameter_value(struct builder builder, struct debug_
 	value.form = TARGET_IN_PIECES;
 	for (unsigned word = 0; word < words_of(type); word++)
 		VECTOR_PUSH(builder.arena, value.pieces,
-			    (struct target_piece){ word * WORD_SIZE, WORD_SIZE,
+			    (struct target_piece){ word * WORD_SIZE * 8, WORD_SIZE * 8,
 						   build_word(builder, first_word + word) });
 	return value;
 }
@@ -184,7 +184,14 @@ enum lookup kernel_function_find_variable(struct site_query query, const char *n
 		return is_return ? LOOKUP_AT_ENTRY : LOOKUP_FOUND;
 	if (kernel_find_global(&types->module, query.builder, query.site, name + 1, value, &reason))
 		return LOOKUP_FOUND;
-	return find_local(query, name, value, why);
+	enum lookup local = find_local(query, name, value, why);
+	int64_t number;
+	if (local == LOOKUP_FOUND || is_asked_by_tapset(query) ||
+	    !types->module.find_enumerator(&types->module, name + 1, &number))
+		return local;
+	*value = (struct target_value){ .form = TARGET_COMPUTED,
+					.expression = build_number(query.builder, number) };
+	return LOOKUP_FOUND;
 }
 
 struct visible_list kernel_function_list_variables(struct site_query query)
