@@ -157,14 +157,16 @@ HOST_CALL(send)
 }
 
 /* Hands interpreter->text to the bytecode. */
+/* ROOM is the capacity, with the place to blame for a cut in its high half. */
 static uint64_t give_text(struct interpreter *interpreter, bool from_references, uint64_t address,
-			  uint64_t capacity)
+			  uint64_t room)
 {
+	uint32_t capacity = (uint32_t)room;
 	char *into = machine_writable(interpreter, address, capacity);
 	if (!into || !capacity)
 		return 0;
 	return deliver_text(interpreter, buffer_text(&interpreter->text), from_references, into,
-			    capacity);
+			    capacity, (uint32_t)(room >> 32));
 }
 
 HOST_CALL(format)

@@ -24,7 +24,7 @@ enum {
 	MACHINE_STACK_SIZE = 512,
 	/* Zeros that follow every region but the control block.  They end any string in it, and
 	 * make any address in it a window for a routine. */
-	REGION_PADDING = ROUTINE_TEXT_SIZE + 8,
+	REGION_PADDING = ROUTINE_TABLE_SIZE + 8,
 };
 
 struct region {
@@ -109,7 +109,7 @@ void end_loops(struct interpreter *interpreter, size_t remaining);
 /* Copies TEXT and a NUL into CAPACITY bytes, counting a cut, and returns the length.  Text that
  * came FROM_REFERENCES is not cut: past MAXSTRINGLEN it becomes a reference again. */
 size_t deliver_text(struct interpreter *interpreter, const char *text, bool from_references,
-		    char *into, size_t capacity);
+		    char *into, size_t capacity, uint32_t cut_place);
 
 /* As format_message(), also saying whether it expanded a reference. */
 bool format_fields(const struct module *module, const struct reference_service *references,

@@ -39,7 +39,7 @@ bool expand_if_referring(const struct reference_service *references, const char 
 }
 
 size_t deliver_text(struct interpreter *interpreter, const char *text, bool from_references,
-		    char *into, size_t capacity)
+		    char *into, size_t capacity, uint32_t cut_place)
 {
 	size_t length = strlen(text);
 	char reference[REFERENCE_SIZE];
@@ -52,7 +52,7 @@ size_t deliver_text(struct interpreter *interpreter, const char *text, bool from
 	}
 	if (length >= capacity) {
 		length = capacity - 1;
-		count_event(interpreter->work, COUNTER_CUT_STRINGS);
+		count_cut(interpreter->work, cut_place);
 	}
 	memcpy(into, text, length);
 	into[length] = '\0';
@@ -110,7 +110,8 @@ static int64_t invoke_uncut(struct interpreter *interpreter, const struct native
 			    char *out, const char *const windows[3])
 {
 	struct routine_call *call = &interpreter->work->call;
-	uint64_t length = call->length, capacity = call->capacity;
+	uint64_t length = call->length;
+	uint32_t capacity = call->capacity;
 	if (!interpreter->long_result)
 		interpreter->long_result = memory_array(TEXT_LIMIT + REGION_PADDING, 1);
 	interpreter->long_result[0] = '\0';
@@ -119,7 +120,7 @@ static int64_t invoke_uncut(struct interpreter *interpreter, const struct native
 	int64_t result = invoke(interpreter, routine, interpreter->long_result, windows);
 	call->capacity = capacity;
 	call->length = length + deliver_text(interpreter, interpreter->long_result, true,
-					     out + length, capacity - length);
+					     out + length, capacity - length, call->cut_place);
 	return result < 0 ? result : (int64_t)call->length;
 }
 

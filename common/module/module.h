@@ -252,6 +252,12 @@ struct module_assumption {
 	const char *subject, *value;
 };
 
+/* Where the script may make a string that is longer than its storage. */
+struct module_cut_place {
+	const char *place;
+	uint32_t longest;
+};
+
 struct module_limits {
 	uint64_t string_size; /* MAXSTRINGLEN */
 	uint64_t errors;      /* MAXERRORS; all ones under --suppress-handler-errors */
@@ -270,6 +276,7 @@ struct module {
 	VECTOR(struct module_attachment) attachments;
 	VECTOR(struct module_symbol) symbols;
 	VECTOR(struct module_assumption) assumptions;
+	VECTOR(struct module_cut_place) cut_places;
 	/* The first bytes of MAP_GLOBALS and MAP_CONSTANTS; the rest of each is zero. */
 	VECTOR(uint8_t) initial_globals, constants;
 	bool uses_references; /* stacks or symbols: the runtime must follow what processes map */

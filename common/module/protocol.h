@@ -51,6 +51,10 @@ enum {
 	MOST_PENDING_RETURNS = 64
 };
 
+enum {
+	MOST_CUT_PLACES = 1024
+};
+
 /* The one value of MAP_CONTROL.  What every handler reads is kept off the written cache lines. */
 struct control {
 	uint64_t running;          /* kernel handlers return at once while it is 0 */
@@ -61,6 +65,8 @@ struct control {
 	int64_t values[32];
 	uint64_t counters[16];
 	uint64_t insertions; /* the last stamp given to an array element; the first is 1 */
+	/* Of COUNTER_CUT_STRINGS, those at each of module.cut_places, from 1.  Others go to 0. */
+	uint64_t cuts[MOST_CUT_PLACES];
 };
 
 /* A lock is a word: 0 when free, LOCK_HELD_BY_HANDLER, or the thread id of the runtime shifted left

@@ -36,18 +36,17 @@
 
 /* Every string, with its NUL, fits in TEXT_LIMIT bytes.  Natively that includes expanded stacks. */
 #ifdef __bpf__
-enum {
-	TEXT_LIMIT = LONGEST_STRING
-};
+extern char linked_text_limit[]; /* its address is the number: see text_limit_for() */
+#define TEXT_LIMIT ((uint64_t)linked_text_limit)
+#define MOST_TEXT_LIMIT LONGEST_STRING
 #else
-enum {
-	TEXT_LIMIT = 1 << 20
-};
+#define TEXT_LIMIT (1 << 20)
+#define MOST_TEXT_LIMIT TEXT_LIMIT
 #endif
 
-/* Natively, only ROUTINE_TEXT_SIZE bytes past the NUL are readable, and `capacity` writable. */
+/* Natively, only ROUTINE_TABLE_SIZE bytes past the NUL are readable, and `capacity` writable. */
 struct routine_text {
-	char bytes[2 * TEXT_LIMIT + 64];
+	char bytes[ROUTINE_TEXT_SIZE(MOST_TEXT_LIMIT)];
 };
 
 /* Bits of routine_call.kept, each saying that its part of struct routine_kept is valid. */
@@ -63,10 +62,8 @@ enum {
 
 struct routine_kept {
 	uint64_t token_position;
-	char token_text[TEXT_LIMIT + 8];
 	uint64_t group_count;
 	int32_t group_bounds[2 * MATCH_GROUPS]; /* start and end, or -1 */
-	char match_text[TEXT_LIMIT + 8];
 };
 
 struct routine_work {
@@ -77,10 +74,9 @@ struct routine_work {
 	uint64_t leaf[31];
 	struct routine_kept kept;
 	uint64_t temporary[ROUTINE_TEMPORARY_SIZE / 8]; /* see TEMPORARY */
-#ifdef __bpf__
-	char unused[ROUTINE_WORK_SIZE - sizeof(struct routine_call) - 32 * 8 -
-		    sizeof(struct routine_kept) - ROUTINE_TEMPORARY_SIZE];
-#else
+	char kept_texts[2 *
+			(MOST_TEXT_LIMIT + 8)]; /* in BPF, only as much as TEXT_LIMIT asks for */
+#ifndef __bpf__
 	struct control *control;
 	const struct interpreter_host *host;
 	const struct event *event;
@@ -90,9 +86,12 @@ struct routine_work {
 };
 
 #ifdef __bpf__
-_Static_assert(sizeof(struct routine_work) == ROUTINE_WORK_SIZE, "generated code relies on it");
-_Static_assert(sizeof(struct routine_text) == ROUTINE_TEXT_SIZE, "generated code relies on it");
+_Static_assert(sizeof(struct routine_work) <= ROUTINE_WORK_SIZE(MOST_TEXT_LIMIT),
+	       "generated code relies on it");
 #endif
+
+#define TOKEN_TEXT(work) ((work)->kept_texts)
+#define MATCH_TEXT(work) ((work)->kept_texts + TEXT_LIMIT + 8)
 
 /* The temporary space as a pointer to TYPE.  It holds garbage when a routine starts. */
 #define TEMPORARY(work, type)                                                                 \
@@ -225,6 +224,12 @@ INLINE void count_event(struct routine_work *work, enum counter counter)
 	__sync_fetch_and_add(&routine_control(work)->counters[counter], 1);
 }
 
+INLINE void count_cut(struct routine_work *work, uint32_t place)
+{
+	count_event(work, COUNTER_CUT_STRINGS);
+	__sync_fetch_and_add(&routine_control(work)->cuts[masked(place, MOST_CUT_PLACES)], 1);
+}
+
 /* Reading the target.  The plain forms return false on a fault, and zero INTO.  The text forms
  * return the length with the NUL, at most SIZE, or a negative number on a fault. */
 #ifdef __bpf__
@@ -348,7 +353,7 @@ INLINE int64_t finish_text(struct routine_work *work, struct routine_text *out)
 {
 	if (work->call.cut) {
 		work->call.cut = 0;
-		count_event(work, COUNTER_CUT_STRINGS);
+		count_cut(work, work->call.cut_place);
 	}
 	*TEXT_AT(out, work->call.length) = 0;
 	return (int64_t)work->call.length;

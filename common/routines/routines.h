@@ -24,18 +24,31 @@
 #include <stdint.h>
 
 enum {
-	LONGEST_STRING = 4096,
-	ROUTINE_TEXT_SIZE =
-		2 * LONGEST_STRING + 64, /* room for a masked offset plus a masked size */
-	ROUTINE_WORK_SIZE = 24 << 10,
+	LONGEST_STRING = 65536, /* the most that MAXSTRINGLEN can be */
+	LEAST_TEXT_LIMIT = 4096,
 	ROUTINE_ARGUMENTS = 6,
 };
+
+/* Routines bound their offsets with a mask, and every frame must have room for all that it lets
+ * through.  So the mask is chosen for each module, and filled in when a program is linked. */
+static inline uint32_t text_limit_for(uint64_t string_size)
+{
+	uint32_t limit = LEAST_TEXT_LIMIT;
+	while (limit < string_size)
+		limit *= 2;
+	return limit;
+}
+
+#define ROUTINE_TEXT_SIZE(limit) (2 * (limit) + 64) /* a masked offset plus a masked size */
+#define ROUTINE_WORK_SIZE(limit) (2 * (limit) + (16 << 10))
+#define ROUTINE_TABLE_SIZE ROUTINE_TEXT_SIZE(LEAST_TEXT_LIMIT)
 
 /* The start of struct routine_work, which is all that generated code knows of it.  The rest holds
  * loop state, which must not be on the stack: 6.1 verifies a callback once and miscompiles that. */
 struct routine_call {
 	int64_t arguments[ROUTINE_ARGUMENTS];
-	uint64_t length, capacity;
+	uint64_t length;
+	uint32_t capacity, cut_place; /* see control.cuts */
 	uint64_t kept; /* zeroed when a handler starts; flags what routines keep for later calls */
 	uint64_t cut;  /* zeroed when a program starts; within a call, something did not fit */
 };
@@ -55,7 +68,7 @@ enum routine_flag {
 
 /* A family lists X(name, signature, longest, flags).
  * The signature is "result:parameters": l a number, s a string, v nothing, b a table of at most
- * ROUTINE_TEXT_SIZE bytes that the translator builds (such routines are not for tapsets).
+ * ROUTINE_TABLE_SIZE bytes that the translator builds (such routines are not for tapsets).
  * LONGEST bounds a string result's length, or is one of these. */
 enum {
 	LONGEST_UNBOUNDED = -1,

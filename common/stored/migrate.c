@@ -4,6 +4,7 @@
 #include "common/stored/migrate.h"
 
 #include "common/module/host_calls.h"
+#include "common/module/protocol.h"
 #include "common/routines/routines.h"
 
 #include <string.h>
@@ -213,6 +214,8 @@ const char *migrate_module(struct arena *arena, const struct stored_file *file,
 			   struct module *module)
 {
 	renumber(module);
+	if (module->maps.count > MAP_CONTROL) /* it has grown at its end */
+		module->maps.items[MAP_CONTROL].value_size = sizeof(struct control);
 	const char *fault = find_fault(file, module);
 	return fault ? arena_printf(
 			       arena,

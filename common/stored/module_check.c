@@ -223,6 +223,8 @@ const char *module_check(struct arena *arena, const struct module *module)
 		return "maps are missing";
 	if (module->limits.string_size < 2 || module->limits.string_size > LARGEST_ELEMENT)
 		return "its MAXSTRINGLEN is not valid";
+	if (module->cut_places.count >= MOST_CUT_PLACES)
+		return "it has too many places for cut strings";
 	VECTOR_EACH (map, module->maps)
 		if (!map_is_valid(module, map))
 			return arena_printf(arena, "map %td is not valid",

@@ -30,6 +30,7 @@ static const struct column module_columns[] = {
 	LIST(attachments, SECTION_ATTACHMENTS),
 	LIST(symbols, SECTION_SYMBOLS),
 	LIST(assumptions, SECTION_ASSUMPTIONS),
+	LIST(cut_places, SECTION_CUT_PLACES),
 	LIST(initial_globals, SECTION_INITIAL_GLOBALS),
 	LIST(constants, SECTION_CONSTANTS),
 	FLAG(uses_references),
@@ -144,6 +145,10 @@ static const struct column symbol_columns[] = { STRING(name), NUMBER(offset) };
 static const struct column assumption_columns[] = { NUMBER(kind), STRING(subject), STRING(value) };
 #undef ITEM
 
+#define ITEM struct module_cut_place
+static const struct column cut_place_columns[] = { STRING(place), NUMBER(longest) };
+#undef ITEM
+
 #define TABLE(name, type, columns)                                            \
 	{                                                                     \
 		".bpftap." name, sizeof(type), columns, ARRAY_LENGTH(columns) \
@@ -164,6 +169,7 @@ const struct section_schema module_schema[SECTION_COUNT] = {
 	[SECTION_ATTACHMENTS] = TABLE("attachments", struct module_attachment, attachment_columns),
 	[SECTION_SYMBOLS] = TABLE("symbols", struct module_symbol, symbol_columns),
 	[SECTION_ASSUMPTIONS] = TABLE("assumptions", struct module_assumption, assumption_columns),
+	[SECTION_CUT_PLACES] = TABLE("cut_places", struct module_cut_place, cut_place_columns),
 	[SECTION_INITIAL_GLOBALS] = { ".bpftap.initial", 1, NULL, 0 },
 	[SECTION_CONSTANTS] = { ".bpftap.constants", 1, NULL, 0 },
 };

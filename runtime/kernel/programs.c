@@ -23,11 +23,11 @@ static int add_pointer_to_struct(struct btf *btf, const char *name, uint32_t siz
 	return btf__add_ptr(btf, btf__add_struct(btf, name, size));
 }
 
-static void add_prototypes(struct btf *btf, int prototypes[PROTOTYPE_COUNT])
+static void add_prototypes(struct btf *btf, uint32_t text_limit, int prototypes[PROTOTYPE_COUNT])
 {
 	int number = btf__add_int(btf, "long", 8, BTF_INT_SIGNED);
-	int work = add_pointer_to_struct(btf, "routine_work", ROUTINE_WORK_SIZE);
-	int text = add_pointer_to_struct(btf, "routine_text", ROUTINE_TEXT_SIZE);
+	int work = add_pointer_to_struct(btf, "routine_work", ROUTINE_WORK_SIZE(text_limit));
+	int text = add_pointer_to_struct(btf, "routine_text", ROUTINE_TEXT_SIZE(text_limit));
 	int words = add_pointer_to_struct(btf, "routine_words", sizeof(struct routine_words));
 
 	/* The verifier follows the calls of these, and does not go by their parameters. */
@@ -66,7 +66,7 @@ static int describe_functions(struct programs *programs)
 		memory_exhausted();
 	arena_defer(arena, release_btf, btf);
 	int prototypes[PROTOTYPE_COUNT];
-	add_prototypes(btf, prototypes);
+	add_prototypes(btf, text_limit_for(module->limits.string_size), prototypes);
 
 	programs->function_ids = arena_array(arena, module->programs.count, sizeof(uint32_t *));
 	VECTOR_EACH (program, module->programs) {

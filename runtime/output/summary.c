@@ -27,6 +27,22 @@ static void report_count(struct log *log, uint64_t count, const char *noun, cons
 		log_warning(log, "%" PRIu64 " %s%s %s", count, noun, count == 1 ? "" : "s", rest);
 }
 
+static void report_cuts(const struct maps *maps, struct log *log)
+{
+	static const char advice[] = "Raise the limit with -DMAXSTRINGLEN.";
+	uint64_t elsewhere = read_counter(maps->control, COUNTER_CUT_STRINGS);
+	const uint64_t *count = maps->control->cuts;
+	VECTOR_EACH (cut, maps->module->cut_places) {
+		if (!*++count)
+			continue;
+		elsewhere -= *count < elsewhere ? *count : elsewhere;
+		report_count(log, *count, "string",
+			     arena_printf(maps->arena, "cut to %" PRIu32 " bytes near %s.  %s",
+					  cut->longest, cut->place, advice));
+	}
+	report_count(log, elsewhere, "string", arena_printf(maps->arena, "cut.  %s", advice));
+}
+
 void report_losses(const struct maps *maps, uint64_t missed, uint64_t dropped_commands,
 		   bool in_detail, struct log *log)
 {
@@ -34,10 +50,7 @@ void report_losses(const struct maps *maps, uint64_t missed, uint64_t dropped_co
 	const struct module_limits *limits = &maps->module->limits;
 	report_count(log, counters[COUNTER_LOST_MESSAGES], "message",
 		     "lost: the output was not read fast enough.  Try larger buffers, with -s.");
-	report_count(log, counters[COUNTER_CUT_STRINGS], "string",
-		     arena_printf(maps->arena,
-				  "cut to %" PRIu64 " bytes.  Raise the limit with -DMAXSTRINGLEN.",
-				  limits->string_size - 1));
+	report_cuts(maps, log);
 	report_count(log, counters[COUNTER_CUT_STACKS], "stack",
 		     arena_printf(maps->arena,
 				  "cut: deeper than -DMAXBACKTRACE=%" PRIu64 ", or not unwound to "

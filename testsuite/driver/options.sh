@@ -60,7 +60,7 @@ check_output "options that change nothing" hello
 run stap --clean-cache
 check_output "--clean-cache needs no script" ''
 
-for option in --runtime=kernel --runtime=dyninst --dyninst -b -F -aarm64 -i --monitor=1 \
+for option in --runtime=dyninst --dyninst -b -F -aarm64 -i --monitor=1 \
 	--language-server --sysenv=A=b --use-server --list-servers --sign-module --benchmark-sdt \
 	--unprivileged --privilege=stapusr --build-as=nobody --rlimit-as=1; do
 	run stap "$option" -e "$hello"
@@ -84,7 +84,7 @@ done <<'END'
 -S 1|-S needs -o
 -S 1,x -o f|invalid -S file count
 -G n|invalid -G
--DMAXSTRINGLEN=4097|invalid MAXSTRINGLEN '4097': it must be a number from 2 to 4096
+-DMAXSTRINGLEN=65537|invalid MAXSTRINGLEN '65537': it must be a number from 2 to 65536
 -DMAXACTION|invalid MAXACTION
 -m ../escape|invalid module name
 --vp 123456|invalid --vp

@@ -29,7 +29,7 @@ check_equal signal-snoop.stp "$(count '^exe\([0-9]+\) sent SIGCHLD to activities
 example syscall-errors 'activities processes'
 check_equal syscall-errors.stp "$(count '^ +3 activities +execve +ENOENT$')" 1
 
-example syscall-trace 'activities files' -DMAXSTRINGLEN=512
+example syscall-trace 'activities files'
 check_match syscall-trace.stp "$OUT" ' lseek\([0-9]+, 4000, SEEK_SET\) = 4000'
 
 example run-queue-latency 'activities processes'

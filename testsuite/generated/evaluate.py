@@ -17,7 +17,6 @@ from tree import Kind, Node, Program
 
 MOST_STEPS = 3000
 DEEPEST_CALLS = 9
-OUTPUT_SIZE = 512  # the room for text on its way to the output, unless MAXSTRINGLEN is more
 DEFAULT_CAPACITY = 128
 
 Key = tuple[Value, ...]
@@ -161,7 +160,7 @@ class Evaluator:
             raise Unspecified("an error in code that may be dropped")
 
     def bounded(self, text: bytes) -> bytes:
-        if len(text) < max(self.size, OUTPUT_SIZE):
+        if len(text) < self.size:
             return text
         return Doubtful(text[: self.size])
 

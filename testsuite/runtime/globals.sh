@@ -6,5 +6,5 @@ run stap -G number=12x -e "$script"
 check_error "a number must be one" "number.*'12x'"
 run stap -G array=1 -e "$script"
 check_error "an array cannot be set" array
-run stap -G "text=$(printf '%064d' 0)" -e "$script"
+run stap -G "text=$(printf '%0512d' 0)" -e "$script"
 check_error "a text is never cut silently" MAXSTRINGLEN

@@ -22,7 +22,7 @@ while read -ra words; do
 done <<<"$OUT" >>all.stp
 check 'there are aliases' test "$(grep -c . all.stp)" -gt 180
 
-run stap -w -DMAXSTRINGLEN=256 -DMAXERRORS=50 -DMAXSKIPPED=100000 all.stp \
+run stap -w -DMAXERRORS=50 -DMAXSKIPPED=100000 all.stp \
 	-c 'activities files memory signals terminal network tcp udp ipv6'
 check_equal 'the run' "$STATUS" 0
 check_no_match 'no faults' "$ERR" ERROR

@@ -7,7 +7,7 @@
 require ip
 load_module veth || unsupported 'no virtual devices'
 load_module bridge || unsupported 'no virtual devices'
-run stap -g -I "$HERE/data/library" -DMAXSTRINGLEN=128 "$HERE/data/forwarding.stp" \
+run stap -g -I "$HERE/data/library" "$HERE/data/forwarding.stp" \
 	-c "$HERE/data/forwarding-work"
 check_output events "some ipmib.ForwDatagrams 10.0.0.2 10.0.1.2 1
 some ipmib.ForwDatagrams 10.0.1.2 10.0.0.2 1

@@ -2,7 +2,7 @@
 # needs: stock
 # The network aliases, against a workload that does known things and the kernel's own counters.
 
-run stap -I "$HERE/data/library" -DMAXSTRINGLEN=128 "$HERE/data/network.stp" \
+run stap -I "$HERE/data/library" "$HERE/data/network.stp" \
 	-c 'activities network tcp udp ipv6 counters'
 check_equal 'the run' "$STATUS $ERR" '0 '
 

@@ -21,7 +21,7 @@ check mounting busybox mount -t nfs4 -o vers=4.1,addr=127.0.0.1,clientaddr=127.0
 work='cd mounted; mkdir folder; cd folder; test -e absent
 dd if=/dev/zero of=old bs=300 seek=1 count=1 conv=fsync oflag=direct status=none
 dd if=old of=/dev/null bs=512 count=1 iflag=direct status=none; mv old new; rm new'
-run stap -I "$HERE/data/library" -DMAXSTRINGLEN=128 "$HERE/data/nfs.stp" -c "$work"
+run stap -I "$HERE/data/library" "$HERE/data/nfs.stp" -c "$work"
 check_output operations "some client 127.0.0.1 2049 6 100003 4 4 S_IFREG
 some nfs.fop.fsync old
 some nfs.fop.open old

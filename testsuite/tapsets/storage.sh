@@ -12,7 +12,7 @@ echo mq-deadline >/sys/block/sda/queue/scheduler
 transfers='dd if=/dev/zero of=/dev/sda bs=12288 seek=2 count=1 oflag=direct status=none
 dd if=/dev/sda of=/dev/sda bs=4096 skip=1000 seek=1000 count=1 conv=notrunc,fsync status=none
 echo offline >/sys/block/sda/device/state; echo running >/sys/block/sda/device/state'
-run stap -I "$HERE/data/library" -DMAXSTRINGLEN=128 "$HERE/data/storage.stp" -c "$transfers"
+run stap -I "$HERE/data/library" "$HERE/data/storage.stp" -c "$transfers"
 check_output 'one write' "some generic.aop.writepages
 some ioblock.end done 12288 1
 some ioblock.end sda W 48 1 1

@@ -19,7 +19,7 @@ static int set_up(void **state)
 {
 	struct bench *bench = *state = MEMORY_NEW(struct bench);
 	bench->work.control = &bench->control;
-	bench->work.call.capacity = LONGEST_STRING;
+	bench->work.call.capacity = LEAST_TEXT_LIMIT;
 	return 0;
 }
 
@@ -55,7 +55,7 @@ static void searching_and_comparing(void **state)
 	char *first = bench->first.bytes, *second = bench->second.bytes;
 	for (int round = 0; round < 20000; round++) {
 		const char *alphabet = round % 2 ? "aaaaaaaaaaaaaaab" : "a\1\x80\xff";
-		draw_text(&bench->seed, first, round % 100 ? 70 : LONGEST_STRING - 1, alphabet);
+		draw_text(&bench->seed, first, round % 100 ? 70 : LEAST_TEXT_LIMIT - 1, alphabet);
 		draw_text(&bench->seed, second, round % 3 ? 40 : 3, alphabet);
 		int64_t most = draw_below(&bench->seed, 48);
 		int order = strncmp(first, second, (size_t)most);
@@ -240,10 +240,10 @@ static void groups(void **state)
 static void no_pattern_takes_exponential_time(void **state)
 {
 	struct bench *bench = *state;
-	memset(bench->first.bytes, 'a', LONGEST_STRING - 1);
+	memset(bench->first.bytes, 'a', LEAST_TEXT_LIMIT - 1);
 	assert_int_equal(match(bench, "(a*)*(a|aa)+b"), 0);
 	assert_int_equal(match(bench, "^(a?){20}a{20}(a*)$"), 1);
-	assert_int_equal(CALL(bench, group_text, 2), LONGEST_STRING - 41);
+	assert_int_equal(CALL(bench, group_text, 2), LEAST_TEXT_LIMIT - 41);
 }
 
 static void bad_patterns_are_explained(void **state)

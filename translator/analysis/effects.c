@@ -46,7 +46,7 @@ bool may_need_page(const struct expression *expression)
 	enum intrinsic_kind kind = expression->intrinsic->kind;
 	if (kind == INTRINSIC_READ_USER || kind == INTRINSIC_PEEK_USER)
 		return !is_in_frame(expression->operands.items[0]);
-	return kind == INTRINSIC_READ_USER_TEXT || kind == INTRINSIC_READ_USER_LONG_TEXT;
+	return kind == INTRINSIC_READ_USER_TEXT;
 }
 
 static unsigned intrinsic_effects(const struct expression *call, enum side side)

@@ -45,8 +45,7 @@ struct variable_plan {
 	bool is_assigned;
 	bool starts_unset; /* it may be read before it is assigned */
 	bool in_function;
-	bool is_measured; /* by strlen(), so it is cut like a global, and the two agree */
-	unsigned mark;    /* for any one pass */
+	unsigned mark; /* for any one pass */
 
 	/* Globals. */
 	uint32_t index; /* in the module */
@@ -112,8 +111,9 @@ enum {
 };
 
 struct plan {
-	unsigned string_size; /* of text that is stored, compared or measured; with the NUL */
-	unsigned text_size;   /* of any other */
+	unsigned string_size;           /* of text that is stored in a global; with the NUL */
+	unsigned text_size;             /* of any other */
+	unsigned text_limit;            /* see text_limit_for() */
 	struct function_list functions; /* callees first */
 	struct handler_list handlers;   /* those of the programs, then the rests */
 	VECTOR(struct program_plan *) programs;

@@ -8,6 +8,7 @@ enum {
 	EVERY_SIDE = (1 << SIDE_COUNT) - 1,
 	LONGEST_NUMBER = 23, /* "%#o" */
 	GROWTHS_BEFORE_WIDENING = 16,
+	LEAST_REFERRING_SIZE = 64,
 };
 
 static unsigned smaller(uint64_t first, uint64_t second)
@@ -129,13 +130,9 @@ static uint64_t intrinsic_longest(const struct plan *plan, const struct expressi
 		return longest_name(arguments[1]->text);
 	case INTRINSIC_READ_KERNEL_TEXT:
 	case INTRINSIC_READ_USER_TEXT:
-	case INTRINSIC_READ_USER_LONG_TEXT: {
-		bool is_long = call->intrinsic->kind == INTRINSIC_READ_USER_LONG_TEXT;
-		unsigned most = (is_long ? plan->text_size : plan->string_size) - 1;
 		if (arguments[1]->kind != EXPRESSION_NUMBER)
-			return most;
-		return arguments[1]->number < 0 ? 0 : smaller(most, arguments[1]->number);
-	}
+			return plan->text_size;
+		return arguments[1]->number < 0 ? 0 : (uint64_t)arguments[1]->number;
 	default:
 		break;
 	}
@@ -177,11 +174,20 @@ static uint64_t unlimited_longest(const struct plan *plan, const struct expressi
 	}
 }
 
+/* However short strings are to be, a reference must not be cut. */
+static unsigned most_characters(unsigned size, bool refers)
+{
+	return (refers ? larger(size, LEAST_REFERRING_SIZE) : size) - 1;
+}
+
 unsigned text_longest(const struct plan *plan, const struct expression *expression)
 {
 	if (expression->type != TYPE_STRING)
 		return 0;
-	return smaller(unlimited_longest(plan, expression), plan->text_size - 1);
+	bool refers =
+		plan->text_size < LEAST_REFERRING_SIZE && text_refers(expression, SIDE_INTERPRETER);
+	return smaller(unlimited_longest(plan, expression),
+		       most_characters(plan->text_size, refers));
 }
 
 /* Values move from an expression, or else from other facts, to a place. */
@@ -283,10 +289,6 @@ static bool trace_expression(struct expression *expression, void *data)
 	case EXPRESSION_INTRINSIC:
 		if (expression->intrinsic->flags & ROUTINE_KEEPS_STATE)
 			keep(tracing, expression);
-		if (expression->intrinsic->kind == INTRINSIC_MEASURE &&
-		    operands[0]->kind == EXPRESSION_VARIABLE &&
-		    is_users(operands[0]->variable->location))
-			operands[0]->variable->plan->is_measured = true;
 		break;
 	case EXPRESSION_CALL:
 		for (struct function *callee = expression->function; callee;
@@ -421,9 +423,9 @@ static bool follow(const struct plan *plan, const struct flow *flow)
 	if (found.refers && flow->is_shared)
 		found.refers = EVERY_SIDE;
 
-	bool is_capped =
-		flow->variable && (flow->variable->is_global || flow->variable->plan->is_measured);
-	unsigned most = (is_capped ? plan->string_size : plan->text_size) - 1;
+	bool is_stored = flow->variable && flow->variable->is_global;
+	unsigned most =
+		most_characters(is_stored ? plan->string_size : plan->text_size, found.refers);
 	struct value_facts *into = flow->into;
 	/* A key is replaced by its text if that fits in its words: see references_make_canonical().
 	 */
@@ -455,16 +457,31 @@ static void measure_properties(struct translation *translation)
 	}
 }
 
+static unsigned initial_longest(const struct translation *translation,
+				const struct variable *scalar)
+{
+	const struct plan *plan = translation->plan;
+	if (translation->settings->stores_module && !scalar->is_private)
+		return plan->string_size - 1;
+	unsigned longest = scalar->initial && scalar->initial->kind == EXPRESSION_STRING
+				   ? strlen(scalar->initial->text)
+				   : 0;
+	size_t length = strlen(scalar->name);
+	VECTOR_EACH (assignment, translation->settings->assignments)
+		if (strncmp(*assignment, scalar->name, length) == 0 && (*assignment)[length] == '=')
+			longest = larger(longest, strlen(*assignment + length + 1));
+	return smaller(longest, plan->string_size - 1);
+}
+
 void trace_values(struct translation *translation)
 {
 	struct plan *plan = translation->plan;
 	struct tracing tracing = { .arena = translation->arena, .plan = plan };
 	if (!plan->property_lengths.count)
 		measure_properties(translation);
-	/* The command line can set a scalar to anything. */
 	VECTOR_EACH (global, translation->globals)
-		if (!(*global)->key_count)
-			(*global)->plan->value.longest = plan->string_size - 1;
+		if (!(*global)->key_count && !(*global)->plan->value.longest)
+			(*global)->plan->value.longest = initial_longest(translation, *global);
 	VECTOR_EACH (function, plan->functions)
 		trace_function(&tracing, *function);
 	VECTOR_EACH (handler, plan->handlers)

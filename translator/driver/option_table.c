@@ -255,10 +255,10 @@ static bool set_sysroot(struct options *options, const char *text)
 	return true;
 }
 
-static bool check_runtime(struct options *options, const char *text)
+static bool set_runtime(struct options *options, const char *text)
 {
-	(void)options;
-	return strcmp(text, "bpf") == 0 ||
+	options->settings.names_bpf_runtime = strcmp(text, "bpf") == 0;
+	return options->settings.names_bpf_runtime || strcmp(text, "kernel") == 0 ||
 	       complain(
 		       "--runtime=%s is not supported: every script runs on BPF, user-space probes "
 		       "included; leave the option out",
@@ -344,6 +344,8 @@ const struct option_rule option_rules[] = {
 	{ 'P', NULL, NULL, "probe user functions after their prologue", FLAG(settings.search_prologues) },
 	{ 0, "prologue-searching", "[WHEN]", "the same: always, never or auto", .apply = set_prologue_search },
 	{ 0, "compatible", "VERSION", "set systemtap_v, the language level", .apply = set_compatible },
+	{ 0, "runtime", "NAME", "what the script was written for: kernel, or bpf for short strings", .apply = set_runtime },
+	{ 0, "bpf", FLAG(settings.names_bpf_runtime) },
 	{ 0, "disable-cache", NULL, "keep no index of large tapset folders", FLAG(shuns_cache) },
 	{ 0, "poison-cache", FLAG(shuns_cache) },
 	{ 'u', NULL, NULL, "check unused code too", FLAG(settings.unoptimized) },
@@ -361,11 +363,9 @@ const struct option_rule option_rules[] = {
 	{ 0, "serve-remote", .apply = ask_service },
 
 	/* Accepted as far as they ask for what bpftap does anyway. */
-	{ 0, "runtime", "NAME", .apply = check_runtime },
 	{ 'a', NULL, "ARCHITECTURE", .apply = check_architecture },
 	{ 0, "privilege", "[LEVEL]", .apply = check_privilege },
 	{ 0, "clean-cache", FLAG(needs_no_script) },
-	{ .name = "bpf" },
 	{ .letter = 'd', .argument = "MODULE" },
 	{ .name = "ldd" },
 	{ .name = "all-modules" },

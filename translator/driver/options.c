@@ -19,6 +19,8 @@ enum {
 	FIRST_LONG_CODE = 256, /* getopt's code for a rule with no letter is this plus its index */
 	OPERAND_CODE = 1,
 	HELP_COLUMN = 28,
+	STRING_SIZE = 512,
+	BPF_RUNTIME_STRING_SIZE = 64,
 };
 
 bool complain(const char *format, ...)
@@ -340,6 +342,16 @@ static bool wants_colour(enum when when)
 	       strcmp(terminal, "dumb") != 0 && isatty(STDERR_FILENO);
 }
 
+/* Each of SystemTap's runtimes has a size of its own, which scripts rely on. */
+static void choose_string_sizes(struct settings *settings)
+{
+	struct limits *limits = &settings->limits;
+	limits->text_size = limits->string_size ? limits->string_size : STRING_SIZE;
+	if (!limits->string_size)
+		limits->string_size =
+			settings->names_bpf_runtime ? BPF_RUNTIME_STRING_SIZE : STRING_SIZE;
+}
+
 bool complete_options(struct options *options)
 {
 	struct settings *settings = &options->settings;
@@ -354,6 +366,8 @@ bool complete_options(struct options *options)
 		return false;
 	if (!choose_kernel(options->arena, settings, will_run))
 		return false;
+	choose_string_sizes(settings);
+	settings->stores_module = options->last_pass == 4;
 	choose_tapset_folders(options->arena, settings);
 	if (!options->shuns_cache)
 		settings->cache_folder = default_cache_folder(options->arena);

@@ -59,8 +59,8 @@ static void fold_strings(const struct elaborator *elaborator, struct expression 
 {
 	const char *left = operand(binary, 0)->text;
 	const char *right = operand(binary, 1)->text;
-	/* Longer strings are cut, with a warning, when they are compared. */
-	size_t size = (size_t)elaborator->settings->limits.string_size;
+	/* Longer strings are cut, with a warning, before they are compared. */
+	size_t size = (size_t)elaborator->settings->limits.text_size;
 	int64_t result;
 	if (is_comparison(binary->operation) && strlen(left) < size && strlen(right) < size &&
 	    fold_numbers(binary->operation, strcmp(left, right), 0, &result))

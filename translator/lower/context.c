@@ -267,8 +267,8 @@ static struct operand copy_kernel_stack(struct lowering *lowering, struct operan
 	struct ir *ir = lowering->ir;
 	/* One frame more than is kept shows that the stack was cut. */
 	uint64_t size = 8 * (lowering->generator->module->limits.backtrace + 1);
-	if (size > LONGEST_STRING)
-		size = LONGEST_STRING;
+	if (size > LEAST_TEXT_LIMIT)
+		size = LEAST_TEXT_LIMIT;
 	struct operand frames = ir_allocate(ir, size);
 	/* Under fexit the walk starts with the handler and its trampoline. */
 	int64_t skipped = lowering->site->context->program_type == BPF_PROG_TYPE_TRACING ? 2 : 0;

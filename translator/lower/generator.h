@@ -12,7 +12,7 @@ struct generator {
 	const struct plan *plan;
 
 	struct buffer constants;
-	struct table constant_offsets, symbol_offsets, error_formats;
+	struct table constant_offsets, symbol_offsets, error_formats, cut_places;
 	struct routine_library *library; /* opened on first use */
 	uint32_t *lock_offsets;          /* in MAP_GLOBALS */
 	size_t first_library_map;

@@ -102,6 +102,8 @@ struct operand lower_number_intrinsic(struct lowering *lowering, const struct ex
 	case INTRINSIC_PEEK_KERNEL:
 	case INTRINSIC_PEEK_USER:
 		return lower_read(lowering, call);
+	case INTRINSIC_LONGEST_TEXT:
+		return number_operand(lowering->plan->text_size - 1);
 	case INTRINSIC_MEASURE:
 		return measure_text(lowering, call->operands.items[0]);
 	default:

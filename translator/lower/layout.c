@@ -288,7 +288,7 @@ void finish_layout(struct generator *generator)
 {
 	struct module *module = generator->module;
 	module->maps.items[MAP_CONSTANTS].value_size =
-		generator->constants.length + ROUTINE_TEXT_SIZE;
+		generator->constants.length + ROUTINE_TEXT_SIZE(generator->plan->text_limit);
 	module->maps.items[MAP_SCRATCH].value_size = round_up(generator->scratch_size, CACHE_LINE);
 	module->maps.items[MAP_URGENT].entries = generator->urgent_size;
 	move_bytes(generator->arena, &generator->constants, &module->constants.items,

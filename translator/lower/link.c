@@ -194,6 +194,8 @@ static void relocate(struct linking *linking, const struct object *object, size_
 		       instruction->src_reg == BPF_PSEUDO_CALL;
 	if (target->name && is_call) {
 		refer_to(linking, instruction, index, global_named(linking, target->name));
+	} else if (target->name && strcmp(target->name, "linked_text_limit") == 0) {
+		instruction->imm += (int32_t)linking->generator->plan->text_limit;
 	} else if (target->name) {
 		relocate_map(linking, instruction, target->name);
 	} else if (is_call || target->is_relocated) {

@@ -65,15 +65,18 @@ struct operand lower_read(struct lowering *lowering, const struct expression *ca
 	return result;
 }
 
-/* The text is never longer than a page.  Its end may lie beyond the mapping, which does no harm. */
+/* The text's end may lie beyond the mapping, which does no harm. */
 void lower_fault_in(struct lowering *lowering, const struct expression *call)
 {
 	struct ir *ir = lowering->ir;
 	struct value *arguments = lower_operands(lowering, call);
 	struct operand first = arguments[0].number;
-	struct operand last = ir_with(ir, BPF_ADD, first, arguments[1].number.number);
+	int64_t size = arguments[1].number.number;
+	struct operand last = ir_with(ir, BPF_ADD, first, size);
 	struct ir_block *after = ir_new_block(ir);
 	peek(lowering, true, first, 1, NULL);
+	for (int64_t offset = SMALLEST_PAGE; offset < size; offset += SMALLEST_PAGE)
+		peek(lowering, true, ir_with(ir, BPF_ADD, first, offset), 1, NULL);
 	ir_jump_if(ir, BPF_JLT, ir_arithmetic(ir, BPF_XOR, first, last),
 		   number_operand(SMALLEST_PAGE), after);
 	peek(lowering, true, last, 1, NULL);
@@ -123,6 +126,8 @@ struct text lower_text_read(struct lowering *lowering, const struct expression *
 	ir_start(ir, ir_new_cold_block(ir));
 	ir_store(ir, 1, displaced(text.address, longest), ZERO);
 	count_event(lowering, COUNTER_CUT_STRINGS);
+	ir_atomic_add(ir, displaced(CONTROL_FIELD(cuts), 8 * (int64_t)cut_place(lowering, text)),
+		      number_operand(1));
 	ir_start(ir, after);
 	return text;
 }

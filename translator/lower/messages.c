@@ -313,7 +313,7 @@ void lower_histogram(struct lowering *lowering, const struct expression *print,
 	struct operand statistic = find_filled(lowering, &place, histogram->location);
 	HOST_CALL(lowering, HISTOGRAM, number_operand(place.variable->plan->index), statistic,
 		  number_operand(print->print.newline), into ? into->address : ZERO,
-		  number_operand(into ? into->longest + 1 : 0));
+		  into ? text_room(lowering, *into) : ZERO);
 }
 
 void lower_print(struct lowering *lowering, const struct expression *print)

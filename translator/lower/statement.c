@@ -116,6 +116,7 @@ void lower_statement(struct lowering *lowering, const struct statement *statemen
 	struct ir *ir = lowering->ir;
 	if (!statement || !ir->block)
 		return;
+	const struct location *outer = ir->location;
 	ir->location = statement->location;
 	uint64_t top = *ir_area_top(ir);
 	switch (statement->kind) {
@@ -163,5 +164,6 @@ void lower_statement(struct lowering *lowering, const struct statement *statemen
 		lower_lock(lowering);
 		break;
 	}
+	ir->location = outer;
 	*ir_area_top(ir) = top;
 }

@@ -19,7 +19,8 @@ struct operand work_field(struct lowering *lowering, size_t offset)
 	if (ir->block) {
 		ir->needs_scratch = true;
 		ir->areas.items[AREA_WORK].size =
-			lowering->in_kernel ? ROUTINE_WORK_SIZE : sizeof(struct routine_call);
+			lowering->in_kernel ? ROUTINE_WORK_SIZE(lowering->plan->text_limit)
+					    : sizeof(struct routine_call);
 	}
 	return displaced(indexed_operand(OPERAND_FRAME, AREA_WORK), (int64_t)offset);
 }
@@ -39,7 +40,7 @@ struct operand call_library(struct lowering *lowering, const struct intrinsic *r
 	if (out) {
 		set_work(lowering, offsetof(struct routine_call, length), out->length);
 		set_work(lowering, offsetof(struct routine_call, capacity),
-			 number_operand(out->into.longest + 1));
+			 text_room(lowering, out->into));
 	}
 	struct ir_instruction call = { .operands = { work_field(lowering, 0),
 						     out ? out->into.address : ZERO } };
@@ -116,7 +117,7 @@ static struct text expand_references(struct lowering *lowering, struct text text
 	copy_text(lowering,
 		  text_at(displaced(message, sizeof(struct message_header)), text.longest), text);
 	HOST_CALL(lowering, FORMAT, message, number_operand(size), expanded.address,
-		  number_operand(expanded.longest + 1));
+		  text_room(lowering, expanded));
 	return expanded;
 }
 

@@ -205,7 +205,7 @@ void append_flag_names(struct lowering *lowering, struct text_builder *builder,
 		strncpy(row.name, entry.text, sizeof(row.name) - 1);
 		VECTOR_PUSH(lowering->ir->arena, rows, row);
 		if (strlen(entry.text) >= sizeof(row.name) ||
-		    rows.count * sizeof(row) > ROUTINE_TEXT_SIZE)
+		    rows.count * sizeof(row) > ROUTINE_TABLE_SIZE)
 			diagnose_error(lowering->generator->translation->diagnostics,
 				       call->location,
 				       "the table has too many flags, or too long a name");

@@ -89,6 +89,32 @@ void copy_text(struct lowering *lowering, struct text into, struct text from)
 		  number_operand(into.longest + 1), text_address(lowering, from));
 }
 
+unsigned cut_place(struct lowering *lowering, struct text text)
+{
+	struct generator *generator = lowering->generator;
+	struct module *module = generator->module;
+	const struct location *location = is_users(lowering->ir->location) || !lowering->blame
+						  ? lowering->ir->location
+						  : lowering->blame;
+	/* Storage below the limit was made to hold all that can reach it. */
+	if (text.longest < lowering->plan->string_size - 1 || !location || !location->source)
+		return 0;
+	const uint64_t key[] = { (uintptr_t)location, text.longest };
+	void **known = table_insert(generator->arena, &generator->cut_places, key, sizeof(key));
+	if (!*known && module->cut_places.count + 1 < MOST_CUT_PLACES) {
+		VECTOR_PUSH(generator->arena, module->cut_places,
+			    (struct module_cut_place){
+				    location_describe(generator->arena, location), text.longest });
+		*known = arena_copy(generator->arena, &module->cut_places.count, sizeof(size_t));
+	}
+	return *known ? (unsigned)*(size_t *)*known : 0;
+}
+
+struct operand text_room(struct lowering *lowering, struct text text)
+{
+	return number_operand((int64_t)cut_place(lowering, text) << 32 | (text.longest + 1));
+}
+
 struct text limit_text(struct lowering *lowering, struct text text, unsigned longest)
 {
 	if (text.longest <= longest)
@@ -115,6 +141,16 @@ static struct operand padded_difference(struct lowering *lowering, struct text a
 	return difference;
 }
 
+/* A long text equals a short one only if its start does, which can be compared by words. */
+static struct text enough_to_compare(struct lowering *lowering, struct text text, struct text other)
+{
+	if (is_padded(text) || other.longest + 1 >= SMALL_TEXT_SIZE)
+		return text;
+	struct text start = new_text(lowering, other.longest + 1);
+	copy_text(lowering, start, text);
+	return start;
+}
+
 static struct operand first_byte(struct lowering *lowering, struct text text)
 {
 	return text.literal ? number_operand((uint8_t)text.literal[0])
@@ -131,21 +167,20 @@ struct operand compare_texts(struct lowering *lowering, const struct expression 
 		return ir_arithmetic(lowering->ir, BPF_SUB, first_byte(lowering, a),
 				     first_byte(lowering, b));
 
-	unsigned longest = lowering->plan->string_size - 1;
-	if (!expands) {
-		a = limit_text(lowering, a, longest);
-		b = limit_text(lowering, b, longest);
-	}
 	if (a.literal && b.literal)
 		return number_operand(strcmp(a.literal, b.literal));
 	bool is_equality = comparison->operation == OPERATOR_EQUAL ||
 			   comparison->operation == OPERATOR_NOT_EQUAL;
-	if (is_equality && !expands && is_padded(a) && is_padded(b))
-		return padded_difference(lowering, a, b);
+	if (is_equality && !expands) {
+		a = enough_to_compare(lowering, a, b);
+		b = enough_to_compare(lowering, b, a);
+		if (is_padded(a) && is_padded(b))
+			return padded_difference(lowering, a, b);
+	}
 	return call_library(lowering, intrinsic_named("compare"), NULL,
 			    (struct routine_arguments){
 				    { text_address(lowering, a), text_address(lowering, b) },
-				    { number_operand(expands ? INT32_MAX : longest) } });
+				    { number_operand(INT32_MAX) } });
 }
 
 struct operand measure_text(struct lowering *lowering, const struct expression *argument)
@@ -155,7 +190,6 @@ struct operand measure_text(struct lowering *lowering, const struct expression *
 		return call_library(
 			lowering, intrinsic_named("length"), NULL,
 			(struct routine_arguments){ .texts = { text_address(lowering, text) } });
-	text = limit_text(lowering, text, lowering->plan->string_size - 1);
 	if (text.literal)
 		return number_operand(text.longest);
 	struct operand copied = IR_HELPER(lowering->ir, BPF_FUNC_probe_read_kernel_str,

@@ -13,6 +13,10 @@ void copy_memory(struct lowering *lowering, struct operand into, struct operand 
 		 unsigned size);
 /* FROM must fit, and either may be behind a pointer. */
 void copy_text(struct lowering *lowering, struct text into, struct text from);
+/* The index in control.cuts that counts what the current statement cannot fit into TEXT. */
+unsigned cut_place(struct lowering *lowering, struct text text);
+/* One word for routine_call.capacity and .cut_place, or for a host call that gives a text. */
+struct operand text_room(struct lowering *lowering, struct text text);
 /* Returns TEXT, or if that may be longer than LONGEST a copy that is cut, and counted if so. */
 struct text limit_text(struct lowering *lowering, struct text text, unsigned longest);
 /* Returns a number that compares with 0 as the strings do with each other. */

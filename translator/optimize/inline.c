@@ -153,7 +153,6 @@ static struct variable *adopt(struct translation *translation, struct handler *h
 	struct variable *local =
 		add_handler_local(translation, handler, variable->name, variable->type);
 	local->plan->value = variable->plan->value;
-	local->plan->is_measured = variable->plan->is_measured;
 	*table_insert_pointer(translation->arena, &substitution->locals, variable) = local;
 	return local;
 }

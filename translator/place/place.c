@@ -7,11 +7,6 @@
 #include "translator/place/passes.h"
 #include "translator/tree/print.h"
 
-/* What upstream's strings hold, so no text that fits there is cut on its way to the output. */
-enum {
-	LEAST_TEXT_SIZE = 512
-};
-
 static void plan_variables(struct arena *arena, struct variable_list variables, bool in_function)
 {
 	VECTOR_EACH (item, variables) {
@@ -40,7 +35,8 @@ static void start_plan(struct translation *translation)
 	struct arena *arena = translation->arena;
 	struct plan *plan = translation->plan = ARENA_NEW(arena, struct plan);
 	plan->string_size = (unsigned)translation->settings->limits.string_size;
-	plan->text_size = plan->string_size > LEAST_TEXT_SIZE ? plan->string_size : LEAST_TEXT_SIZE;
+	plan->text_size = (unsigned)translation->settings->limits.text_size;
+	plan->text_limit = text_limit_for(plan->string_size);
 	plan_variables(arena, translation->globals, false);
 	VECTOR_EACH (function, translation->functions) {
 		plan_variables(arena, (*function)->parameters, true);

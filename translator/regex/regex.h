@@ -5,7 +5,7 @@
 
 struct regex_program {
 	const void *bytes;
-	size_t size; /* at most ROUTINE_TEXT_SIZE */
+	size_t size; /* at most ROUTINE_TABLE_SIZE */
 };
 
 /* Returns NULL, or else what is wrong with PATTERN. */

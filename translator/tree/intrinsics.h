@@ -16,66 +16,65 @@ enum {
 #define TASK_FACT (ROUTINE_PURE | ROUTINE_READS_TASK)
 #define TARGET_READ (ROUTINE_PURE | ROUTINE_READS_MEMORY | ROUTINE_RAISES)
 
-#define INTRINSICS(X)                                                                              \
-	/* The current task; in the interpreter, the one of the split handler, or else stap. */    \
-	X(PROCESS_ID, process_id, "l:", 0, TASK_FACT)                                              \
-	X(THREAD_ID, thread_id, "l:", 0, TASK_FACT)                                                \
-	X(UID_GID, uid_gid, "l:", 0, TASK_FACT) /* the group in the high half */                   \
-	X(CPU, cpu, "l:", 0, TASK_FACT)                                                            \
-	X(TASK, task, "l:", 0, TASK_FACT) /* its task_struct */                                    \
-	X(COMMAND_NAME, command_name, "s:", 15, TASK_FACT)                                         \
-	X(IN_TARGET, in_target, "l:", 0, TASK_FACT) /* the target or a descendant */               \
-	/* The event.  Registers are numbered as the words of struct pt_regs, arguments from 1;    \
-	 * asking for what the probe does not have raises an error. */                             \
-	X(CONTEXT_WORD, context_word, "l:L", 0, TASK_FACT)                                         \
-	X(CONTEXT_ADDRESS, context_address, "l:", 0, TASK_FACT)                                    \
-	X(HAS_REGISTERS, has_registers, "l:", 0, ROUTINE_PURE)                                     \
-	X(REGISTER, register, "l:l", 0, TASK_FACT | ROUTINE_RAISES)                                \
-	X(USER_REGISTER, user_register, "l:l", 0, TASK_FACT | ROUTINE_RAISES)                      \
-	X(ARGUMENT, argument, "l:l", 0, TASK_FACT | ROUTINE_RAISES)                                \
-	X(RETURN_VALUE, return_value, "l:", 0, TASK_FACT | ROUTINE_RAISES)                         \
-	/* 1 during a 32-bit system call; 0 in a handler that the interpreter starts. */           \
-	X(IN_COMPAT_SYSCALL, in_compat_syscall, "l:", 0, ROUTINE_PURE)                             \
-	X(KERNEL_STACK, kernel_stack, "l:ll", 0, TASK_FACT) /* see store_kernel_stack */           \
-	/* A property of the site (struct site_property); "" or 0 if it has none of that name. */  \
-	X(SITE_TEXT, site_text, "s:S", LONGEST_UNBOUNDED, ROUTINE_PURE)                            \
-	X(SITE_NUMBER, site_number, "l:S", 0, ROUTINE_PURE)                                        \
-	/* The run. */                                                                             \
-	X(IN_KERNEL, in_kernel, "l:", 0, ROUTINE_PURE)  /* known when the code is generated */     \
-	X(RUN_VALUE, run_value, "l:S", 0, ROUTINE_PURE) /* see RUN_VALUES */                       \
-	X(KERNEL_SYMBOL, kernel_symbol, "l:S", 0, ROUTINE_PURE)                                    \
-	X(MONOTONIC_TIME, monotonic_time, "l:", 0, ROUTINE_PURE)                                   \
-	X(BOOT_TIME, boot_time, "l:", 0, ROUTINE_PURE)                                             \
-	X(JIFFIES, jiffies, "l:", 0, ROUTINE_PURE)                                                 \
-	X(RANDOM, random, "l:", 0, ROUTINE_PURE) /* 32 bits */                                     \
-	/* (address, size): 1, 2, 4 or 8 bytes, sign-extended if the size is negative. */          \
-	X(READ_KERNEL, read_kernel, "l:lL", 0, TARGET_READ)                                        \
-	X(READ_USER, read_user, "l:lL", 0, TARGET_READ)                                            \
-	/* (address, size, fallback): the same, but a fault gives the fallback. */                 \
-	X(PEEK_KERNEL, peek_kernel, "l:lLl", 0, ROUTINE_PURE | ROUTINE_READS_MEMORY)               \
-	X(PEEK_USER, peek_user, "l:lLl", 0, ROUTINE_PURE | ROUTINE_READS_MEMORY)                   \
-	/* (address, most characters).  MAXSTRINGLEN cuts the first two; the last is for text such \
-	 * as argstr, which is cut only where it is stored, compared or measured. */               \
-	X(READ_KERNEL_TEXT, read_kernel_text, "s:ll", LONGEST_UNBOUNDED, TARGET_READ)              \
-	X(READ_USER_TEXT, read_user_text, "s:ll", LONGEST_UNBOUNDED, TARGET_READ)                  \
-	X(READ_USER_LONG_TEXT, read_user_long_text, "s:ll", LONGEST_UNBOUNDED, TARGET_READ)        \
-	/* (address, size): waits for those user pages, in a program that may sleep. */            \
-	X(FAULT_IN, fault_in, "v:lL", 0, ROUTINE_GURU)                                             \
-	/* Strings.  `measure` is strlen(): unlike the routine `length`, it applies the cap. */    \
-	X(MEASURE, measure, "l:s", 0, ROUTINE_PURE | ROUTINE_INSPECTS)                             \
-	/* (value, "1=ONE 2=TWO"): the name of the value, or "". */                                \
-	X(NAME_OF, name_of, "s:lS", LONGEST_UNBOUNDED, ROUTINE_PURE)                               \
-	/* (value, "0/3=READ 0x40=CREATE"), rows being VALUE[/MASK]=NAME: see name_flags. */       \
-	X(FLAG_NAMES, flag_names, "s:lS", LONGEST_UNBOUNDED, ROUTINE_PURE)                         \
-	/* (enum reference_kind, payload) */                                                       \
-	X(REFERENCE, reference, "s:ll", 16, ROUTINE_PURE | ROUTINE_GIVES_REFERENCE)                \
-	/* Effects.  Those with a message take place in order with the output. */                  \
-	X(ERROR, error, "v:s", 0, ROUTINE_RAISES)                                                  \
-	X(WARN, warn, "v:s", 0, 0)                                                                 \
-	X(SYSTEM, system, "v:s", 0, 0)                                                             \
-	X(SWITCH_FILE, switch_file, "v:", 0, 0)                                                    \
-	X(COUNT_LOST_RETURN, count_lost_return, "v:", 0, 0) /* for the report at exit */           \
-	X(EXIT, exit, "v:", 0, 0)                                                                  \
+#define INTRINSICS(X)                                                                             \
+	/* The current task; in the interpreter, the one of the split handler, or else stap. */   \
+	X(PROCESS_ID, process_id, "l:", 0, TASK_FACT)                                             \
+	X(THREAD_ID, thread_id, "l:", 0, TASK_FACT)                                               \
+	X(UID_GID, uid_gid, "l:", 0, TASK_FACT) /* the group in the high half */                  \
+	X(CPU, cpu, "l:", 0, TASK_FACT)                                                           \
+	X(TASK, task, "l:", 0, TASK_FACT) /* its task_struct */                                   \
+	X(COMMAND_NAME, command_name, "s:", 15, TASK_FACT)                                        \
+	X(IN_TARGET, in_target, "l:", 0, TASK_FACT) /* the target or a descendant */              \
+	/* The event.  Registers are numbered as the words of struct pt_regs, arguments from 1;   \
+	 * asking for what the probe does not have raises an error. */                            \
+	X(CONTEXT_WORD, context_word, "l:L", 0, TASK_FACT)                                        \
+	X(CONTEXT_ADDRESS, context_address, "l:", 0, TASK_FACT)                                   \
+	X(HAS_REGISTERS, has_registers, "l:", 0, ROUTINE_PURE)                                    \
+	X(REGISTER, register, "l:l", 0, TASK_FACT | ROUTINE_RAISES)                               \
+	X(USER_REGISTER, user_register, "l:l", 0, TASK_FACT | ROUTINE_RAISES)                     \
+	X(ARGUMENT, argument, "l:l", 0, TASK_FACT | ROUTINE_RAISES)                               \
+	X(RETURN_VALUE, return_value, "l:", 0, TASK_FACT | ROUTINE_RAISES)                        \
+	/* 1 during a 32-bit system call; 0 in a handler that the interpreter starts. */          \
+	X(IN_COMPAT_SYSCALL, in_compat_syscall, "l:", 0, ROUTINE_PURE)                            \
+	X(KERNEL_STACK, kernel_stack, "l:ll", 0, TASK_FACT) /* see store_kernel_stack */          \
+	/* A property of the site (struct site_property); "" or 0 if it has none of that name. */ \
+	X(SITE_TEXT, site_text, "s:S", LONGEST_UNBOUNDED, ROUTINE_PURE)                           \
+	X(SITE_NUMBER, site_number, "l:S", 0, ROUTINE_PURE)                                       \
+	/* The run. */                                                                            \
+	X(IN_KERNEL, in_kernel, "l:", 0, ROUTINE_PURE)  /* known when the code is generated */    \
+	X(RUN_VALUE, run_value, "l:S", 0, ROUTINE_PURE) /* see RUN_VALUES */                      \
+	X(KERNEL_SYMBOL, kernel_symbol, "l:S", 0, ROUTINE_PURE)                                   \
+	X(MONOTONIC_TIME, monotonic_time, "l:", 0, ROUTINE_PURE)                                  \
+	X(BOOT_TIME, boot_time, "l:", 0, ROUTINE_PURE)                                            \
+	X(JIFFIES, jiffies, "l:", 0, ROUTINE_PURE)                                                \
+	X(RANDOM, random, "l:", 0, ROUTINE_PURE) /* 32 bits */                                    \
+	/* (address, size): 1, 2, 4 or 8 bytes, sign-extended if the size is negative. */         \
+	X(READ_KERNEL, read_kernel, "l:lL", 0, TARGET_READ)                                       \
+	X(READ_USER, read_user, "l:lL", 0, TARGET_READ)                                           \
+	/* (address, size, fallback): the same, but a fault gives the fallback. */                \
+	X(PEEK_KERNEL, peek_kernel, "l:lLl", 0, ROUTINE_PURE | ROUTINE_READS_MEMORY)              \
+	X(PEEK_USER, peek_user, "l:lLl", 0, ROUTINE_PURE | ROUTINE_READS_MEMORY)                  \
+	/* (address, most characters) */                                                          \
+	X(READ_KERNEL_TEXT, read_kernel_text, "s:ll", LONGEST_UNBOUNDED, TARGET_READ)             \
+	X(READ_USER_TEXT, read_user_text, "s:ll", LONGEST_UNBOUNDED, TARGET_READ)                 \
+	/* (address, size): waits for those user pages, in a program that may sleep. */           \
+	X(FAULT_IN, fault_in, "v:lL", 0, ROUTINE_GURU)                                            \
+	/* Strings.  `measure` is strlen(), without the routine `length` where that can be. */    \
+	X(LONGEST_TEXT, longest_text, "l:", 0, ROUTINE_PURE) /* that a local can hold */          \
+	X(MEASURE, measure, "l:s", 0, ROUTINE_PURE | ROUTINE_INSPECTS)                            \
+	/* (value, "1=ONE 2=TWO"): the name of the value, or "". */                               \
+	X(NAME_OF, name_of, "s:lS", LONGEST_UNBOUNDED, ROUTINE_PURE)                              \
+	/* (value, "0/3=READ 0x40=CREATE"), rows being VALUE[/MASK]=NAME: see name_flags. */      \
+	X(FLAG_NAMES, flag_names, "s:lS", LONGEST_UNBOUNDED, ROUTINE_PURE)                        \
+	/* (enum reference_kind, payload) */                                                      \
+	X(REFERENCE, reference, "s:ll", 16, ROUTINE_PURE | ROUTINE_GIVES_REFERENCE)               \
+	/* Effects.  Those with a message take place in order with the output. */                 \
+	X(ERROR, error, "v:s", 0, ROUTINE_RAISES)                                                 \
+	X(WARN, warn, "v:s", 0, 0)                                                                \
+	X(SYSTEM, system, "v:s", 0, 0)                                                            \
+	X(SWITCH_FILE, switch_file, "v:", 0, 0)                                                   \
+	X(COUNT_LOST_RETURN, count_lost_return, "v:", 0, 0) /* for the report at exit */          \
+	X(EXIT, exit, "v:", 0, 0)                                                                 \
 	X(ABORT, abort, "v:", 0, 0)
 
 #define AS_INTRINSIC(tag, name, signature, longest, flags) INTRINSIC_##tag,

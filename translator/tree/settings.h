@@ -8,7 +8,7 @@
 /* The -D limits: X(field, name, default, least, most).  A default below the least is worked out
  * later. */
 #define LIMITS(X)                                                            \
-	X(string_size, "MAXSTRINGLEN", 64, 2, 4096)                          \
+	X(string_size, "MAXSTRINGLEN", 0, 2, 65536)                          \
 	X(map_entries, "MAXMAPENTRIES", 2048, 1, 1 << 30)                    \
 	X(actions, "MAXACTION", 1000, 1, INT64_MAX / 16)                     \
 	X(interruptible_actions, "MAXACTION_INTERRUPTIBLE", 0, 1, INT64_MAX) \
@@ -21,6 +21,7 @@
 #define AS_LIMIT_FIELD(field, name, initial, least, most) int64_t field;
 struct limits {
 	LIMITS(AS_LIMIT_FIELD)
+	int64_t text_size; /* of strings inside a handler; string_size is that of stored ones */
 };
 
 enum folder_role {
@@ -56,8 +57,10 @@ struct settings {
 
 	unsigned verbosity; /* of the current pass */
 	bool guru;
-	bool unoptimized; /* -u: unused code is checked too, before it is removed */
-	bool listing;     /* -l or -L */
+	bool names_bpf_runtime; /* the script was written for SystemTap's BPF back end */
+	bool stores_module;     /* whoever runs it later may set its globals to anything */
+	bool unoptimized;       /* -u: unused code is checked too, before it is removed */
+	bool listing;           /* -l or -L */
 	bool skip_bad_variables;
 	bool suppress_handler_errors;
 	bool suppress_time_limits;

@@ -2,7 +2,7 @@
 #include "common/routines/stacks/stack_work.h"
 
 enum {
-	NOT_AN_ADDRESS = TEXT_LIMIT /* as `digits` */
+	NOT_AN_ADDRESS = MOST_TEXT_LIMIT /* as `digits` */
 };
 
 ROUTINE(user_address)

@@ -113,7 +113,7 @@ ROUTINE(format_memory)
 }
 
 enum {
-	MOST_FLAG_ROWS = ROUTINE_TEXT_SIZE / sizeof(struct flag_row)
+	MOST_FLAG_ROWS = ROUTINE_TABLE_SIZE / sizeof(struct flag_row)
 };
 
 struct naming {

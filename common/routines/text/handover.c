@@ -7,7 +7,7 @@ enum {
 	POSITION_MARK = 1 << POSITION_SHIFT,
 };
 
-_Static_assert(LONGEST_STRING <= 1 << 2 * POSITION_SHIFT, "two characters hold any position");
+_Static_assert(LEAST_TEXT_LIMIT <= 1 << 2 * POSITION_SHIFT, "two characters hold any position");
 
 LOOP_STEP(spell_position)
 {
@@ -28,9 +28,9 @@ ROUTINE(kept_part)
 	const struct routine_kept *kept = &work->kept;
 	int64_t part = work->call.arguments[0];
 	if (part == KEPT_PART_TOKENS && (work->call.kept & KEPT_TOKENS))
-		append_text(work, out, kept->token_text + masked(kept->token_position, TEXT_LIMIT));
+		append_text(work, out, TOKEN_TEXT(work) + masked(kept->token_position, TEXT_LIMIT));
 	else if (part == KEPT_PART_SUBJECT && (work->call.kept & KEPT_MATCH))
-		append_text(work, out, kept->match_text);
+		append_text(work, out, MATCH_TEXT(work));
 	else if (part == KEPT_PART_BOUNDS && (work->call.kept & KEPT_MATCH))
 		routine_loop(2 * (uint32_t)at_most(kept->group_count, MATCH_GROUPS), spell_position,
 			     &frame);
@@ -41,9 +41,9 @@ ROUTINE(kept_part)
 ROUTINE(restore_kept)
 {
 	struct routine_kept *kept = &work->kept;
-	copy_text(kept->token_text, first->bytes, TEXT_LIMIT);
+	copy_text(TOKEN_TEXT(work), first->bytes, TEXT_LIMIT);
 	kept->token_position = 0;
-	copy_text(kept->match_text, second->bytes, TEXT_LIMIT);
+	copy_text(MATCH_TEXT(work), second->bytes, TEXT_LIMIT);
 	kept->group_count = strnlen(third->bytes, 4 * MATCH_GROUPS) / 4;
 	for (size_t index = 0; index < 2 * kept->group_count; index++)
 		kept->group_bounds[index] = (third->bytes[2 * index] & (POSITION_MARK - 1))

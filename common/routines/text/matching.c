@@ -8,11 +8,12 @@
 #include "common/routines/routine.h"
 
 _Static_assert((int)REGEX_GROUPS == MATCH_GROUPS, "the bounds of every group are kept");
-_Static_assert(REGEX_CELLS * sizeof(union regex_cell) <= ROUTINE_TEXT_SIZE, "it fits a window");
+_Static_assert(REGEX_CELLS * sizeof(union regex_cell) <= ROUTINE_TABLE_SIZE, "it fits a window");
+
+/* For all passes together.  In the kernel, that is some milliseconds. */
+#define MOST_STEPS (256 * TEXT_LIMIT)
 
 enum {
-	/* For all passes together.  In the kernel, that is some milliseconds. */
-	MOST_STEPS = 256 * TEXT_LIMIT,
 	/* A thread is one word: its state, and where its group opened and closed. */
 	POSITION_BITS = 24,
 	NOWHERE = (1 << POSITION_BITS) - 1,
@@ -199,7 +200,7 @@ ROUTINE(match)
 		return -1;
 	if (!matcher->group && !matcher->found)
 		return 0;
-	copy_text(work->kept.match_text, first->bytes, TEXT_LIMIT);
+	copy_text(MATCH_TEXT(work), first->bytes, TEXT_LIMIT);
 	work->call.kept |= KEPT_MATCH;
 	return 1;
 }
@@ -217,7 +218,7 @@ ROUTINE(group_text)
 	const int32_t *bounds = bounds_of(work, group);
 	if ((work->call.kept & KEPT_MATCH) && group < work->kept.group_count && bounds[0] >= 0 &&
 	    bounds[1] > bounds[0])
-		append_bytes(work, out, work->kept.match_text + masked(bounds[0], TEXT_LIMIT),
+		append_bytes(work, out, MATCH_TEXT(work) + masked(bounds[0], TEXT_LIMIT),
 			     (uint64_t)(bounds[1] - bounds[0]));
 	return finish_text(work, out);
 }

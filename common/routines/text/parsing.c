@@ -67,7 +67,7 @@ LOOP_STEP(extend_token)
 {
 	struct tokenizing *tokenizing = TEMPORARY(frame->work, struct tokenizing);
 	struct routine_kept *kept = &frame->work->kept;
-	uint8_t byte = kept->token_text[masked(kept->token_position, TEXT_LIMIT)];
+	uint8_t byte = TOKEN_TEXT(frame->work)[masked(kept->token_position, TEXT_LIMIT)];
 	if (!byte)
 		return LOOP_DONE;
 	kept->token_position++;
@@ -86,7 +86,7 @@ ROUTINE(next_token)
 		return 0;
 	struct routine_kept *kept = &work->kept;
 	if (first->bytes[0]) {
-		copy_text(kept->token_text, first->bytes, TEXT_LIMIT);
+		copy_text(TOKEN_TEXT(work), first->bytes, TEXT_LIMIT);
 		kept->token_position = 0;
 		work->call.kept |= KEPT_TOKENS;
 	}
@@ -98,7 +98,7 @@ ROUTINE(next_token)
 	*tokenizing = (struct tokenizing){ .start = kept->token_position };
 	routine_loop(TEXT_LIMIT, note_delimiter, &frame);
 	routine_loop(TEXT_LIMIT, extend_token, &frame);
-	append_bytes(work, out, kept->token_text + masked(tokenizing->start, TEXT_LIMIT),
+	append_bytes(work, out, TOKEN_TEXT(work) + masked(tokenizing->start, TEXT_LIMIT),
 		     tokenizing->length);
 	return finish_text(work, out);
 }
