@@ -1,6 +1,7 @@
 #include "runtime/kernel/programs.h"
 
 #include "common/routines/routines.h"
+#include "runtime/kernel/instructions.h"
 #include "runtime/system/machine.h"
 
 #include <bpf/bpf.h>
@@ -87,19 +88,52 @@ static int describe_functions(struct programs *programs)
 	return error;
 }
 
-static int add_function_types(struct programs *programs, uint32_t index,
+/* From Linux 6.13, a program that uses 64 bytes of stack gets one stack for each CPU instead of the
+ * task's.  Nothing keeps two runs of a uprobe's program apart when one is preempted or sleeps, so
+ * they overwrite each other's variables and pointers.  A program with a tail call is spared, and
+ * the kernel looks for one before it drops dead code: all that is left of this is its first
+ * instruction. */
+#define KEEP_TASK_STACK SET(BPF_REG_0, 0), SKIP_IF(BPF_JEQ, BPF_REG_0, 0, 1), CALL(tail_call)
+
+/* A program as the kernel gets it. */
+struct image {
+	const struct module_program *program;
+	enum bpf_prog_type type;
+	struct bpf_insn *code; /* to be freed */
+	size_t count, prologue;
+};
+
+static struct image make_image(const struct module_program *program)
+{
+	const struct bpf_insn prologue[] = { KEEP_TASK_STACK };
+	struct image image = { .program = program, .type = program->type };
+	/* For the other types, the kernel leaves out a run that would overlap another. */
+	if (image.type == BPF_PROG_TYPE_KPROBE || image.type == BPF_PROG_TYPE_TRACEPOINT)
+		image.prologue = ARRAY_LENGTH(prologue);
+	image.count = image.prologue + program->code.count;
+	image.code = memory_array(image.count, sizeof(*image.code));
+	memcpy(image.code, prologue, image.prologue * sizeof(*image.code));
+	memcpy(image.code + image.prologue, program->code.items,
+	       program->code.count * sizeof(*image.code));
+	return image;
+}
+
+static int add_function_types(struct programs *programs, const struct image *image,
 			      struct bpf_prog_load_opts *options)
 {
-	const struct module_program *program = &programs->maps->module->programs.items[index];
+	const struct module_program *program = image->program;
 	int error = programs->btf ? 0 : describe_functions(programs);
 	if (error)
 		return error;
+	const uint32_t *ids =
+		programs->function_ids[program - programs->maps->module->programs.items];
 	size_t count = program->functions.count;
 	struct bpf_func_info *records = arena_array(programs->maps->arena, count, sizeof(*records));
-	for (size_t function = 0; function < count; function++)
-		records[function] =
-			(struct bpf_func_info){ program->functions.items[function].start,
-						programs->function_ids[index][function] };
+	for (size_t function = 0; function < count; function++) {
+		uint32_t start = program->functions.items[function].start;
+		records[function] = (struct bpf_func_info){ function ? start + image->prologue : 0,
+							    ids[function] };
+	}
 	options->prog_btf_fd = (uint32_t)btf__fd(programs->btf);
 	options->func_info = records;
 	options->func_info_cnt = (uint32_t)count;
@@ -142,7 +176,7 @@ static const char *describe_position(struct arena *arena, const struct module_pr
 }
 
 /* Loads the program again, with a log.  Says nothing if the verifier was not what refused it. */
-static void report_rejection(struct programs *programs, const struct module_program *program,
+static void report_rejection(struct programs *programs, const struct image *image,
 			     struct bpf_prog_load_opts options)
 {
 	char *text = memory_array(VERIFIER_LOG_SIZE, 1);
@@ -150,8 +184,8 @@ static void report_rejection(struct programs *programs, const struct module_prog
 	options.log_size = VERIFIER_LOG_SIZE;
 	options.log_level = 1;
 	close_with_arena(programs->maps->arena,
-			 bpf_prog_load(program->type, NULL, LICENCE, program->code.items,
-				       program->code.count, &options));
+			 bpf_prog_load(image->type, NULL, LICENCE, image->code, image->count,
+				       &options));
 	log_note(programs->log, VERIFIER_LOG_VERBOSITY, "%s", text);
 
 	struct verdict verdict = read_verdict(text);
@@ -164,30 +198,30 @@ static void report_rejection(struct programs *programs, const struct module_prog
 			programs->log,
 			"the kernel rejected the code %s (%s).  Unless that is embedded assembly, "
 			"this is a bug in bpftap: please report it, with the output of -vvv.",
-			describe_position(programs->maps->arena, program, verdict.instruction),
+			describe_position(programs->maps->arena, image->program,
+					  verdict.instruction - (long)image->prologue),
 			verdict.reason);
 	free(text);
 }
 
-static int load_copy(struct programs *programs, uint32_t index, struct program_use use)
+static int load_image(struct programs *programs, const struct image *image, struct program_use use)
 {
-	const struct module_program *program = &programs->maps->module->programs.items[index];
+	const struct module_program *program = image->program;
 	LIBBPF_OPTS(bpf_prog_load_opts, options, .expected_attach_type = use.attach_type,
 		    .attach_btf_id = use.target_type, .attach_btf_obj_fd = use.target_object,
 		    .prog_flags = program->sleepable ? BPF_F_SLEEPABLE : 0,
 		    .fd_array = programs->maps->descriptors);
-	int error = needs_types(program) ? add_function_types(programs, index, &options) : 0;
+	int error = needs_types(program) ? add_function_types(programs, image, &options) : 0;
 	if (error)
 		return error;
 
 	char name[BPF_OBJ_NAME_LEN];
 	kernel_object_name(program->name, name);
-	int descriptor = bpf_prog_load(program->type, name, LICENCE, program->code.items,
-				       program->code.count, &options);
+	int descriptor = bpf_prog_load(image->type, name, LICENCE, image->code, image->count, &options);
 	/* A sleepable program only helps another, on kernels that allow it where it is wanted. */
 	bool is_unwelcome = program->sleepable && descriptor == -EINVAL;
 	if (descriptor < 0 && descriptor != -EPERM && !is_unwelcome)
-		report_rejection(programs, program, options);
+		report_rejection(programs, image, options);
 	if (descriptor >= 0 && programs->log->verbosity >= 2)
 		log_note(programs->log, 2, "Loaded %s: %zu instructions, %u verified.",
 			 program->name, program->code.count,
@@ -204,7 +238,9 @@ int programs_load(struct programs *programs, uint32_t program, struct program_us
 				return loaded->descriptor;
 
 	struct arena *arena = programs->maps->arena;
-	int descriptor = close_with_arena(arena, load_copy(programs, program, use));
+	struct image image = make_image(&programs->maps->module->programs.items[program]);
+	int descriptor = close_with_arena(arena, load_image(programs, &image, use));
+	free(image.code);
 	if (descriptor >= 0)
 		VECTOR_PUSH(arena, programs->loaded,
 			    (struct loaded_program){ program, use, descriptor });
