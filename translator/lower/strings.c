@@ -275,12 +275,13 @@ static void make_text(struct lowering *lowering, struct text into,
 		lower_histogram(lowering, expression, &into);
 	} else if (is_command_name(expression)) {
 		unsigned size = (unsigned)expression->intrinsic->longest + 1;
-		IR_HELPER(lowering->ir, BPF_FUNC_get_current_comm, into.address,
-			  number_operand(size));
+		/* 6.1 leaves what follows the name as it was. */
 		if (into.size <= SMALL_TEXT_SIZE)
-			clear_memory(lowering, displaced(into.address, size), into.size - size);
+			clear_memory(lowering, into.address, into.size);
 		else
 			lowering->ir->needs_scratch = true;
+		IR_HELPER(lowering->ir, BPF_FUNC_get_current_comm, into.address,
+			  number_operand(size));
 	} else {
 		struct text_builder builder = start_text(lowering, into);
 		append_expression(lowering, &builder, expression);
