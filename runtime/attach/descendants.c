@@ -11,7 +11,8 @@
 #define CALL_ON_KEY(helper, map) \
 	SET_MAP(BPF_REG_1, map), SET_STACK_ADDRESS(BPF_REG_2, KEY), CALL(helper)
 
-/* For sched_process_fork(parent, child). */
+/* For sched_wakeup_new(child), which the parent fires before the child can run.  It does so with
+ * interrupts off, so unlike sched_process_fork it never finds the program held by a preempted run. */
 static int load_fork_program(const struct maps *maps)
 {
 	int targets = maps->descriptors[MAP_TARGETS];
@@ -23,19 +24,19 @@ static int load_fork_program(const struct maps *maps)
 		STORE(BPF_REG_10, KEY, BPF_REG_0),
 		CALL_ON_KEY(map_lookup_elem, targets),
 		SKIP_IF(BPF_JNE, BPF_REG_0, 0, 17),
-		LOAD(BPF_REG_0, BPF_REG_6, 0),
+		CALL(get_current_task),
 		STORE(BPF_REG_10, KEY, BPF_REG_0),
 		CALL_ON_KEY(map_lookup_elem, targets),
 		SKIP_IF(BPF_JNE, BPF_REG_0, 0, 9),
 
 		/* A stranger may be born at the address of a task whose end we were not told of. */
-		LOAD(BPF_REG_0, BPF_REG_6, 8),
+		LOAD(BPF_REG_0, BPF_REG_6, 0),
 		STORE(BPF_REG_10, KEY, BPF_REG_0),
 		CALL_ON_KEY(map_delete_elem, targets),
 		RETURN_ZERO,
 
 		/* The parent is one of ours. */
-		LOAD(BPF_REG_0, BPF_REG_6, 8),
+		LOAD(BPF_REG_0, BPF_REG_6, 0),
 		STORE(BPF_REG_10, KEY, BPF_REG_0),
 		SET(BPF_REG_7, 1),
 		STORE(BPF_REG_10, KEY - 8, BPF_REG_7),
@@ -97,7 +98,7 @@ bool follow_descendants(struct attachments *attachments, struct agent *agent, bo
 	if (!attachments->target_pid || maps->descriptors[MAP_TARGETS] < 0)
 		return true;
 	if (!attach(attachments, "sched_process_free", load_free_program(maps)) ||
-	    !attach(attachments, "sched_process_fork", load_fork_program(maps)))
+	    !attach(attachments, "sched_wakeup_new", load_fork_program(maps)))
 		return false;
 	if (!is_new)
 		enter_existing(maps, agent, attachments->target_pid);
