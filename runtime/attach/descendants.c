@@ -12,7 +12,8 @@
 	SET_MAP(BPF_REG_1, map), SET_STACK_ADDRESS(BPF_REG_2, KEY), CALL(helper)
 
 /* For sched_wakeup_new(child), which the parent fires before the child can run.  It does so with
- * interrupts off, so unlike sched_process_fork it never finds the program held by a preempted run. */
+ * interrupts off, so unlike sched_process_fork it never finds the program held by a preempted run.
+ */
 static int load_fork_program(const struct maps *maps)
 {
 	int targets = maps->descriptors[MAP_TARGETS];

@@ -183,9 +183,8 @@ static void report_rejection(struct programs *programs, const struct image *imag
 	options.log_buf = text;
 	options.log_size = VERIFIER_LOG_SIZE;
 	options.log_level = 1;
-	close_with_arena(programs->maps->arena,
-			 bpf_prog_load(image->type, NULL, LICENCE, image->code, image->count,
-				       &options));
+	close_with_arena(programs->maps->arena, bpf_prog_load(image->type, NULL, LICENCE,
+							      image->code, image->count, &options));
 	log_note(programs->log, VERIFIER_LOG_VERBOSITY, "%s", text);
 
 	struct verdict verdict = read_verdict(text);
@@ -217,7 +216,8 @@ static int load_image(struct programs *programs, const struct image *image, stru
 
 	char name[BPF_OBJ_NAME_LEN];
 	kernel_object_name(program->name, name);
-	int descriptor = bpf_prog_load(image->type, name, LICENCE, image->code, image->count, &options);
+	int descriptor =
+		bpf_prog_load(image->type, name, LICENCE, image->code, image->count, &options);
 	/* A sleepable program only helps another, on kernels that allow it where it is wanted. */
 	bool is_unwelcome = program->sleepable && descriptor == -EINVAL;
 	if (descriptor < 0 && descriptor != -EPERM && !is_unwelcome)

@@ -7,6 +7,7 @@
 #include "translator/providers/kernel/function.h"
 
 #include "translator/architectures/architecture.h"
+#include "translator/providers/kernel/hazards.h"
 #include "translator/providers/kernel/kernel_dwarf.h"
 #include "translator/providers/kernel/providers.h"
 
@@ -90,6 +91,7 @@ static bool symbol_suits_trampoline(struct translation *translation,
 {
 	const struct kernel_symbol_list *running = kernel_running_symbols(translation);
 	return strcmp(function->name, function->symbol->name) == 0 &&
+	       !trampolines_call(function->name) &&
 	       kernel_symbol_named(running, function->name, NULL) == function->symbol &&
 	       kernel_symbol_named(running, "register_ftrace_direct", NULL);
 }

@@ -1,5 +1,6 @@
 /* function_search.c - which of the kernel's symbols a function's name stands for. */
 #include "translator/providers/kernel/function.h"
+#include "translator/providers/kernel/hazards.h"
 #include "translator/providers/kernel/providers.h"
 #include "translator/providers/kernel/tracefs.h"
 
@@ -26,7 +27,8 @@ bool kernel_function_suits_wildcard(struct translation *translation, const char 
 		if (symbol[0] == unprobeable[index][0] &&
 		    fnmatch(unprobeable[index], symbol, 0) == 0)
 			return false;
-	return tracefs_allows_function(translation, symbol);
+	return tracefs_allows_function(translation, symbol) &&
+	       !function_hazard(translation, symbol, false);
 }
 
 /* NAME.cold and NAME.part.0 are reached from the middle of NAME, so they are not calls of it. */
@@ -94,8 +96,11 @@ bool kernel_functions_find(struct translation *translation, const char *module, 
 			       : symbol->name;
 		if (!*name || fnmatch(pattern, name, 0) != 0 || (suffix && is_fragment(suffix)))
 			continue;
-		fault = region ? region->fault : fault;
-		if (region)
+		const char *own_fault = region           ? region->fault
+					: pattern[fixed] ? NULL
+							 : function_hazard(translation, name, true);
+		fault = own_fault ? own_fault : fault;
+		if (own_fault)
 			continue;
 		if (pattern[fixed] && !kernel_function_suits_wildcard(translation, symbol->name))
 			continue;

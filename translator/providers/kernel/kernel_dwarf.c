@@ -6,6 +6,7 @@
 #include "translator/debuginfo/kernel/kernel.h"
 #include "translator/providers/code/code_points.h"
 #include "translator/providers/kernel/function.h"
+#include "translator/providers/kernel/hazards.h"
 #include "translator/providers/kernel/providers.h"
 
 static struct dwarf_module *open_module(struct translation *translation, const char *name,
@@ -92,6 +93,7 @@ static bool is_forbidden(struct translation *translation, struct elf_file *file,
 	if (strstr(symbol, ".cold"))
 		symbol = arena_copy(translation->arena, symbol, strcspn(symbol, "."));
 	return (strstr(point->tail, "kernel/kprobes") && !translation->settings->guru) ||
+	       function_hazard(translation, symbol, true) ||
 	       (point->is_optional && !kernel_function_suits_wildcard(translation, symbol));
 }
 

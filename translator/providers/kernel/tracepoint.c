@@ -2,6 +2,7 @@
  * BTF has a typedef btf_trace_NAME for each, and names its parameters in __traceiter_NAME. */
 #include "translator/debuginfo/declared_type.h"
 #include "translator/debuginfo/kernel/kernel.h"
+#include "translator/providers/kernel/hazards.h"
 #include "translator/providers/kernel/providers.h"
 #include "translator/providers/kernel/tracefs.h"
 
@@ -63,6 +64,12 @@ static void add_tracepoint(struct search *search, struct btf_module *types, cons
 			resolution->hint = arena_printf(arena, "its system is '%s'", system);
 		return;
 	}
+	bool is_named = !has_wildcard(search->name);
+	const char *hazard = tracepoint_hazard(resolution->translation, name, is_named);
+	if (hazard && is_named)
+		resolution_explain(resolution, "tracepoint '%s' %s", name, hazard);
+	if (hazard)
+		return;
 
 	struct tracepoint *tracepoint = ARENA_NEW(arena, struct tracepoint);
 	*tracepoint = (struct tracepoint){ system, name, types, prototype, false };
@@ -71,7 +78,7 @@ static void add_tracepoint(struct search *search, struct btf_module *types, cons
 				    arena_printf(arena, "kernel.trace(\"%s:%s\")", system, name));
 	site->event.kind = ATTACH_RAW_TRACEPOINT;
 	site->event.name = name;
-	site->event.optional = has_wildcard(search->name);
+	site->event.optional = !is_named;
 	site->context_words = btf_vlen(prototype) - 1U;
 	site->details = tracepoint;
 	site_set_text(arena, site, "type", "tracepoint");
@@ -126,7 +133,7 @@ static void resolve_tracepoint(struct resolution *resolution)
 	search_module(&search, types);
 	if (has_wildcard(search.name) || !resolution->sites.count)
 		search_loaded_modules(&search);
-	if (!resolution->sites.count)
+	if (!resolution->sites.count && !resolution->why)
 		resolution_explain(resolution, "no tracepoint matches '%s'%s", pattern,
 				   similar_names(arena, search.name, &search.others));
 }
