@@ -19,6 +19,7 @@ libcommon_a_SOURCES =
 libtranslator_a_SOURCES =
 libruntime_a_SOURCES =
 system_libraries = $(BPF_LIBS) $(DW_LIBS) $(ELF_LIBS) $(IBERTY_LIBS) $(LZMA_LIBS) $(Z_LIBS)
+system_libraries += $(JSON_LIBS) $(UNICODE_LIBS) $(PROTOBUF_LIBS)
 
 # The in-kernel library.  A routine in NAME.c is listed twice: here as NAME.bpf for the kernel, and
 # in libruntime for the interpreter.

@@ -14,7 +14,7 @@ AC_SYS_LARGEFILE
 dnl BPFTAP_LIBRARY(VARIABLE, HEADER, LIBRARY, FUNCTION, DEBIAN-PACKAGE)
 AC_DEFUN([BPFTAP_LIBRARY], [
 	AC_CHECK_HEADER([$2], [AC_CHECK_LIB([$3], [$4], [$1=-l$3])])
-	AS_IF([test -z "$$1"], [AC_MSG_ERROR([lib$3 is missing or too old: install the package $5])])
+	AS_IF([test -z "$$1"], [AC_MSG_ERROR([a library is missing or too old: install the package $5])])
 	AC_SUBST([$1])
 ])
 BPFTAP_LIBRARY([BPF_LIBS], [bpf/bpf.h], [bpf], [bpf_map_create], [libbpf-dev])
@@ -23,6 +23,15 @@ BPFTAP_LIBRARY([DW_LIBS], [elfutils/libdw.h], [dw], [dwarf_begin], [libdw-dev])
 BPFTAP_LIBRARY([IBERTY_LIBS], [libiberty/demangle.h], [iberty], [rust_demangle], [libiberty-dev])
 BPFTAP_LIBRARY([Z_LIBS], [zlib.h], [z], [gzopen], [zlib1g-dev])
 BPFTAP_LIBRARY([LZMA_LIBS], [lzma.h], [lzma], [lzma_stream_decoder], [liblzma-dev])
+BPFTAP_LIBRARY([HTTP_LIBS], [microhttpd.h], [microhttpd], [MHD_start_daemon], [libmicrohttpd-dev])
+
+dnl Few runs need these, and loading them would slow the start of all, so they are linked statically.
+BPFTAP_LIBRARY([JSON_LIBS], [jansson.h], [:libjansson.a], [json_pack], [libjansson-dev])
+BPFTAP_LIBRARY([UNICODE_LIBS], [unistr.h], [:libunistring.a], [u8_check], [libunistring-dev])
+BPFTAP_LIBRARY([PROTOBUF_LIBS], [protobuf-c/protobuf-c.h], [:libprotobuf-c.a],
+	[protobuf_c_message_pack], [libprotobuf-c-dev])
+AC_CHECK_PROGS([PROTOC], [protoc-c])
+AS_IF([test -z "$PROTOC"], [AC_MSG_ERROR([protoc-c is missing: install the package protobuf-c-compiler])])
 
 dnl Only the unit tests link it, so it may be installed after this has run.
 AC_SUBST([CMOCKA_LIBS], [-lcmocka])

@@ -49,6 +49,23 @@ static int64_t linear_label(const struct histogram_shape *shape, int steps)
 	return (int64_t)((uint64_t)shape->low + (uint64_t)shape->step * (uint64_t)steps);
 }
 
+struct bucket_range bucket_range(const struct histogram_shape *shape, uint32_t bucket)
+{
+	int index = (int)bucket;
+	bool is_first = bucket == 0, is_last = bucket == shape->buckets - 1;
+	if (shape->kind != HISTOGRAM_LOG)
+		return (struct bucket_range){
+			is_first ? INT64_MIN : linear_label(shape, index - 1),
+			is_last ? INT64_MAX : (int64_t)((uint64_t)linear_label(shape, index) - 1)
+		};
+	/* A label is the value that is nearest to zero. */
+	if (index < ZERO_BUCKET)
+		return (struct bucket_range){ is_first ? INT64_MIN : log_label(index - 1) + 1,
+					      log_label(index) };
+	return (struct bucket_range){ log_label(index),
+				      is_last ? INT64_MAX : log_label(index + 1) - 1 };
+}
+
 static void choose_rows(struct drawing *drawing)
 {
 	bool is_log = drawing->shape->kind == HISTOGRAM_LOG;

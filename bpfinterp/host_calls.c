@@ -175,7 +175,7 @@ HOST_CALL(format)
 	bool expanded = false;
 	buffer_truncate(&interpreter->text, 0);
 	if (!message || !format_fields(interpreter->module, interpreter->host->references, message,
-				       arguments[1], &interpreter->text, &expanded))
+				       arguments[1], &interpreter->text, NULL, &expanded))
 		return machine_fail(interpreter, "a message that does not fit its format");
 	return give_text(interpreter, expanded, arguments[2], arguments[3]);
 }
@@ -196,12 +196,17 @@ HOST_CALL(histogram)
 
 	struct buffer *text = &interpreter->text;
 	buffer_truncate(text, 0);
-	draw_histogram(&layout->histogram, buckets, text);
-	if (arguments[2])
-		buffer_append_text(text, "\n");
-	if (arguments[3])
+	if (arguments[3]) {
+		draw_histogram(&layout->histogram, buckets, text);
+		buffer_repeat(text, '\n', arguments[2] != 0);
 		return give_text(interpreter, false, arguments[3], arguments[4]);
-	interpreter->host->print(interpreter->host->data, buffer_text(text), text->length);
+	}
+	struct histogram_message message = { .header.format = FORMAT_OF_HISTOGRAMS,
+					     .global = (uint32_t)arguments[0],
+					     .has_newline = arguments[2] != 0 };
+	buffer_append(text, &message, sizeof(message));
+	buffer_append(text, buckets, layout->histogram.buckets * sizeof(uint64_t));
+	interpreter->host->send(interpreter->host->data, text->bytes, text->length);
 	return 0;
 }
 

@@ -7,6 +7,7 @@
  * probe_read in all its forms, whose source may also be the interpreter's own memory. */
 #ifndef BPFTAP_INTERPRETER_H
 #define BPFTAP_INTERPRETER_H
+#include "bpfinterp/message.h"
 #include "bpfinterp/store.h"
 #include "common/base/buffer.h"
 #include "common/module/protocol.h"
@@ -21,9 +22,8 @@ struct interpreter_host {
 	/* Set by a signal handler to abandon the running program at its next backward jump. */
 	const volatile sig_atomic_t *interrupted;
 
-	/* A message as a kernel handler would send it, and text that is ready for the output. */
+	/* A message as a kernel handler would send it. */
 	void (*send)(void *data, const void *message, size_t size);
-	void (*print)(void *data, const char *text, size_t length);
 
 	/* Each returns how many bytes it could read before a fault. */
 	size_t (*read_kernel)(void *data, void *into, uint64_t address, size_t size);
@@ -61,8 +61,4 @@ const char *interpreter_complaint(const struct interpreter *interpreter);
 /* Its own copy of MAP_GLOBALS, and of an array. */
 uint8_t *interpreter_globals(struct interpreter *interpreter);
 struct store *interpreter_array(struct interpreter *interpreter, uint32_t global);
-
-/* Appends the text of a message, references expanded.  False if it does not fit its format. */
-bool format_message(const struct module *module, const struct reference_service *references,
-		    const void *message, size_t size, struct buffer *out);
 #endif

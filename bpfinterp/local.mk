@@ -7,7 +7,7 @@ libruntime_a_SOURCES += \
 	bpfinterp/host_calls.c \
 	bpfinterp/interpreter.c bpfinterp/interpreter.h \
 	bpfinterp/machine.h \
-	bpfinterp/message.c \
+	bpfinterp/message.c bpfinterp/message.h \
 	bpfinterp/references.h \
 	bpfinterp/routines.c \
 	bpfinterp/sort.c \

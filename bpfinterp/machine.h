@@ -113,7 +113,8 @@ size_t deliver_text(struct interpreter *interpreter, const char *text, bool from
 
 /* As format_message(), also saying whether it expanded a reference. */
 bool format_fields(const struct module *module, const struct reference_service *references,
-		   const void *message, size_t size, struct buffer *out, bool *expanded);
+		   const void *message, size_t size, struct buffer *out,
+		   const struct value_receiver *values, bool *expanded);
 
 /* Appends TEXT with its references expanded, if it has any.  REFERENCES may be NULL. */
 bool expand_if_referring(const struct reference_service *references, const char *text,

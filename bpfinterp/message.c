@@ -10,6 +10,7 @@ struct reader {
 	size_t tail;
 	const struct reference_service *references;
 	bool expanded;
+	const struct value_receiver *values; /* NULL within a spliced argument */
 };
 
 static bool read_word(const struct reader *reader, uint32_t offset, int64_t *word)
@@ -20,11 +21,24 @@ static bool read_word(const struct reader *reader, uint32_t offset, int64_t *wor
 	return true;
 }
 
+static void give_text(const struct reader *reader, const struct buffer *out, size_t start)
+{
+	if (reader->values)
+		reader->values->receive(reader->values->data,
+					&(struct message_value){ .text = buffer_text(out) + start,
+								 .length = out->length - start });
+}
+
 static bool read_number(struct reader *reader, int64_t *number)
 {
 	if (reader->field == reader->end || reader->field->kind != FIELD_NUMBER)
 		return false;
-	return read_word(reader, reader->field++->offset, number);
+	if (!read_word(reader, reader->field++->offset, number))
+		return false;
+	if (reader->values)
+		reader->values->receive(reader->values->data,
+					&(struct message_value){ .number = *number });
+	return true;
 }
 
 /* Replaces a `*` by its argument. */
@@ -120,6 +134,7 @@ static bool write_text(struct reader *reader, const struct format_piece *piece, 
 		reader->expanded = true;
 	else
 		buffer_append(out, text, length);
+	give_text(reader, out, start);
 	if (piece->precision != FORMAT_ABSENT && out->length - start > (size_t)piece->precision)
 		buffer_truncate(out, start + (size_t)piece->precision);
 	justify(piece, start, out);
@@ -144,6 +159,7 @@ static bool write_memory(struct reader *reader, const struct format_piece *piece
 			*next++ = digit_character(bytes[index] & 0xf, 'a');
 		}
 	}
+	give_text(reader, out, start);
 	justify(piece, start, out);
 	return true;
 }
@@ -163,8 +179,30 @@ static bool write_piece(struct reader *reader, struct format_piece *piece, struc
 	return write_number(reader, piece, out);
 }
 
+static enum format_step write_pieces(struct reader *reader, const char *cursor, struct buffer *out)
+{
+	const struct value_receiver *values = reader->values;
+	size_t splice_start = out->length;
+	for (struct format_piece piece;;) {
+		if (cursor[0] == '%' && cursor[1] == FORMAT_SPLICE_START) {
+			splice_start = out->length;
+			reader->values = NULL;
+			cursor += 2;
+		} else if (cursor[0] == '%' && cursor[1] == FORMAT_SPLICE_END) {
+			reader->values = values;
+			give_text(reader, out, splice_start);
+			cursor += 2;
+		} else {
+			enum format_step step = format_next(&cursor, &piece);
+			if (step != FORMAT_PIECE || !write_piece(reader, &piece, out))
+				return step;
+		}
+	}
+}
+
 bool format_fields(const struct module *module, const struct reference_service *references,
-		   const void *message, size_t size, struct buffer *out, bool *expanded)
+		   const void *message, size_t size, struct buffer *out,
+		   const struct value_receiver *values, bool *expanded)
 {
 	struct message_header header;
 	if (size < sizeof(header))
@@ -181,14 +219,10 @@ bool format_fields(const struct module *module, const struct reference_service *
 		.end = format->fields.items ? format->fields.items + format->fields.count : NULL,
 		.tail = format->tail_offset,
 		.references = references,
+		.values = values,
 	};
 	size_t start = out->length;
-	const char *cursor = format->text;
-	struct format_piece piece;
-	enum format_step step;
-	do
-		step = format_next(&cursor, &piece);
-	while (step == FORMAT_PIECE && write_piece(&reader, &piece, out));
+	enum format_step step = write_pieces(&reader, format->text, out);
 	if (step != FORMAT_END)
 		buffer_truncate(out, start);
 	*expanded = reader.expanded;
@@ -196,8 +230,9 @@ bool format_fields(const struct module *module, const struct reference_service *
 }
 
 bool format_message(const struct module *module, const struct reference_service *references,
-		    const void *message, size_t size, struct buffer *out)
+		    const void *message, size_t size, struct buffer *out,
+		    const struct value_receiver *values)
 {
 	bool expanded;
-	return format_fields(module, references, message, size, out, &expanded);
+	return format_fields(module, references, message, size, out, values, &expanded);
 }

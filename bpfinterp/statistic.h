@@ -13,6 +13,12 @@ int64_t statistic_extract(const struct statistic_layout *layout, const void *val
 /* Whether GLOBAL is a statistic whose buckets draw_histogram() can draw. */
 bool has_histogram(const struct module_global *global);
 
+/* The values that fall into a bucket. */
+struct bucket_range {
+	int64_t least, most;
+};
+struct bucket_range bucket_range(const struct histogram_shape *shape, uint32_t bucket);
+
 /* Appends the table, and the blank line that ends it. */
 void draw_histogram(const struct histogram_shape *shape, const void *buckets, struct buffer *out);
 #endif

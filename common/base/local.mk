@@ -3,6 +3,7 @@ libcommon_a_SOURCES += \
 	common/base/buffer.c common/base/buffer.h \
 	common/base/diagnostic_text.c \
 	common/base/diagnostics.c common/base/diagnostics.h \
+	common/base/json.c common/base/json.h \
 	common/base/memory.c common/base/memory.h \
 	common/base/progress.c common/base/progress.h \
 	common/base/table.c common/base/table.h \

@@ -19,6 +19,12 @@ enum {
 	FORMAT_WIDEST = 65535
 };
 
+/* In a module's formats, `%{` and `%}` enclose the pieces that one string argument has become. */
+enum {
+	FORMAT_SPLICE_START = '{',
+	FORMAT_SPLICE_END = '}'
+};
+
 struct format_piece {
 	char conversion;  /* one of "diuoxXpcsbmM", or 0 for literal text */
 	const char *text; /* the piece's own characters; "%%" is the literal "%" */

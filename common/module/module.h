@@ -133,6 +133,7 @@ struct module_global {
 /* Messages. */
 enum action {
 	ACTION_PRINT,
+	ACTION_SHOW_GLOBAL, /* prints one element of the global that `place` names */
 	ACTION_WARN,
 	ACTION_ERROR,  /* already counted; `place` says where */
 	ACTION_EXIT,   /* only wakes the runtime: control.exit_requested is what counts */
@@ -158,6 +159,7 @@ struct module_format {
 	const char *place; /* "operator '/' at FILE:LINE:COLUMN", for errors */
 	VECTOR(struct module_field) fields; /* may be more than the text uses */
 	uint32_t tail_offset;
+	uint32_t key_count; /* of a global that is shown */
 	uint32_t program;
 };
 

@@ -93,6 +93,15 @@ struct message_header {
 	uint64_t format;
 };
 
+/* A printed histogram has no format of its own.  The counts of its buckets follow, a word each. */
+enum {
+	FORMAT_OF_HISTOGRAMS = INT32_MAX
+};
+struct histogram_message {
+	struct message_header header;
+	uint32_t global, has_newline;
+};
+
 /* Two CPUs can read the same time, so its lowest bits are replaced by those of the CPU's number.
  * They must span less time than sending a message takes, so CPUs whose numbers differ by a multiple
  * of 64 can still tie. */

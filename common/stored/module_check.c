@@ -168,7 +168,7 @@ static bool format_is_valid(const struct module *module, const struct module_for
 	VECTOR_EACH (field, format->fields)
 		if (field->kind > FIELD_PACKED_BYTES)
 			return false;
-	return format->action <= ACTION_SWITCH_FILE &&
+	return format->action <= ACTION_SWITCH_FILE && format->key_count <= MAXIMUM_KEYS &&
 	       (format->action != ACTION_RESUME || is_program(module, format->program, false));
 }
 

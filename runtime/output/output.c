@@ -11,8 +11,37 @@
 #include <unistd.h>
 
 enum {
-	FLUSH_SIZE = 64 << 10
+	FLUSH_SIZE = 64 << 10,
+	MOST_MEGABYTES = 1 << 30,
 };
+
+const char *set_rotation(struct arena *arena, struct run_options *options, const char *text)
+{
+	char *end;
+	long size = strtol(text, &end, 10), count = 0;
+	if ((*end && *end != ',') || size < 1 || size > MOST_MEGABYTES)
+		return arena_printf(arena,
+				    "invalid -S size '%.*s': it must be a number from 1 to %d",
+				    (int)strcspn(text, ","), text, MOST_MEGABYTES);
+	const char *rest = end + (*end == ',');
+	if (*end)
+		count = strtol(rest, &end, 10);
+	if (*end || end[-1] == ',' || count < 0 || count > INT_MAX)
+		return arena_printf(arena,
+				    "invalid -S file count '%s': it must be a number from 0 to %d",
+				    rest, INT_MAX);
+	options->rotate_size = (uint64_t)size << 20;
+	options->rotate_count = (unsigned)count;
+	return NULL;
+}
+
+const char *check_output_options(const struct run_options *options)
+{
+	if (options->detach && !options->output_path)
+		return "-F without -o is not supported: nothing stays in the kernel once stap has "
+		       "gone; add -o FILE to run in the background";
+	return options->rotate_size && !options->output_path ? "-S needs -o FILE" : NULL;
+}
 
 /* Returns the name of the current file, to be freed; or NULL if it is too long. */
 static char *name_file(const struct output *output)
@@ -54,8 +83,9 @@ static bool open_file(struct output *output)
 {
 	char *name = name_file(output);
 	errno = ENAMETOOLONG;
-	output->descriptor =
-		name ? open(name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0666) : -1;
+	/* Appending goes on from the new end after logrotate has truncated the file. */
+	int flags = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC | O_NOCTTY;
+	output->descriptor = name ? open(name, flags, 0666) : -1;
 	if (output->descriptor < 0) {
 		log_error(output->log, "cannot open the output file '%s': %s",
 			  name ? name : output->options->output_path, strerror(errno));
@@ -149,6 +179,10 @@ static size_t share_of_file(const struct output *output, const char *bytes, size
 static void write_pending(struct output *output, size_t size)
 {
 	struct buffer *pending = &output->pending;
+	struct stat status;
+	if (output->options->rotate_size && fstat(output->descriptor, &status) == 0 &&
+	    S_ISREG(status.st_mode))
+		output->file_size = (uint64_t)status.st_size;
 	for (size_t done = 0; done < size && !output->is_closed;) {
 		size_t share = share_of_file(output, pending->bytes + done, size - done);
 		write_all(output, pending->bytes + done, share);

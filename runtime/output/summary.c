@@ -1,6 +1,11 @@
 #include "runtime/output/summary.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+
+enum {
+	LONGEST_REPORT = 1024
+};
 
 static uint64_t read_counter(const struct control *control, enum counter counter)
 {
@@ -14,71 +19,98 @@ uint64_t count_skipped(const struct control *control)
 	       read_counter(control, COUNTER_SKIPPED_SPLIT);
 }
 
-static void report_skip(struct log *log, const char *cause, uint64_t count)
-{
-	if (count)
-		log_warning(log, "Skipped due to %s: %" PRIu64, cause, count);
-}
+static void report(struct summary *summary, const char *name, uint64_t count, const char *format,
+		   ...) PRINTF_LIKE(4, 5);
 
-/* Warns "COUNT NOUNs REST". */
-static void report_count(struct log *log, uint64_t count, const char *noun, const char *rest)
+static void report(struct summary *summary, const char *name, uint64_t count, const char *format,
+		   ...)
 {
-	if (count)
-		log_warning(log, "%" PRIu64 " %s%s %s", count, noun, count == 1 ? "" : "s", rest);
-}
-
-static void report_cuts(const struct maps *maps, struct log *log)
-{
-	static const char advice[] = "Raise the limit with -DMAXSTRINGLEN.";
-	uint64_t elsewhere = read_counter(maps->control, COUNTER_CUT_STRINGS);
-	const uint64_t *count = maps->control->cuts;
-	VECTOR_EACH (cut, maps->module->cut_places) {
-		if (!*++count)
-			continue;
-		elsewhere -= *count < elsewhere ? *count : elsewhere;
-		report_count(log, *count, "string",
-			     arena_printf(maps->arena, "cut to %" PRIu32 " bytes near %s.  %s",
-					  cut->longest, cut->place, advice));
-	}
-	report_count(log, elsewhere, "string", arena_printf(maps->arena, "cut.  %s", advice));
-}
-
-void report_losses(const struct maps *maps, uint64_t missed, uint64_t dropped_commands,
-		   bool in_detail, struct log *log)
-{
-	const uint64_t *counters = maps->control->counters;
-	const struct module_limits *limits = &maps->module->limits;
-	report_count(log, counters[COUNTER_LOST_MESSAGES], "message",
-		     "lost: the output was not read fast enough.  Try larger buffers, with -s.");
-	report_cuts(maps, log);
-	report_count(log, counters[COUNTER_CUT_STACKS], "stack",
-		     arena_printf(maps->arena,
-				  "cut: deeper than -DMAXBACKTRACE=%" PRIu64 ", or not unwound to "
-				  "the end.",
-				  limits->backtrace));
-	report_count(log, counters[COUNTER_LOST_STACKS], "stack",
-		     "lost: the table of stacks was full.");
-	report_count(log, counters[COUNTER_LOST_DESCENDANTS], "descendant",
-		     "of the target not followed: too many were alive at once.");
-	report_count(
-		log, counters[COUNTER_LOST_ENTRIES], "@entry value",
-		"dropped, so returns may have been missed.  Raise the limit with -DMAXMAPENTRIES.");
-	report_count(
-		log, counters[COUNTER_LOST_RETURNS], "return",
-		arena_printf(maps->arena,
-			     "missed: the kernel follows at most %d unfinished calls of a thread.",
-			     MOST_PENDING_RETURNS));
-	report_count(log, dropped_commands, "command",
-		     "of system() not run: too many were waiting.");
-
-	uint64_t skipped = count_skipped(maps->control) + missed;
-	if (counters[COUNTER_ERRORS] || skipped)
-		log_warning(log, "Number of errors: %" PRIu64 ", skipped probes: %" PRIu64,
-			    counters[COUNTER_ERRORS], skipped);
-	if (!in_detail)
+	struct arena *arena = summary->maps->arena;
+	const char *key = summary->place ? summary->place : name;
+	uint64_t *reported = table_find_name(&summary->reported, key);
+	if (count <= (reported ? *reported : 0))
 		return;
-	report_skip(log, "global lock timeout", counters[COUNTER_SKIPPED_LOCK]);
-	report_skip(log, "too many handlers in progress", counters[COUNTER_SKIPPED_SCRATCH]);
-	report_skip(log, "a backlog of split handlers", counters[COUNTER_SKIPPED_SPLIT]);
-	report_skip(log, "reentrancy, or the kernel's limit on pending returns", missed);
+	if (!reported)
+		reported = *table_insert_name(arena, &summary->reported, key) =
+			ARENA_NEW(arena, uint64_t);
+	*reported = count;
+	summary->has_news = true;
+
+	char text[LONGEST_REPORT];
+	va_list arguments;
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	sink_report_loss(summary->sink,
+			 &(struct record){ RECORD_LOSS, .name = name, .place = summary->place,
+					   .count = count, .text = text });
+}
+
+/* Says "COUNT NOUNs REST", where REST is a format. */
+#define REPORT_COUNT(name, count, noun, rest, ...)                          \
+	report(summary, name, count, "%" PRIu64 " " noun "%s " rest, count, \
+	       (count) == 1 ? "" : "s", ##__VA_ARGS__)
+#define REPORT_SKIP(name, count, cause) \
+	report(summary, name, count, "Skipped due to " cause ": %" PRIu64, count)
+
+static void report_cuts(struct summary *summary, uint64_t total)
+{
+	const uint64_t *count = summary->maps->control->cuts;
+	VECTOR_EACH (cut, summary->maps->module->cut_places) {
+		uint64_t here = __atomic_load_n(++count, __ATOMIC_RELAXED);
+		total -= here < total ? here : total;
+		summary->place = cut->place;
+		REPORT_COUNT("cut_strings", here, "string",
+			     "cut to %" PRIu32
+			     " bytes near %s.  Raise the limit with -DMAXSTRINGLEN.",
+			     cut->longest, cut->place);
+	}
+	summary->place = NULL;
+	REPORT_COUNT("cut_strings", total, "string", "cut.  Raise the limit with -DMAXSTRINGLEN.");
+}
+
+static void report_skips(struct summary *summary, const uint64_t *counters)
+{
+	uint64_t errors = counters[COUNTER_ERRORS];
+	uint64_t skipped = count_skipped(summary->maps->control) + summary->missed;
+	report(summary, "failed_handlers", errors + skipped,
+	       "Number of errors: %" PRIu64 ", skipped probes: %" PRIu64, errors, skipped);
+	if (!summary->in_detail)
+		return;
+	REPORT_SKIP("skipped_for_lock", counters[COUNTER_SKIPPED_LOCK], "global lock timeout");
+	REPORT_SKIP("skipped_for_scratch", counters[COUNTER_SKIPPED_SCRATCH],
+		    "too many handlers in progress");
+	REPORT_SKIP("skipped_for_backlog", counters[COUNTER_SKIPPED_SPLIT],
+		    "a backlog of split handlers");
+	REPORT_SKIP("skipped_by_kernel", summary->missed,
+		    "reentrancy, or the kernel's limit on pending returns");
+}
+
+bool report_losses(struct summary *summary)
+{
+	const struct module_limits *limits = &summary->maps->module->limits;
+	uint64_t counters[COUNTER_COUNT];
+	for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+		counters[counter] = read_counter(summary->maps->control, counter);
+	summary->has_news = false;
+	REPORT_COUNT("lost_messages", counters[COUNTER_LOST_MESSAGES], "message",
+		     "lost: the output was not read fast enough.  Try larger buffers, with -s.");
+	report_cuts(summary, counters[COUNTER_CUT_STRINGS]);
+	REPORT_COUNT("cut_stacks", counters[COUNTER_CUT_STACKS], "stack",
+		     "cut: deeper than -DMAXBACKTRACE=%" PRIu64 ", or not unwound to the end.",
+		     limits->backtrace);
+	REPORT_COUNT("lost_stacks", counters[COUNTER_LOST_STACKS], "stack",
+		     "lost: the table of stacks was full.");
+	REPORT_COUNT("lost_descendants", counters[COUNTER_LOST_DESCENDANTS], "descendant",
+		     "of the target not followed: too many were alive at once.");
+	REPORT_COUNT(
+		"lost_entries", counters[COUNTER_LOST_ENTRIES], "@entry value",
+		"dropped, so returns may have been missed.  Raise the limit with -DMAXMAPENTRIES.");
+	REPORT_COUNT("lost_returns", counters[COUNTER_LOST_RETURNS], "return",
+		     "missed: the kernel follows at most %d unfinished calls of a thread.",
+		     MOST_PENDING_RETURNS);
+	REPORT_COUNT("dropped_commands", summary->dropped_commands, "command",
+		     "of system() not run: too many were waiting.");
+	report_skips(summary, counters);
+	return summary->has_news;
 }

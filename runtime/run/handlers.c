@@ -1,5 +1,6 @@
 #include "runtime/run/handlers.h"
 
+#include "bpfinterp/statistic.h"
 #include "runtime/stacks/references.h"
 #include "runtime/system/machine.h"
 
@@ -9,11 +10,6 @@
 #include <sys/prctl.h>
 #include <sys/uio.h>
 #include <unistd.h>
-
-/* Precedes each entry of handlers.deferred, which is padded to 8 bytes. */
-struct deferred_header {
-	uint64_t is_text, size;
-};
 
 static void stop_kernel_handlers(struct handlers *handlers)
 {
@@ -36,11 +32,11 @@ static void break_run(struct handlers *handlers, const char *why)
 	handlers->is_broken = handlers->drops_resumes = true;
 }
 
-static void defer(struct handlers *handlers, bool is_text, const void *bytes, size_t size)
+/* Each entry is a size, and then the message, padded to 8 bytes. */
+static void defer(struct handlers *handlers, const void *message, uint64_t size)
 {
-	struct deferred_header header = { is_text, size };
-	buffer_append(&handlers->deferred, &header, sizeof(header));
-	memcpy(buffer_extend(&handlers->deferred, round_up(size, 8)), bytes, size);
+	buffer_append(&handlers->deferred, &size, sizeof(size));
+	memcpy(buffer_extend(&handlers->deferred, round_up(size, 8)), message, size);
 }
 
 /* Formatting and writing wait until kernel handlers are no longer locked out. */
@@ -56,32 +52,18 @@ static void host_send(void *data, const void *message, size_t size)
 	    module->formats.items[header.format].action == ACTION_RESUME)
 		break_run(handlers, "the module is damaged: it splits a handler twice");
 	else if (handlers->shared.lock)
-		defer(handlers, false, message, size);
+		defer(handlers, message, size);
 	else
 		handlers_receive(handlers, message, size);
-}
-
-static void host_print(void *data, const char *text, size_t length)
-{
-	struct handlers *handlers = data;
-	if (handlers->shared.lock) {
-		defer(handlers, true, text, length);
-		return;
-	}
-	buffer_append(&handlers->output->pending, text, length);
-	output_appended(handlers->output);
 }
 
 static void send_deferred(struct handlers *handlers)
 {
 	struct buffer *deferred = &handlers->deferred;
 	for (size_t done = 0; done < deferred->length;) {
-		const struct deferred_header *header = (const void *)(deferred->bytes + done);
-		if (header->is_text)
-			host_print(handlers, (const char *)(header + 1), header->size);
-		else
-			handlers_receive(handlers, header + 1, header->size);
-		done += sizeof(*header) + round_up(header->size, 8);
+		const uint64_t *size = (const void *)(deferred->bytes + done);
+		handlers_receive(handlers, size + 1, *size);
+		done += sizeof(*size) + round_up(*size, 8);
 	}
 	buffer_truncate(deferred, 0);
 }
@@ -157,7 +139,6 @@ void handlers_open(struct handlers *handlers)
 		.references = handlers->references ? &handlers->reference_service : NULL,
 		.interrupted = &handlers->signals->interrupted,
 		.send = host_send,
-		.print = host_print,
 		.read_kernel = host_read_kernel,
 		.read_user = host_read_user,
 		.ask_kernel = host_ask_kernel,
@@ -284,7 +265,8 @@ static void resume(struct handlers *handlers, const struct module_format *format
 static void format_into(struct handlers *handlers, const void *message, size_t size,
 			struct buffer *out)
 {
-	if (!format_message(handlers->maps->module, handlers->host.references, message, size, out))
+	if (!format_message(handlers->maps->module, handlers->host.references, message, size, out,
+			    NULL))
 		break_run(handlers, "a handler sent a message that does not fit its format");
 }
 
@@ -314,14 +296,32 @@ static void report_error(struct handlers *handlers, const struct module_format *
 		log_error(handlers->log, "%s", text);
 }
 
-static bool print(struct handlers *handlers, const void *message, size_t size)
+/* Returns whether a line has been left open. */
+static bool print(struct handlers *handlers, const struct record *record)
 {
-	struct buffer *pending = &handlers->output->pending;
-	size_t before = pending->length;
-	format_into(handlers, message, size, pending);
-	bool ends_line = pending->length > before && pending->bytes[pending->length - 1] == '\n';
-	output_appended(handlers->output);
-	return !ends_line;
+	if (!sink_take(handlers->sink, record))
+		break_run(handlers, "a handler sent a message that does not fit its format");
+	return handlers->sink->is_within_line;
+}
+
+static bool print_histogram(struct handlers *handlers, const void *bytes, size_t size)
+{
+	const struct module *module = handlers->maps->module;
+	struct histogram_message message = { .global = UINT32_MAX };
+	if (size >= sizeof(message))
+		memcpy(&message, bytes, sizeof(message));
+	const struct module_global *global = message.global < module->globals.count
+						     ? &module->globals.items[message.global]
+						     : NULL;
+	if (!global || !has_histogram(global) ||
+	    size < sizeof(message) + global->statistic.histogram.buckets * sizeof(uint64_t)) {
+		break_run(handlers, "a handler sent a histogram that the module does not have");
+		return false;
+	}
+	return print(handlers, &(struct record){ RECORD_HISTOGRAM, .name = global->name,
+						 .shape = &global->statistic.histogram,
+						 .buckets = (const char *)bytes + sizeof(message),
+						 .has_newline = message.has_newline });
 }
 
 bool handlers_receive(void *data, const void *message, size_t size)
@@ -330,6 +330,8 @@ bool handlers_receive(void *data, const void *message, size_t size)
 	const struct module *module = handlers->maps->module;
 	struct message_header header;
 	memcpy(&header, message, sizeof(header));
+	if (header.format == FORMAT_OF_HISTOGRAMS)
+		return print_histogram(handlers, message, size);
 	if (header.format >= module->formats.count) {
 		break_run(handlers, "a handler sent a message of an unknown format");
 		return false;
@@ -337,7 +339,12 @@ bool handlers_receive(void *data, const void *message, size_t size)
 	const struct module_format *format = &module->formats.items[header.format];
 	switch ((enum action)format->action) {
 	case ACTION_PRINT:
-		return print(handlers, message, size);
+		return print(handlers,
+			     &(struct record){ RECORD_PRINT, .message = message, .size = size });
+	case ACTION_SHOW_GLOBAL:
+		return print(handlers, &(struct record){ RECORD_GLOBAL, .message = message,
+							 .size = size, .name = format->place,
+							 .key_count = format->key_count });
 	case ACTION_WARN:
 		log_warning(handlers->log, "%s", text_of(handlers, message, size));
 		break;

@@ -4,7 +4,7 @@
 #include "runtime/globals/sharing.h"
 #include "runtime/kernel/agent.h"
 #include "runtime/output/commands.h"
-#include "runtime/output/output.h"
+#include "runtime/output/sink.h"
 #include "runtime/system/signals.h"
 
 /* The caller sets the first group, then calls handlers_open(). */
@@ -12,6 +12,7 @@ struct handlers {
 	struct maps *maps;
 	struct log *log;
 	struct output *output;
+	struct sink *sink;
 	struct signals *signals;
 	struct agent *agent;
 	struct references *references; /* may be NULL */

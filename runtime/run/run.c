@@ -31,6 +31,9 @@ struct run {
 	struct log log;
 	struct signals signals;
 	struct output output;
+	struct sink sink;
+	struct summary summary;
+	uint64_t next_summary, summary_interval; /* of a logger */
 	struct maps maps;
 	struct agent agent;
 	struct target target;
@@ -42,8 +45,13 @@ struct run {
 	struct procfs *procfs;
 	struct input *input;
 	int background; /* see background_fork(), or -1 */
-	uint64_t missed_before_start, missed;
+	uint64_t missed_before_start;
 };
+
+/* A logger may run for months, so it tells of losses as they come, but ever more rarely while they
+ * keep coming. */
+#define FIRST_SUMMARY_INTERVAL UINT64_C(1000000000)
+#define LONGEST_SUMMARY_INTERVAL (64 * FIRST_SUMMARY_INTERVAL)
 
 enum watch {
 	WATCH_SIGNALS,
@@ -186,6 +194,7 @@ static bool open_handlers(struct run *run, int target_pid)
 		.maps = &run->maps,
 		.log = &run->log,
 		.output = &run->output,
+		.sink = &run->sink,
 		.signals = &run->signals,
 		.agent = &run->agent,
 		.references =
@@ -196,6 +205,25 @@ static bool open_handlers(struct run *run, int target_pid)
 	VECTOR_EACH (assignment, run->options->assignments)
 		if (!handlers_assign(&run->handlers, *assignment))
 			return false;
+	return true;
+}
+
+static bool open_results(struct run *run)
+{
+	const struct run_options *options = run->options;
+	if (!output_open(&run->output, options, &run->log, &run->signals.insisted))
+		return false;
+	run->sink = (struct sink){ .arena = run->arena,
+				   .module = run->module,
+				   .references = run->handlers.host.references,
+				   .output = &run->output };
+	sink_open(&run->sink, options);
+	run->summary = (struct summary){ .maps = &run->maps,
+					 .sink = &run->sink,
+					 .in_detail = options->timing || options->verbosity };
+	bool is_logger = options->output_path || run->sink.format->shows_warnings;
+	run->summary_interval = FIRST_SUMMARY_INTERVAL;
+	run->next_summary = is_logger ? now() + run->summary_interval : NO_DEADLINE;
 	return true;
 }
 
@@ -224,7 +252,7 @@ static bool prepare(struct run *run)
 		return false;
 	run->input = input_open(run->arena, run->module, handler);
 	/* Last, so that a run that cannot start leaves an earlier one's file alone. */
-	return output_open(&run->output, options, log, &run->signals.insisted);
+	return open_results(run);
 }
 
 static uint64_t count_missed(struct run *run)
@@ -263,6 +291,7 @@ static uint64_t earlier(uint64_t first, uint64_t second)
 static void wait_for_event(struct run *run, struct pollfd *watches, size_t count)
 {
 	uint64_t deadline = earlier(timers_deadline(&run->timers), procfs_deadline(run->procfs));
+	deadline = earlier(deadline, run->next_summary);
 	watches[WATCH_SIGNALS] = (struct pollfd){ run->signals.wakeup, POLLIN, 0 };
 	watches[WATCH_OUTPUT] =
 		(struct pollfd){ run->output.is_pipe ? run->output.descriptor : -1, 0, 0 };
@@ -290,11 +319,24 @@ static void serve_signals(struct run *run)
 	}
 }
 
+static void report_new_losses(struct run *run)
+{
+	if (run->next_summary == NO_DEADLINE || now() < run->next_summary)
+		return;
+	run->summary.missed = count_missed(run) - run->missed_before_start;
+	run->summary.dropped_commands = run->handlers.commands.dropped;
+	run->summary_interval = report_losses(&run->summary) ? earlier(2 * run->summary_interval,
+								       LONGEST_SUMMARY_INTERVAL)
+							     : FIRST_SUMMARY_INTERVAL;
+	run->next_summary = now() + run->summary_interval;
+}
+
 static void serve_events(struct run *run)
 {
 	size_t count = WATCH_PROCFS + procfs_watch_count(run->procfs);
 	struct pollfd *watches = arena_array(run->arena, count, sizeof(*watches));
 	for (serve_signals(run);; check_skipped(run)) {
+		report_new_losses(run);
 		output_flush(&run->output);
 		commands_advance(&run->handlers.commands, &run->log);
 		if (should_stop(run))
@@ -324,7 +366,7 @@ static void stop(struct run *run)
 	__atomic_store_n(&run->maps.control->running, 0, __ATOMIC_SEQ_CST);
 	signals_stop_after(0);
 	if (run->handlers.shared.is_live)
-		run->missed = count_missed(run) - run->missed_before_start;
+		run->summary.missed = count_missed(run) - run->missed_before_start;
 	/* A handler runs in the task that set it off, so there is none to wait for if those are
 	 * gone. */
 	if (run->target.has_ended && traces_only_target(run) && !may_have_descendants(&run->maps))
@@ -367,13 +409,15 @@ static void clean_up(struct run *run, bool has_run)
 {
 	attachments_release(&run->attachments);
 	target_leave(&run->target, run->signals.to_forward);
-	output_close(&run->output);
+	output_flush(&run->output);
 	handlers_close(&run->handlers);
 	if (run->handlers.references)
 		references_close(run->handlers.references);
+	run->summary.dropped_commands = run->handlers.commands.dropped;
 	if (has_run)
-		report_losses(&run->maps, run->missed, run->handlers.commands.dropped,
-			      run->options->timing || run->options->verbosity, &run->log);
+		report_losses(&run->summary);
+	sink_close(&run->sink);
+	output_close(&run->output);
 	signals_restore(&run->signals);
 }
 

@@ -15,23 +15,28 @@
 
 enum {
 	CARRY_ON = -1,
+	OPTION_FORMAT = 256,
 	LARGEST_RING_MEGABYTES = 2048,
 };
 
 #define LONGEST_SECONDS 1e9
 
-static const char usage[] = "Usage: stapbpf [OPTION...] MODULE.bo [GLOBAL=VALUE...]\n"
-			    "Runs a SystemTap script that 'stap -p4' has translated.\n"
-			    "\n"
-			    "  -c COMMAND     start COMMAND as the target, and stop when it ends\n"
-			    "  -x PID         make that process the target\n"
-			    "  -o FILE        write the output to FILE\n"
-			    "  -s MEGABYTES   the size of each CPU's output buffer\n"
-			    "  -T SECONDS     stop after that time\n"
-			    "  -v, --verbose  say more; may be repeated\n"
-			    "  -w             leave out warnings\n"
-			    "  -V, --version  print the version\n"
-			    "  -h, --help     print this text\n";
+static const char usage[] =
+	"Usage: stapbpf [OPTION...] MODULE.bo [GLOBAL=VALUE...]\n"
+	"Runs a SystemTap script that 'stap -p4' has translated.\n"
+	"\n"
+	"  -c COMMAND     start COMMAND as the target, and stop when it ends\n"
+	"  -x PID         make that process the target\n"
+	"  -o FILE        write the output to FILE\n"
+	"  --format NAME  write results as text, json, flamegraph or pprof\n"
+	"  -S MB[,COUNT]  start a new -o file every MB megabytes, keeping COUNT\n"
+	"  -F             with -o, go into the background and print the process id\n"
+	"  -s MEGABYTES   the size of each CPU's output buffer\n"
+	"  -T SECONDS     stop after that time\n"
+	"  -v, --verbose  say more; may be repeated\n"
+	"  -w             leave out warnings\n"
+	"  -V, --version  print the version\n"
+	"  -h, --help     print this text\n";
 
 static PRINTF_LIKE(1, 2) int refuse(const char *format, ...)
 {
@@ -60,8 +65,14 @@ static uint64_t parse_seconds(const char *text)
 	return !*end && seconds > 0 && seconds < LONGEST_SECONDS ? (uint64_t)(seconds * 1e9) : 0;
 }
 
+static int unless(const char *problem)
+{
+	return problem ? refuse("%s", problem) : CARRY_ON;
+}
+
 /* Returns CARRY_ON or an exit status. */
-static int take_option(struct run_options *options, int letter, const char *argument)
+static int take_option(struct arena *arena, struct run_options *options, int letter,
+		       const char *argument)
 {
 	switch (letter) {
 	case 'c':
@@ -73,6 +84,13 @@ static int take_option(struct run_options *options, int letter, const char *argu
 					   : refuse("-x takes a process id, not '%s'", argument);
 	case 'o':
 		options->output_path = argument;
+		return CARRY_ON;
+	case OPTION_FORMAT:
+		return unless(set_output_format(arena, options, argument));
+	case 'S':
+		return unless(set_rotation(arena, options, argument));
+	case 'F':
+		options->detach = true;
 		return CARRY_ON;
 	case 's':
 		options->ring_size = (uint64_t)parse_count(argument, LARGEST_RING_MEGABYTES) << 20;
@@ -99,23 +117,26 @@ static int take_option(struct run_options *options, int letter, const char *argu
 	}
 }
 
-static int take_options(struct run_options *options, int count, char **arguments)
+static int take_options(struct arena *arena, struct run_options *options, int count,
+			char **arguments)
 {
 	static const struct option long_options[] = {
+		{ "format", required_argument, NULL, OPTION_FORMAT },
 		{ "verbose", no_argument, NULL, 'v' },
 		{ "version", no_argument, NULL, 'V' },
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
 	};
-	for (int letter;
-	     (letter = getopt_long(count, arguments, "c:x:o:s:T:vwVh", long_options, NULL)) >= 0;) {
-		int status = take_option(options, letter, optarg);
+	for (int letter; (letter = getopt_long(count, arguments, "c:x:o:S:Fs:T:vwVh", long_options,
+					       NULL)) >= 0;) {
+		int status = take_option(arena, options, letter, optarg);
 		if (status != CARRY_ON)
 			return status;
 	}
 	if (options->command && options->target_pid)
 		return refuse("-c and -x exclude each other");
-	return optind < count ? CARRY_ON : refuse("no module was named.  Try 'stapbpf --help'.");
+	return optind < count ? unless(check_output_options(options))
+			      : refuse("no module was named.  Try 'stapbpf --help'.");
 }
 
 static int run_file(struct arena *arena, const char *path, const struct run_options *options)
@@ -138,14 +159,12 @@ int main(int count, char **arguments)
 	const char *no_colour = getenv("NO_COLOR");
 	struct run_options options = { .colour = isatty(STDERR_FILENO) &&
 						 !(no_colour && *no_colour) };
-	int status = take_options(&options, count, arguments);
-	if (status != CARRY_ON)
-		return status;
-
 	struct arena *arena = arena_create();
+	int status = take_options(arena, &options, count, arguments);
 	for (int index = optind + 1; index < count; index++)
 		VECTOR_PUSH(arena, options.assignments, arguments[index]);
-	status = run_file(arena, arguments[optind], &options);
+	if (status == CARRY_ON)
+		status = run_file(arena, arguments[optind], &options);
 	arena_destroy(arena);
 	return status;
 }

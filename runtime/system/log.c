@@ -50,13 +50,25 @@ static void write_line(const struct log *log, const struct severity *severity, c
 	buffer_release(&line);
 }
 
+void log_listen(struct log *log, log_listener *listener, void *data)
+{
+	log->listener = listener;
+	log->data = data;
+}
+
+static void announce(const struct log *log, const struct severity *severity, const char *text)
+{
+	if (!log->listener || !log->listener(log->data, severity == &error_severity, text))
+		write_line(log, severity, text);
+}
+
 bool log_error(struct log *log, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
 	char *text = format_text(format, arguments);
 	va_end(arguments);
-	write_line(log, &error_severity, text);
+	announce(log, &error_severity, text);
 	free(text);
 	log->has_failed = true;
 	return false;
@@ -101,9 +113,15 @@ void log_warning(struct log *log, const char *format, ...)
 	if (!table_find_name(&log->warned, text)) {
 		if (log->warned.count < MOST_REMEMBERED_WARNINGS)
 			*table_insert_name(log->arena, &log->warned, text) = log;
-		write_line(log, &warning_severity, text);
+		announce(log, &warning_severity, text);
 	}
 	free(text);
+}
+
+void log_loss(struct log *log, const char *text)
+{
+	if (!log->hide_warnings)
+		write_line(log, &warning_severity, text);
 }
 
 void log_note(struct log *log, unsigned verbosity, const char *format, ...)

@@ -38,7 +38,7 @@ static bool receive(void *data, const void *message, size_t size)
 	/* An exact copy, so that reading past its end is caught. */
 	void *copy = memcpy(malloc(size), message, size);
 	struct buffer text = { 0 };
-	format_message(check->module, NULL, copy, size, &text);
+	format_message(check->module, NULL, copy, size, &text, NULL);
 	buffer_release(&text);
 	free(copy);
 	return size & 1;

@@ -21,16 +21,8 @@ static void note_lateness(int number)
 static void format_sent(void *module, const void *message, size_t size)
 {
 	struct buffer text = { 0 };
-	format_message(module, NULL, message, size, &text);
+	format_message(module, NULL, message, size, &text, NULL);
 	buffer_release(&text);
-}
-
-static void copy_printed(void *data, const char *text, size_t length)
-{
-	(void)data;
-	struct buffer copy = { 0 };
-	buffer_append(&copy, text, length);
-	buffer_release(&copy);
 }
 
 static size_t read_kernel(void *data, void *into, uint64_t address, size_t size)
@@ -66,7 +58,6 @@ static void interpret(struct arena *arena, struct module *module)
 		.control = ARENA_NEW(arena, struct control),
 		.interrupted = &is_late,
 		.send = format_sent,
-		.print = copy_printed,
 		.read_kernel = read_kernel,
 		.read_user = read_user,
 		.ask_kernel = ask_kernel,

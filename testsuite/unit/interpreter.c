@@ -259,15 +259,15 @@ static void messages_are_checked_against_their_format(void **state)
 	struct buffer out = { 0 };
 	for (size_t size = 0; size < 42; size++) {
 		void *part = memcpy(memory_array(size + 1, 1), &message, size);
-		assert_false(format_message(&module, NULL, part, size, &out));
+		assert_false(format_message(&module, NULL, part, size, &out, NULL));
 		free(part);
 	}
-	assert_true(format_message(&module, NULL, &message, sizeof(message), &out));
+	assert_true(format_message(&module, NULL, &message, sizeof(message), &out, NULL));
 	assert_string_equal(buffer_text(&out), "  full|00ff  |xy%");
 	message.byte_count = -1;
-	assert_false(format_message(&module, NULL, &message, sizeof(message), &out));
+	assert_false(format_message(&module, NULL, &message, sizeof(message), &out, NULL));
 	message.header.format = 1;
-	assert_false(format_message(&module, NULL, &message, sizeof(message), &out));
+	assert_false(format_message(&module, NULL, &message, sizeof(message), &out, NULL));
 	buffer_release(&out);
 }
 

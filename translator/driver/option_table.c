@@ -10,7 +10,6 @@
 #include <string.h>
 
 enum {
-	MOST_MEGABYTES = 1 << 30,
 	LONGEST_MODULE_NAME = 200,
 };
 
@@ -148,18 +147,16 @@ static bool set_output(struct options *options, const char *text)
 	return text[0] || complain("the -o file name is empty");
 }
 
-static bool set_rotation(struct options *options, const char *text)
+static bool take_rotation(struct options *options, const char *text)
 {
-	const char *comma = strchrnul(text, ',');
-	int64_t size;
-	int64_t count = 0;
-	if (!read_number(arena_copy(options->arena, text, (size_t)(comma - text)), 10, "-S size", 1,
-			 MOST_MEGABYTES, &size) ||
-	    (*comma && !read_number(comma + 1, 10, "-S file count", 0, INT_MAX, &count)))
-		return false;
-	options->run.rotate_size = (uint64_t)size << 20;
-	options->run.rotate_count = (unsigned)count;
-	return true;
+	const char *problem = set_rotation(options->arena, &options->run, text);
+	return !problem || complain("%s", problem);
+}
+
+static bool take_format(struct options *options, const char *text)
+{
+	const char *problem = set_output_format(options->arena, &options->run, text);
+	return !problem || complain("%s", problem);
 }
 
 static bool set_ring_size(struct options *options, const char *text)
@@ -319,7 +316,8 @@ const struct option_rule option_rules[] = {
 	{ 'G', NULL, "NAME=VALUE", "set a global variable", .apply = add_assignment },
 	{ 'D', NULL, "NAME=VALUE", "set a limit, such as MAXSTRINGLEN or MAXMAPENTRIES", .apply = define_limit },
 	{ 'o', NULL, "FILE", "write the script's output to FILE", .apply = set_output, .is_local = true },
-	{ 'S', NULL, "MB[,COUNT]", "start a new -o file every MB megabytes, keeping COUNT", .apply = set_rotation },
+	{ 0, "format", "NAME", "write results as text, json, flamegraph or pprof", .apply = take_format },
+	{ 'S', NULL, "MB[,COUNT]", "start a new -o file every MB megabytes, keeping COUNT", .apply = take_rotation },
 	{ 'F', NULL, NULL, "with -o, go into the background and print the process id", FLAG(run.detach) },
 	{ 's', NULL, "MB", "give each CPU an output buffer of MB megabytes", .apply = set_ring_size },
 	{ 't', NULL, NULL, "report each probe's hits and cost", FLAG(settings.timing) },

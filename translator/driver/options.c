@@ -265,11 +265,9 @@ static bool check_combinations(const struct options *options)
 	const struct settings *settings = &options->settings;
 	if (options->run.command && settings->target_pid)
 		return complain("-c and -x exclude each other");
-	if (options->run.detach && !options->run.output_path)
-		return complain("-F without -o is not supported: nothing stays in the kernel once "
-				"stap has gone; add -o FILE to run in the background");
-	if (options->run.rotate_size && !options->run.output_path)
-		return complain("-S needs -o FILE");
+	const char *problem = check_output_options(&options->run);
+	if (problem)
+		return complain("%s", problem);
 	if (options->remotes.count && (options->run.detach || options->run.rotate_size))
 		return complain(
 			"-F and -S cannot be used with --remote; use nohup(1) and split(1)");

@@ -29,6 +29,7 @@ static struct statement *build_line(struct builder builder, const struct express
 		VECTOR_PUSH(builder.arena, print->operands, copy_expression(builder.arena, *key));
 	}
 	buffer_printf(&format, "%s%s\n", place->operands.count ? "]" : "", tail);
+	print->print.shown = place->variable;
 	print->text = buffer_finish(&format, builder.arena);
 	return build_statement(builder, STATEMENT_EXPRESSION, print);
 }

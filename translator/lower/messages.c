@@ -36,6 +36,8 @@ struct message {
 	struct operand address;
 	uint32_t fixed_size, largest_packed, packed_count;
 	uint64_t most_packed;
+	bool is_splicing;
+	const struct variable *shown;
 };
 
 void count_event(struct lowering *lowering, enum counter counter)
@@ -189,6 +191,19 @@ static void add_text(struct message *message, const struct expression *text)
 	}
 }
 
+/* The marks keep it one value for formats that have values. */
+static void splice_text(struct message *message, const struct expression *text)
+{
+	bool is_outermost = !message->is_splicing;
+	if (is_outermost)
+		buffer_printf(&message->format, "%%%c", FORMAT_SPLICE_START);
+	message->is_splicing = true;
+	add_text(message, text);
+	message->is_splicing = !is_outermost;
+	if (is_outermost)
+		buffer_printf(&message->format, "%%%c", FORMAT_SPLICE_END);
+}
+
 static void add_dump(struct message *message, const struct format_piece *piece,
 		     const struct expression *address)
 {
@@ -210,7 +225,7 @@ static void add_pieces(struct message *message, const struct expression *print)
 			continue;
 		}
 		if (piece.conversion == 's' && piece.length == 2) {
-			add_text(message, *argument++);
+			splice_text(message, *argument++);
 			continue;
 		}
 		buffer_append(&message->format, piece.text, piece.length);
@@ -294,6 +309,11 @@ static void send_parts(struct message *message, enum action action)
 
 	struct module_format format = { action, buffer_finish(&message->format, generator->arena),
 					.tail_offset = message->fixed_size };
+	if (message->shown) {
+		format.action = ACTION_SHOW_GLOBAL;
+		format.place = message->shown->name;
+		format.key_count = message->shown->key_count;
+	}
 	struct operand end = number_operand(message->fixed_size);
 	VECTOR_EACH (part, message->parts) {
 		if (part->field.kind == FIELD_PACKED_TEXT || part->field.kind == FIELD_PACKED_BYTES)
@@ -323,6 +343,7 @@ void lower_print(struct lowering *lowering, const struct expression *print)
 		return;
 	}
 	struct message message = { lowering, .fixed_size = sizeof(struct message_header) };
+	message.shown = print->print.shown;
 	add_pieces(&message, print);
 	send_parts(&message, ACTION_PRINT);
 }

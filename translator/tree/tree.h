@@ -117,7 +117,8 @@ enum {
 struct print_style {
 	bool to_string;
 	bool newline;
-	const char *delimiter; /* NULL without `d` */
+	const char *delimiter;        /* NULL without `d` */
+	const struct variable *shown; /* the global whose element this shows at exit, or NULL */
 };
 
 struct expression_list {
