@@ -293,7 +293,8 @@ struct code elf_file_code(const struct elf_file *file, uint64_t address, uint64_
 		    !fits(address - segment->p_vaddr, size, segment->p_filesz))
 			continue;
 		const uint8_t *bytes = elf_file_bytes(file, address, size);
-		return (struct code){ bytes, address, bytes ? size : 0 };
+		return (struct code){ bytes, address, bytes ? size : 0,
+				      elf_file_word_size(file) == 4 };
 	}
 	return (struct code){ .address = address };
 }

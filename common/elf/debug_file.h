@@ -67,6 +67,11 @@ struct elf_file *elf_file_adopt(struct arena *arena, int descriptor, const char 
 struct elf_file *elf_file_from_memory(struct arena *arena, void *image, size_t size,
 				      const char *name, const char **why);
 
+static inline unsigned elf_file_word_size(const struct elf_file *file)
+{
+	return file->header.e_ident[EI_CLASS] == ELFCLASS32 ? 4 : 8;
+}
+
 /* Returns the section if it has contents, or else NULL.  HEADER may be NULL. */
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
 
@@ -81,6 +86,7 @@ const uint8_t *elf_file_bytes(const struct elf_file *file, uint64_t address, siz
 struct code {
 	const uint8_t *bytes; /* NULL if the file has no such code */
 	uint64_t address, size;
+	bool is_32_bit;
 };
 struct code elf_file_code(const struct elf_file *file, uint64_t address, uint64_t size);
 

@@ -46,6 +46,10 @@ struct instruction {
 	bool ends_block;      /* it is a jump, a call or a return */
 	uint64_t jump_target; /* of a direct jump that depends on the flags at most; else 0 */
 	struct jump_condition condition;
+	bool is_call;
+	bool falls_through;
+	bool is_packed;     /* it computes with several numbers at once */
+	unsigned operation; /* the same for instructions that differ only in their operands */
 };
 struct instruction instruction_at(struct code code, uint64_t offset);
 

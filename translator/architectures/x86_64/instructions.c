@@ -50,16 +50,30 @@ static const char escaped_forms[] = "mmmm?.....?.?m.M"
 struct decoder {
 	uint8_t bytes[2 * LONGEST_INSTRUCTION]; /* padded with zeros */
 	unsigned next;
-	bool is_narrow, is_wide, has_short_address, is_vector;
+	bool is_32_bit, is_narrow, is_wide, has_short_address, is_vector, is_scalar;
 	unsigned map, opcode;
+	char form; /* of the first byte after the prefixes */
 };
+
+/* The form of the byte that comes next.  32-bit code has plain uses for some prefixes. */
+static char next_form(const struct decoder *decoder)
+{
+	const uint8_t *bytes = decoder->bytes + decoder->next;
+	char form = plain_forms[bytes[0]];
+	if (!decoder->is_32_bit)
+		return form;
+	if (form == 'r' || (form == '?' && bytes[0] < 0x62 && bytes[0] != 0x0f))
+		return '.';
+	return (form == 'x' && bytes[1] >> 6 != 3) || bytes[0] == 0x67 ? '?' : form;
+}
 
 static void read_prefixes(struct decoder *decoder)
 {
 	for (; decoder->next < LONGEST_INSTRUCTION; decoder->next++) {
 		uint8_t byte = decoder->bytes[decoder->next];
-		if (plain_forms[byte] != 'p' && plain_forms[byte] != 'r')
+		if (next_form(decoder) != 'p' && next_form(decoder) != 'r')
 			return;
+		decoder->is_scalar |= byte == 0xf2 || byte == 0xf3;
 		decoder->is_wide = plain_forms[byte] == 'r' && byte & 8;
 		decoder->is_narrow |= byte == 0x66;
 		decoder->has_short_address |= byte == 0x67;
@@ -70,8 +84,10 @@ static void read_prefixes(struct decoder *decoder)
 static void read_opcode(struct decoder *decoder)
 {
 	const uint8_t *bytes = decoder->bytes + decoder->next;
-	decoder->is_vector = plain_forms[bytes[0]] == 'x' || (bytes[0] == 0x8f && bytes[1] & 0x18);
+	decoder->form = next_form(decoder);
+	decoder->is_vector = decoder->form == 'x' || (bytes[0] == 0x8f && bytes[1] & 0x18);
 	if (decoder->is_vector) {
+		decoder->is_scalar = bytes[bytes[0] == 0xc5 ? 1 : 2] & 2;
 		decoder->map = bytes[0] == 0xc5 ? 1 : bytes[1] & (bytes[0] == 0x62 ? 0x07 : 0x1f);
 		decoder->next += bytes[0] == 0xc5 ? 2 : bytes[0] == 0x62 ? 4 : 3;
 	} else if (bytes[0] == 0x0f) {
@@ -84,7 +100,7 @@ static void read_opcode(struct decoder *decoder)
 static char form_of(const struct decoder *decoder)
 {
 	if (decoder->map == 0 && !decoder->is_vector)
-		return plain_forms[decoder->opcode];
+		return decoder->form;
 	if (decoder->map == 1)
 		return escaped_forms[decoder->opcode];
 	if (decoder->map == 2 || decoder->map == 5 || decoder->map == 6 || decoder->map == 9)
@@ -122,7 +138,7 @@ static unsigned immediate_size(const struct decoder *decoder, char form)
 	case 'v':
 		return decoder->is_wide ? 8 : word;
 	case 'a':
-		return decoder->has_short_address ? 4 : 8;
+		return decoder->has_short_address || decoder->is_32_bit ? 4 : 8;
 	case 't':
 		return is_test;
 	case 'T':
@@ -177,10 +193,43 @@ static bool is_jump(const struct decoder *decoder)
 	return is_branch(decoder) || is_direct_jump(decoder) || is_indirect(decoder, 4);
 }
 
-static bool is_call_or_return(const struct decoder *decoder)
+static bool is_call(const struct decoder *decoder)
 {
-	return is_plain(decoder, 0xe8) || is_indirect(decoder, 2) || is_plain(decoder, 0xc2) ||
-	       is_plain(decoder, 0xc3);
+	return is_plain(decoder, 0xe8) || is_indirect(decoder, 2);
+}
+
+static bool is_return(const struct decoder *decoder)
+{
+	return is_plain(decoder, 0xc2) || is_plain(decoder, 0xc3);
+}
+
+/* int3, hlt and ud2. */
+static bool is_trap(const struct decoder *decoder)
+{
+	return is_plain(decoder, 0xcc) || is_plain(decoder, 0xf4) ||
+	       (!decoder->is_vector && decoder->map == 1 && decoder->opcode == 0x0b);
+}
+
+/* Sums, products, shifts and the like; not the moves and masks that scalar code uses too. */
+static bool is_packed(const struct decoder *decoder)
+{
+	static const uint8_t escaped[] = { 0x58, 0x59, 0x5c, 0x5d, 0x5e, 0x5f, 0x64, 0x65,
+					   0x66, 0x71, 0x72, 0x73, 0x74, 0x75, 0x76, 0xd4,
+					   0xd5, 0xda, 0xde, 0xea, 0xee, 0xf4, 0xf5, 0xf6,
+					   0xf8, 0xf9, 0xfa, 0xfb, 0xfc, 0xfd, 0xfe };
+	if (decoder->map == 2)
+		return decoder->opcode >= 0x37 && decoder->opcode <= 0x40;
+	return decoder->map == 1 && !decoder->is_scalar &&
+	       memchr(escaped, (int)decoder->opcode, sizeof(escaped));
+}
+
+static unsigned operation_of(const struct decoder *decoder)
+{
+	if (is_branch(decoder))
+		return 0x70;
+	if (is_call(decoder))
+		return 0xe8;
+	return decoder->map << 8 | (is_plain(decoder, 0x81) ? 0x83 : decoder->opcode);
 }
 
 static struct jump_condition condition_of(const struct decoder *decoder)
@@ -216,7 +265,7 @@ static uint64_t jump_target(const struct decoder *decoder, char form, uint64_t e
  * (0x7a) for a conditional jump, emulates that, and never runs the instruction. */
 struct instruction instruction_at(struct code code, uint64_t offset)
 {
-	struct decoder decoder = { 0 };
+	struct decoder decoder = { .is_32_bit = code.is_32_bit };
 	if (offset >= code.size)
 		return (struct instruction){ 0 };
 	uint64_t room =
@@ -235,8 +284,13 @@ struct instruction instruction_at(struct code code, uint64_t offset)
 		.is_misread = decoder.is_vector,
 		.is_invisible = decoder.is_vector && writes_only_vectors(&decoder),
 		.is_jump = is_jump(&decoder),
-		.ends_block = is_jump(&decoder) || is_call_or_return(&decoder),
+		.ends_block = is_jump(&decoder) || is_call(&decoder) || is_return(&decoder),
 		.jump_target = jump_target(&decoder, form, code.address + offset + size),
 		.condition = condition_of(&decoder),
+		.is_call = is_call(&decoder),
+		.falls_through = is_branch(&decoder) ||
+				 !(is_jump(&decoder) || is_return(&decoder) || is_trap(&decoder)),
+		.is_packed = is_packed(&decoder),
+		.operation = operation_of(&decoder),
 	};
 }
