@@ -52,15 +52,8 @@ HOST_CALL(obtain)
 {
 	const void *key;
 	struct store *store = open_array(interpreter, arguments, true, &key);
-	if (!store)
-		return 0;
-	uint8_t *value = store_obtain(store, key);
-	if (value && store->global->stamp_offset != MODULE_NONE) {
-		uint64_t *stamp = (uint64_t *)(value + store->global->stamp_offset);
-		if (!*stamp)
-			*stamp = __sync_add_and_fetch(&interpreter->host->control->insertions, 1);
-	}
-	return show_value(interpreter, (uint32_t)arguments[0], value);
+	return store ? show_value(interpreter, (uint32_t)arguments[0], store_obtain(store, key))
+		     : 0;
 }
 
 HOST_CALL(delete)

@@ -159,21 +159,6 @@ static void sort_by_number(const struct store *store, const struct sorting *sort
 	sort_ranks(items, sorting->spare, store->count);
 }
 
-static void sort_items(const struct store *store, struct sorting *sorting, struct item *items,
-		       enum sort_order order)
-{
-	const struct module_global *global = store->global;
-	struct module_key field = { global->type, (uint32_t)store->value_offset,
-				    global->value_size };
-	if (order >= SORT_BY_KEY)
-		field = global->keys[order - SORT_BY_KEY];
-	if (field.type == MODULE_STRING)
-		sort_by_text(store, sorting, items, field.offset, field.size);
-	else
-		sort_by_number(store, sorting, items, field.offset,
-			       field.type == MODULE_STATISTIC ? order : SORT_NONE);
-}
-
 static bool can_sort(const struct module_global *global, enum sort_order order)
 {
 	if (order >= SORT_BY_KEY)
@@ -183,27 +168,25 @@ static bool can_sort(const struct module_global *global, enum sort_order order)
 	return order == SORT_BY_VALUE;
 }
 
-bool store_sort(struct store *store, unsigned order)
+/* FIELD's offset counts from the start of an element. */
+static void sort_by_field(struct store *store, struct module_key field, enum sort_order extractor,
+			  bool descends)
 {
-	enum sort_order by = order & ~(unsigned)SORT_DESCENDING;
-	if (by == SORT_NONE)
-		return true;
-	if (!can_sort(store->global, by))
-		return false;
 	size_t count = store->count;
 	if (count < 2)
-		return true;
+		return;
 
 	uint32_t *elements = memory_resize(NULL, count, sizeof(*elements));
 	struct item *items = memory_resize(NULL, 2 * count, sizeof(*items));
-	struct sorting sorting = {
-		.spare = items + count,
-		.flip = order & SORT_DESCENDING ? UINT64_MAX : 0,
-	};
+	struct sorting sorting = { .spare = items + count, .flip = descends ? UINT64_MAX : 0 };
 	store_select(store, NULL, 0, elements, count);
 	for (size_t index = 0; index < count; index++)
 		items[index].element = elements[index];
-	sort_items(store, &sorting, items, by);
+	if (field.type == MODULE_STRING)
+		sort_by_text(store, &sorting, items, field.offset, field.size);
+	else
+		sort_by_number(store, &sorting, items, field.offset,
+			       field.type == MODULE_STATISTIC ? extractor : SORT_NONE);
 	for (size_t index = 0; index < count; index++)
 		elements[index] = items[index].element;
 	free(items);
@@ -212,5 +195,26 @@ bool store_sort(struct store *store, unsigned order)
 	store->order = elements;
 	store->order_count = count;
 	store->order_end = store->used;
+}
+
+bool store_sort(struct store *store, unsigned order)
+{
+	const struct module_global *global = store->global;
+	enum sort_order by = order & ~(unsigned)SORT_DESCENDING;
+	if (by == SORT_NONE)
+		return true;
+	if (!can_sort(global, by))
+		return false;
+	struct module_key value = { global->type, (uint32_t)store->value_offset,
+				    global->value_size };
+	sort_by_field(store, by >= SORT_BY_KEY ? global->keys[by - SORT_BY_KEY] : value, by,
+		      order & SORT_DESCENDING);
 	return true;
+}
+
+void store_sort_by_word(struct store *store, int32_t offset)
+{
+	struct module_key word = { MODULE_LONG, (uint32_t)store->value_offset + (uint32_t)offset,
+				   8 };
+	sort_by_field(store, word, SORT_NONE, false);
 }

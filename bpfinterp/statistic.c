@@ -61,11 +61,6 @@ void merge_accumulated(const struct module_global *global, void *into, const voi
 		merge_statistic(&global->statistic, into, from);
 	else
 		merge_sum(into, from, 0);
-
-	/* The earlier stamp stands.  Subtracting one makes 0, which is no stamp, the latest. */
-	int32_t stamp = global->key_count ? global->stamp_offset : MODULE_NONE;
-	if (stamp != MODULE_NONE && word_at(from, stamp) - 1 < word_at(into, stamp) - 1)
-		set_word(into, stamp, word_at(from, stamp));
 }
 
 bool statistic_offers(const struct statistic_layout *layout, enum sort_order extractor)

@@ -22,6 +22,9 @@ void store_clear(struct store *store);
 /* Iterates in order from a CURSOR of 0.  False after the last. */
 bool store_next(const struct store *store, size_t *cursor, const void **key, void **value);
 
+/* Orders the elements by the word at OFFSET in their values. */
+void store_sort_by_word(struct store *store, int32_t offset);
+
 /* Reports what was deleted (with a NULL value) or obtained since the last call, in order, for
  * writing back to the kernel.  Changes are tracked only in resident arrays.  VISIT may be NULL. */
 void store_flush_changes(struct store *store,

@@ -103,6 +103,29 @@ struct module_key {
 	uint32_t offset, size;
 };
 
+/* A hash map has no order, so the elements of an array that needs one hold a stamp, which rises
+ * with it.  A roster lets the kernel follow that order without a search.  It is a ring of entries
+ * for each generation, each entry a stamp and then a key.  One whose element is gone is a hole. */
+enum roster_kind {
+	ROSTER_AGE,   /* of insertion, for a wrapping array */
+	ROSTER_ORDER, /* of loops, which a sort changes */
+	ROSTER_COUNT
+};
+
+struct module_roster {
+	int32_t stamp_offset;  /* in the value; 0 if the array has no such order */
+	uint32_t length;       /* twice the capacity; 0 if the kernel does not follow the order */
+	uint32_t map;          /* an array, which the runtime maps into its memory */
+	uint32_t state_offset; /* in MAP_GLOBALS, of a struct roster_state for each generation */
+};
+
+struct roster_state {
+	uint64_t head, tail;     /* they only rise; further apart than its length, it is overrun */
+	uint64_t has_holes;      /* a hint */
+	uint64_t visitors, turn; /* the gate of a wrapping array */
+	uint64_t padding[3];
+};
+
 struct module_global {
 	const char *name;
 	uint32_t type, sharing;
@@ -120,8 +143,10 @@ struct module_global {
 	uint32_t capacity;
 	bool wraps;
 	bool has_references;      /* its strings may hold references */
-	int32_t stamp_offset;     /* the value's last word orders insertions; or MODULE_NONE */
+	int32_t stamp_offset;     /* of the word that orders insertions; or MODULE_NONE */
 	uint32_t overflow_format; /* the error when merging overfills it */
+
+	struct module_roster rosters[ROSTER_COUNT];
 
 	int32_t maps[2];
 	/* This bit of control.generation picks the generation; MODULE_NONE if there is only one.
@@ -129,6 +154,18 @@ struct module_global {
 	 */
 	int32_t generation_bit;
 };
+
+static inline unsigned generation_count(const struct module_global *global)
+{
+	return global->generation_bit == MODULE_NONE ? 1 : 2;
+}
+
+/* A sort does not change which element of a wrapping array is the oldest. */
+static inline bool has_two_stamps(const struct module_global *global)
+{
+	int32_t order = global->rosters[ROSTER_ORDER].stamp_offset;
+	return order && order != global->stamp_offset;
+}
 
 /* Messages. */
 enum action {

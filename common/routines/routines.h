@@ -17,6 +17,7 @@
  * Tapsets call a routine as __builtin_NAME(...). */
 #ifndef BPFTAP_ROUTINES_H
 #define BPFTAP_ROUTINES_H
+#include "common/routines/sorting.h"
 #include "common/routines/stack_list.h"
 #include "common/routines/system_list.h"
 #include "common/routines/text_list.h"
@@ -93,6 +94,7 @@ enum routine_family {
  * words_lock:        waits a bounded time to take the lock in word 0; returns 1 if it did.  It
  *                    stores the thread id << 1 | LOCK_HELD_BY_HANDLER, and gives up at once on a
  *                    lock that the interrupted thread holds.
+ * words_await_none:  waits as long for the lower half of word 0 to be 0; returns 1 if it was.
  * words_raise:       raises word 0 to the unsigned VALUE, atomically.
  * words_claim_slot:  ignores its arguments; claims a free entry of MAP_SCRATCH by changing its
  * first word from 0 to 1, and returns its index, or -1. */
@@ -104,5 +106,5 @@ struct routine_words {
  * `value_NAME` the only value of a one-entry array.  NAME is control, scratch, urgent, targets, or
  * one of LIBRARY_MAPS, which lists X(name, type, key size, value size, entries, flags).  The module
  * includes such a map, under that name, if linked code refers to it. */
-#define LIBRARY_MAPS(X) STACK_MAPS(X) SYSTEM_MAPS(X)
+#define LIBRARY_MAPS(X) STACK_MAPS(X) SYSTEM_MAPS(X) SORTING_MAPS(X)
 #endif

@@ -114,11 +114,28 @@ static bool holds_array(const struct module_map *map, const struct module_global
 	       map->key_size == global->key_size && map->value_size == global->value_size;
 }
 
+static bool roster_is_valid(const struct module *module, const struct module_global *global,
+			    const struct module_roster *roster)
+{
+	if (!words_fit(roster->stamp_offset, 8, global->value_size))
+		return false;
+	if (!roster->length)
+		return true;
+	const struct module_map *map = script_map(module, (int32_t)roster->map);
+	return map && map->type == BPF_MAP_TYPE_ARRAY && map->value_size == 8 + global->key_size &&
+	       map->entries == (uint64_t)generation_count(global) * roster->length &&
+	       words_fit(roster->state_offset,
+			 generation_count(global) * sizeof(struct roster_state),
+			 value_size_of(module, MAP_GLOBALS));
+}
+
 static bool array_is_valid(const struct module *module, const struct module_global *global)
 {
 	if (global->key_count > MAXIMUM_KEYS || global->key_size > LARGEST_ELEMENT ||
 	    !global->capacity || global->settable ||
-	    !optional_words_fit(global->stamp_offset, 8, global->value_size))
+	    !optional_words_fit(global->stamp_offset, 8, global->value_size) ||
+	    !roster_is_valid(module, global, &global->rosters[ROSTER_AGE]) ||
+	    !roster_is_valid(module, global, &global->rosters[ROSTER_ORDER]))
 		return false;
 	for (const struct module_key *key = global->keys; key < global->keys + global->key_count;
 	     key++)

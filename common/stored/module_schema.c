@@ -47,6 +47,9 @@ static const struct column map_columns[] = {
 
 #define ITEM struct module_global
 #define KEY(index) NUMBER(keys[index].type), NUMBER(keys[index].offset), NUMBER(keys[index].size)
+#define ROSTER(index)                                                       \
+	NUMBER(rosters[index].stamp_offset), NUMBER(rosters[index].length), \
+		NUMBER(rosters[index].map), NUMBER(rosters[index].state_offset)
 static const struct column global_columns[] = {
 	STRING(name),
 	NUMBER(type),
@@ -84,6 +87,8 @@ static const struct column global_columns[] = {
 	FLAG(has_references),
 	NUMBER(stamp_offset),
 	NUMBER(overflow_format),
+	ROSTER(0),
+	ROSTER(1),
 	NUMBER(maps[0]),
 	NUMBER(maps[1]),
 	NUMBER(generation_bit),

@@ -1,5 +1,6 @@
 #include "runtime/globals/transfer.h"
 
+#include "runtime/globals/rosters.h"
 #include "runtime/stacks/references.h"
 #include "runtime/system/machine.h"
 
@@ -177,6 +178,7 @@ void transfer_merge_array(struct shared_globals *shared, const struct module_glo
 	bool is_last = shared->is_quiet && global->generation_bit == MODULE_NONE;
 	if (map)
 		absorb(shared, global, map, !is_last);
+	rosters_clear(shared->maps, global, generation);
 }
 
 void transfer_array_in(struct shared_globals *shared, const struct module_global *global,
@@ -188,6 +190,10 @@ void transfer_array_in(struct shared_globals *shared, const struct module_global
 	struct store *store = store_of(shared, global);
 	store_clear(store);
 	absorb(shared, global, map, access == ACCESS_TAKE);
+	if (access == ACCESS_TAKE)
+		rosters_clear(shared->maps, global, generation);
+	if (has_two_stamps(global))
+		store_sort_by_word(store, global->rosters[ROSTER_ORDER].stamp_offset);
 	store_flush_changes(store, NULL, NULL);
 }
 
@@ -196,6 +202,7 @@ struct write_back {
 	struct shared_globals *shared;
 	const struct module_global *global;
 	const struct map *map;
+	unsigned generation;
 	struct elements batch;
 	bool is_deleting;
 	struct arena *arena; /* if the keys may hold references */
@@ -222,12 +229,7 @@ static void add_change(void *data, const void *key, void *value)
 	buffer_append(&back->batch.keys, key, global->key_size);
 	if (!value)
 		return;
-	if (global->stamp_offset != MODULE_NONE) {
-		uint64_t *stamp = (uint64_t *)((char *)value + global->stamp_offset);
-		if (!*stamp)
-			*stamp = __atomic_add_fetch(&back->shared->maps->control->insertions, 1,
-						    __ATOMIC_RELAXED);
-	}
+	rosters_enrol(back->shared->maps, global, back->generation, key, value);
 	buffer_append(&back->batch.values, value, global->value_size);
 	buffer_repeat(&back->batch.values, 0,
 		      back->map->copies * map_stride(back->map) - global->value_size);
@@ -238,16 +240,17 @@ void transfer_array_out(struct shared_globals *shared, const struct module_globa
 {
 	struct write_back back = { .shared = shared,
 				   .global = global,
-				   .map = map_of(shared, global, generation) };
+				   .map = map_of(shared, global, generation),
+				   .generation = generation };
 	if (!back.map)
 		return;
 	struct store *store = store_of(shared, global);
 	const void *key;
 	void *value;
 	for (size_t cursor = 0; store_next(store, &cursor, &key, &value);)
-		add_change(&back, key, value);
+		rosters_put_last(shared->maps, global, generation, key, value);
+	store_flush_changes(store, add_change, &back);
 	send_batch(&back);
-	store_flush_changes(store, NULL, NULL);
 }
 
 static void make_canonical(const struct write_back *back, char *key)
@@ -282,7 +285,8 @@ void transfer_changes_out(struct shared_globals *shared, const struct module_glo
 {
 	struct write_back back = { .shared = shared,
 				   .global = global,
-				   .map = map_of(shared, global, generation) };
+				   .map = map_of(shared, global, generation),
+				   .generation = generation };
 	if (!back.map)
 		return;
 	if (global->has_references && shared->references)

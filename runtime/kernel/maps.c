@@ -80,7 +80,7 @@ static struct map plan_map(const struct maps *maps, size_t index, uint64_t *per_
 		entries = power_of_two_from(entries < page ? page : entries);
 
 	struct map map = { definition, definition->type,
-			   entries < UINT32_MAX ? (uint32_t)entries : UINT32_MAX, 1, -1 };
+			   entries < UINT32_MAX ? (uint32_t)entries : UINT32_MAX, 1, .descriptor = -1 };
 	uint64_t per_cpu_size = map_stride(&map) * map.entries * maps->cpu_count;
 	if (definition->may_be_per_cpu && definition->in_kernel && maps->cpu_count > 1 &&
 	    map.type == BPF_MAP_TYPE_HASH && !(definition->flags & BPF_F_NO_PREALLOC) &&
@@ -169,7 +169,7 @@ static void unmap(void *data)
 	munmap(mapping->address, mapping->size);
 }
 
-/* Maps the value of a one-entry array, or fresh memory if DESCRIPTOR is -1. */
+/* Maps the values of an array, or fresh memory if DESCRIPTOR is -1. */
 static void *map_value(struct maps *maps, int descriptor, size_t size, struct log *log)
 {
 	void *address = mmap(NULL, size, PROT_READ | PROT_WRITE,
@@ -227,6 +227,11 @@ static bool create_in_kernel(struct maps *maps, struct log *log)
 		return false;
 	for (size_t index = 0; index < maps->module->maps.count; index++)
 		if (is_needed(maps, index) && !create_map(maps, index, log))
+			return false;
+	for (struct map *map = maps->items; map < maps->items + maps->module->maps.count; map++)
+		if (map->descriptor >= 0 && map->definition->flags & BPF_F_MMAPABLE &&
+		    !(map->contents = map_value(maps, map->descriptor,
+						map->entries * map_stride(map), log)))
 			return false;
 	const struct map *globals = &maps->items[MAP_GLOBALS];
 	if (globals->descriptor < 0)

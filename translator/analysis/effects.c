@@ -5,11 +5,6 @@
 #include "translator/analysis/values.h"
 #include "translator/architectures/architecture.h"
 
-/* The kernel finds each next element by scanning the whole array. */
-enum {
-	LARGEST_KERNEL_FOREACH = 16384
-};
-
 static unsigned flag_effects(unsigned flags)
 {
 	return (flags & ROUTINE_PURE ? 0 : EFFECT_ACTS) |
@@ -191,28 +186,35 @@ static bool always_returns(const struct statement *statement, enum side side)
 	return statement->kind == STATEMENT_RETURN;
 }
 
-static unsigned foreach_effects(const struct translation *translation,
-				const struct statement *statement)
+static bool sorts_by_reference(const struct statement *statement, enum side side)
+{
+	const struct foreach_loop *loop = statement->loop;
+	if (!loop->sort_direction || statement->expression->kind == EXPRESSION_HISTOGRAM)
+		return false;
+	const struct variable_plan *array = statement->expression->variable->plan;
+	return (loop->sort_column ? array->keys[loop->sort_column - 1] : array->value).refers >>
+		       side &
+	       1;
+}
+
+static unsigned foreach_effects(const struct statement *statement, enum side side)
 {
 	const struct foreach_loop *loop = statement->loop;
 	unsigned effects = EFFECT_LOOPS | EFFECT_RAISES | writing(loop->value);
 	VECTOR_EACH (key, loop->keys)
 		effects |= writing(*key);
-	if (statement->expression->kind != EXPRESSION_HISTOGRAM &&
-	    (loop->sort_direction ||
-	     array_capacity(translation, statement->expression->variable) > LARGEST_KERNEL_FOREACH))
+	if (sorts_by_reference(statement, side))
 		effects |= EFFECT_NEEDS_INTERPRETER;
 	return effects;
 }
 
-static unsigned own_statement_effects(const struct translation *translation,
-				      const struct statement *statement)
+static unsigned own_statement_effects(const struct statement *statement, enum side side)
 {
 	switch (statement->kind) {
 	case STATEMENT_LOOP:
 		return EFFECT_LOOPS | EFFECT_RAISES;
 	case STATEMENT_FOREACH:
-		return foreach_effects(translation, statement);
+		return foreach_effects(statement, side);
 	case STATEMENT_TRY:
 		return statement->expression ? EFFECT_CATCHES_TEXT | writing(statement->expression)
 					     : 0;
@@ -234,7 +236,7 @@ unsigned statement_effects(const struct translation *translation, const struct s
 {
 	if (!statement)
 		return 0;
-	unsigned effects = own_statement_effects(translation, statement) |
+	unsigned effects = own_statement_effects(statement, side) |
 			   expression_effects(translation, statement->initial, side) |
 			   expression_effects(translation, statement->expression, side) |
 			   expression_effects(translation, statement->step, side);

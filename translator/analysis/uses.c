@@ -131,7 +131,10 @@ static void note_foreach(struct collection *collection, const struct statement *
 		note(collection, loop->value, USE_STORE, 2);
 	if (statement->expression->kind == EXPRESSION_HISTOGRAM)
 		return;
-	note(collection, statement->expression, USE_SCAN, 2);
+	note(collection, statement->expression,
+	     USE_SCAN | USE_LOOP | (loop->sort_direction ? USE_SORT : 0), 2);
+	/* Even a slice goes by the order of the whole array, which is no thread's own. */
+	use_of(collection, statement->expression->variable)->thread_keys = 0;
 	statement->expression->variable->plan->is_iterated = true;
 	statement->expression->variable->plan->extractors |= 1U << loop->sort_extractor;
 }

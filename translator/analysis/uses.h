@@ -10,6 +10,8 @@ enum use_kind {
 	USE_STORE = 4,
 	USE_DELETE = 8,
 	USE_SCAN = 16, /* of more than one element */
+	USE_LOOP = 32, /* foreach */
+	USE_SORT = 64, /* which changes the order for later loops */
 	USE_WRITES = USE_ADD | USE_STORE | USE_DELETE,
 };
 

@@ -19,7 +19,6 @@ enum {
 	MOST_SPILLS = 9,     /* so that two frames leave routines their 352 bytes */
 	MOST_PATH_WORK = 20000,
 	DEEPEST_BRANCHING = 1500, /* the verifier keeps at most 8192 branches pending */
-	LONGEST_LOOP = 1 << 23,
 };
 
 static bool goes_back(const struct ir_block *block, size_t successor)

@@ -49,6 +49,7 @@ enum ir_operation {
 enum {
 	IR_OPERANDS = 5,
 	LARGEST_IR = 600000,
+	LONGEST_LOOP = 1 << 23, /* that bpf_loop() runs */
 };
 
 struct ir_instruction {

@@ -10,8 +10,4 @@ void store_element(struct lowering *lowering, const struct place *place, struct 
 void delete_elements(struct lowering *lowering, const struct place *place);
 /* Not 0 if an element matches. */
 struct operand has_element(struct lowering *lowering, const struct place *place);
-/* In the kernel: finds the matching element that came next after the stamp in the word at CURSOR,
- * and puts its stamp there and its key at KEY.  Goes to NONE if there is none. */
-void find_next_element(struct lowering *lowering, const struct place *place, struct operand cursor,
-		       struct operand key, struct ir_block *none);
 #endif

@@ -208,6 +208,14 @@ static const struct instance *reentered_caller(const struct lowering *lowering,
 		       : NULL;
 }
 
+uint64_t recursion_depths(const struct lowering *lowering)
+{
+	const struct instance *instance = lowering->instance;
+	return instance && instance->function->plan->cycle
+		       ? lowering->ir->areas.items[instance->saved_areas].copies
+		       : 1;
+}
+
 static void copy_area(struct lowering *lowering, const struct instance *caller, bool saves)
 {
 	struct ir *ir = lowering->ir;

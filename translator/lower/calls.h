@@ -12,4 +12,7 @@ bool is_inlined(const struct lowering *lowering, const struct function *function
 void bind_local(struct lowering *lowering, const struct variable *local, struct value value);
 /* Gives each storage of its own; for a number, that is a cell. */
 void declare_locals(struct lowering *lowering, struct variable_list locals);
+/* How many runs of the code being lowered can be pending at once.  If more than one, the cell
+ * `depth` tells them apart. */
+uint64_t recursion_depths(const struct lowering *lowering);
 #endif

@@ -1,8 +1,8 @@
 /* foreach.c - loops over an array or the buckets of a histogram. */
 #include "translator/lower/foreach.h"
-#include "translator/lower/arrays.h"
 #include "translator/lower/errors.h"
 #include "translator/lower/expression.h"
+#include "translator/lower/rosters.h"
 #include "translator/lower/statement.h"
 #include "translator/lower/statistics.h"
 #include "translator/lower/variables.h"
@@ -77,19 +77,24 @@ static void start_interpreted(struct lowering *lowering, struct iteration *itera
 	bind_keys(lowering, loop, array, key);
 }
 
-/* Each round scans the whole array, so the rounds count against MAXACTION as they do upstream. */
+static bool is_in_loop(const struct lowering *lowering)
+{
+	return lowering->loop_depth || lowering->instance;
+}
+
+/* The array bounds the rounds, so they count against MAXACTION only where the loop may repeat. */
 static void start_in_kernel(struct lowering *lowering, struct iteration *iteration)
 {
 	struct ir *ir = lowering->ir;
 	const struct foreach_loop *loop = iteration->statement->loop;
 	struct place element = iteration->place;
 	element.key = ir_allocate(ir, element.global->key_size);
-	struct operand cursor = ir_allocate(ir, 8);
-	ir_store(ir, 8, cursor, ZERO);
+	struct listing listing = list_elements(lowering, &iteration->place, iteration->statement);
 	start_round(lowering, iteration);
-	find_next_element(lowering, &iteration->place, cursor, element.key,
-			  iteration->enclosure.exit);
-	count_actions(lowering, iteration->statement->location, 1);
+	take_next_key(lowering, &iteration->place, &listing, element.key,
+		      iteration->enclosure.exit);
+	if (is_in_loop(lowering))
+		count_actions(lowering, iteration->statement->location, 1);
 	if (loop->value)
 		bind(lowering, loop->value, read_place(lowering, &element));
 	bind_keys(lowering, loop, &element, element.key);

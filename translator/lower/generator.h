@@ -13,8 +13,9 @@ struct generator {
 
 	struct buffer constants;
 	struct table constant_offsets, symbol_offsets, error_formats, cut_places;
-	struct routine_library *library; /* opened on first use */
-	uint32_t *lock_offsets;          /* in MAP_GLOBALS */
+	struct table sorting_spaces, loop_copies; /* see rosters.c */
+	struct routine_library *library;          /* opened on first use */
+	uint32_t *lock_offsets;                   /* in MAP_GLOBALS */
 	size_t first_library_map;
 	uint64_t scratch_size, urgent_size;
 };

@@ -1,5 +1,6 @@
 /* layout.c - where everything is kept: the maps, the globals in them, and the constants. */
 #include "common/module/protocol.h"
+#include "translator/analysis/uses.h"
 #include "translator/lower/generator.h"
 
 #include <inttypes.h>
@@ -108,8 +109,57 @@ static uint32_t field_size(enum value_type type, const struct value_facts *facts
 	return type == TYPE_STRING ? round_up(facts->longest + 1, 8) : 8;
 }
 
+static unsigned kernel_uses(struct generator *generator, const struct variable *array)
+{
+	unsigned kinds = 0;
+	VECTOR_EACH (handler, generator->plan->handlers) {
+		if ((*handler)->plan->side != SIDE_KERNEL)
+			continue;
+		const struct use *use =
+			find_use(collect_uses(generator->translation, (*handler)->body), array);
+		kinds |= use ? use->kinds : 0;
+	}
+	return kinds;
+}
+
+static void add_roster(struct generator *generator, struct module_global *global,
+		       enum roster_kind kind, struct buffer *values)
+{
+	struct module_roster *roster = &global->rosters[kind];
+	roster->length = 2 * global->capacity;
+	roster->map = add_map(
+		generator,
+		(struct module_map){ arena_printf(generator->arena, "order of %s", global->name),
+				     BPF_MAP_TYPE_ARRAY, 4, 8 + global->key_size,
+				     generation_count(global) * roster->length,
+				     .flags = BPF_F_MMAPABLE });
+	roster->state_offset = round_up(values->length, CACHE_LINE);
+	buffer_repeat(values, 0,
+		      roster->state_offset - values->length +
+			      generation_count(global) * sizeof(struct roster_state));
+}
+
+static void lay_out_order(struct generator *generator, struct module_global *global,
+			  const struct variable *array, struct buffer *values)
+{
+	if (!array->plan->is_iterated && !global->wraps)
+		return;
+	global->stamp_offset = take_words(&global->value_size, true, 1);
+	if (global->wraps)
+		global->rosters[ROSTER_AGE].stamp_offset = global->stamp_offset;
+	if (array->plan->is_iterated && global->sharing == SHARING_RESIDENT)
+		global->rosters[ROSTER_ORDER].stamp_offset =
+			global->wraps ? take_words(&global->value_size, true, 1)
+				      : global->stamp_offset;
+	unsigned kinds = kernel_uses(generator, array);
+	if (global->wraps && kinds & (USE_ADD | USE_STORE))
+		add_roster(generator, global, ROSTER_AGE, values);
+	if (kinds & USE_LOOP)
+		add_roster(generator, global, ROSTER_ORDER, values);
+}
+
 static void lay_out_array(struct generator *generator, struct module_global *global,
-			  const struct variable *variable)
+			  const struct variable *variable, struct buffer *values)
 {
 	const struct variable_plan *plan = variable->plan;
 	for (unsigned index = 0; index < variable->key_count; index++) {
@@ -133,8 +183,7 @@ static void lay_out_array(struct generator *generator, struct module_global *glo
 	if (plan->sharing == SHARING_PRIVATE)
 		return;
 
-	global->stamp_offset =
-		take_words(&global->value_size, plan->is_iterated || global->wraps, 1);
+	lay_out_order(generator, global, variable, values);
 	for (int generation = 0; generation <= (plan->generation_bit != MODULE_NONE); generation++)
 		global->maps[generation] = (int32_t)add_map(
 			generator, (struct module_map){
@@ -266,7 +315,7 @@ void lay_out_module(struct generator *generator)
 		struct module_global global =
 			describe_global(&generator->translation->settings->limits, *variable);
 		if (global.key_count) {
-			lay_out_array(generator, &global, *variable);
+			lay_out_array(generator, &global, *variable, &values);
 		} else {
 			lay_out_scalar(generator, &global, *variable, &values);
 			if (global.sharing == SHARING_ACCUMULATED)

@@ -8,6 +8,7 @@ libtranslator_a_SOURCES += \
 	translator/lower/foreach.c translator/lower/foreach.h \
 	translator/lower/generate.c \
 	translator/lower/generator.h \
+	translator/lower/hash_maps.c translator/lower/hash_maps.h \
 	translator/lower/intrinsics.c translator/lower/intrinsics.h \
 	translator/lower/layout.c \
 	translator/lower/link.c \
@@ -16,12 +17,14 @@ libtranslator_a_SOURCES += \
 	translator/lower/memory.c translator/lower/memory.h \
 	translator/lower/messages.c translator/lower/messages.h \
 	translator/lower/program.c translator/lower/program.h \
+	translator/lower/rosters.c translator/lower/rosters.h \
 	translator/lower/splits.c translator/lower/splits.h \
 	translator/lower/statement.c translator/lower/statement.h \
 	translator/lower/statistics.c translator/lower/statistics.h \
 	translator/lower/strings.c translator/lower/strings.h \
 	translator/lower/tables.c translator/lower/tables.h \
 	translator/lower/text.c translator/lower/text.h \
-	translator/lower/variables.c translator/lower/variables.h
+	translator/lower/variables.c translator/lower/variables.h \
+	translator/lower/wrapping.c translator/lower/wrapping.h
 
 translator/lower/link.$(OBJEXT): common/routines/library.ar

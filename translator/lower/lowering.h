@@ -69,8 +69,10 @@ struct lowering {
 	struct operand row, time, generation, locked_generation, held_lock, budget, depth, status;
 	struct table snapshots; /* from a global to its cell */
 
-	struct table bindings; /* from a local to its struct value */
-	struct table scans;    /* the callbacks that are there already */
+	struct table bindings;     /* from a local to its struct value */
+	struct table callbacks;    /* those that are there already */
+	struct operand walk_words; /* see rosters.c */
+	struct operand has_turn;   /* at the gate of the wrapping array that is being changed */
 	struct table instances;
 	VECTOR(struct instance *) instance_list;
 
@@ -78,6 +80,7 @@ struct lowering {
 	const struct handler *handler;
 	const struct instance *instance;
 	struct activation *activation;
+	unsigned loop_depth; /* with those of the callers that it is inlined into */
 	struct catcher catcher;
 	struct ir_block *abandon;     /* ends the handler at once */
 	const struct location *blame; /* the user's code that led into a tapset's */

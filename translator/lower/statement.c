@@ -24,7 +24,9 @@ void lower_enclosed(struct lowering *lowering, const struct statement *body,
 {
 	enclosure.outer = lowering->activation->enclosure;
 	lowering->activation->enclosure = &enclosure;
+	lowering->loop_depth += enclosure.again != NULL;
 	lower_statement(lowering, body);
+	lowering->loop_depth -= enclosure.again != NULL;
 	lowering->activation->enclosure = enclosure.outer;
 }
 

@@ -4,6 +4,7 @@
 #include "translator/lower/expression.h"
 #include "translator/lower/strings.h"
 #include "translator/lower/variables.h"
+#include "translator/lower/wrapping.h"
 
 static void add_to(struct lowering *lowering, struct operand address, struct operand value)
 {
@@ -149,6 +150,7 @@ void accumulate(struct lowering *lowering, const struct place *place, struct ope
 	if (layout->maximum != MODULE_NONE)
 		raise_to(lowering, displaced(statistic, layout->maximum),
 			 ir_with(ir, BPF_XOR, value, (int64_t)STATISTIC_MAXIMUM_MASK));
+	leave_gate(lowering, place);
 }
 
 struct operand find_filled(struct lowering *lowering, const struct place *place,
@@ -240,9 +242,34 @@ static struct operand read_variance(struct lowering *lowering, const struct modu
 	return variance;
 }
 
-struct operand lower_extraction(struct lowering *lowering, const struct expression *extraction)
+struct operand extract(struct lowering *lowering, const struct module_global *global,
+		       struct operand statistic, enum extractor extractor)
 {
 	struct ir *ir = lowering->ir;
+	const struct statistic_layout *layout = &global->statistic;
+	switch (extractor) {
+	case EXTRACT_COUNT:
+		return ir_load(ir, 8, displaced(statistic, layout->count));
+	case EXTRACT_SUM:
+		return ir_load(ir, 8, displaced(statistic, layout->sum));
+	case EXTRACT_MINIMUM:
+		return ir_with(ir, BPF_XOR, ir_load(ir, 8, displaced(statistic, layout->minimum)),
+			       STATISTIC_MINIMUM_MASK);
+	case EXTRACT_MAXIMUM:
+		return ir_with(ir, BPF_XOR, ir_load(ir, 8, displaced(statistic, layout->maximum)),
+			       (int64_t)STATISTIC_MAXIMUM_MASK);
+	case EXTRACT_VARIANCE:
+		return read_variance(lowering, global, statistic);
+	default: {
+		struct operand count = extract(lowering, global, statistic, EXTRACT_COUNT);
+		return apply_operator(ir, OPERATOR_DIVIDE,
+				      extract(lowering, global, statistic, EXTRACT_SUM), count);
+	}
+	}
+}
+
+struct operand lower_extraction(struct lowering *lowering, const struct expression *extraction)
+{
 	struct place place = prepare_place(lowering, extraction->operands.items[0]);
 	const struct statistic_layout *layout = &place.global->statistic;
 	if (extraction->extractor == EXTRACT_COUNT)
@@ -250,16 +277,6 @@ struct operand lower_extraction(struct lowering *lowering, const struct expressi
 	if (extraction->extractor == EXTRACT_SUM)
 		return read_total(lowering, &place, layout->sum);
 
-	struct operand statistic = find_filled(lowering, &place, extraction->location);
-	if (extraction->extractor == EXTRACT_MINIMUM)
-		return ir_with(ir, BPF_XOR, ir_load(ir, 8, displaced(statistic, layout->minimum)),
-			       STATISTIC_MINIMUM_MASK);
-	if (extraction->extractor == EXTRACT_MAXIMUM)
-		return ir_with(ir, BPF_XOR, ir_load(ir, 8, displaced(statistic, layout->maximum)),
-			       (int64_t)STATISTIC_MAXIMUM_MASK);
-	if (extraction->extractor == EXTRACT_VARIANCE)
-		return read_variance(lowering, place.global, statistic);
-	struct operand count = ir_load(ir, 8, displaced(statistic, layout->count));
-	struct operand sum = ir_load(ir, 8, displaced(statistic, layout->sum));
-	return apply_operator(ir, OPERATOR_DIVIDE, sum, count);
+	return extract(lowering, place.global, find_filled(lowering, &place, extraction->location),
+		       extraction->extractor);
 }

@@ -6,6 +6,9 @@
 
 void accumulate(struct lowering *lowering, const struct place *place, struct operand value);
 struct operand lower_extraction(struct lowering *lowering, const struct expression *extraction);
+/* Of the statistic at that address, which is not empty. */
+struct operand extract(struct lowering *lowering, const struct module_global *global,
+		       struct operand statistic, enum extractor extractor);
 /* Returns the address of a statistic that is not empty, or raises an error at LOCATION. */
 struct operand find_filled(struct lowering *lowering, const struct place *place,
 			   const struct location *location);

@@ -7,6 +7,7 @@
 #include "translator/lower/statistics.h"
 #include "translator/lower/strings.h"
 #include "translator/lower/text.h"
+#include "translator/lower/wrapping.h"
 
 struct text key_text(const struct place *place, struct operand key, unsigned position)
 {
@@ -143,7 +144,8 @@ struct value read_place(struct lowering *lowering, const struct place *place)
 	struct operand address = find_place(lowering, place, missing);
 	struct value value = read_stored(lowering, place->variable, address);
 	/* A deleted element is reused at once, so what was read may have been another key's. */
-	if (lowering->in_kernel && place->variable->plan->is_read_unlocked)
+	if ((lowering->in_kernel && place->variable->plan->is_read_unlocked) ||
+	    evicts(lowering, place))
 		ir_jump_if(ir, BPF_JNE, find_place(lowering, place, missing), address, missing);
 	ir_jump(ir, after);
 	ir_start(ir, missing);
@@ -227,16 +229,18 @@ static struct operand update_number(struct lowering *lowering, const struct plac
 			   apply_operator(ir, operation, read_cell(lowering, cell), operand));
 		return old;
 	}
-	struct operand address = obtain_place(lowering, place);
+	struct operand address = obtain_place(lowering, place), old = ZERO;
 	if (lowering->in_kernel && (operation == OPERATOR_ADD || operation == OPERATOR_SUBTRACT)) {
 		struct operand change = apply_operator(ir, operation, ZERO, operand);
 		if (is_read)
-			return ir_fetch_add(ir, address, change);
-		ir_atomic_add(ir, address, change);
-		return ZERO;
+			old = ir_fetch_add(ir, address, change);
+		else
+			ir_atomic_add(ir, address, change);
+	} else {
+		old = ir_load(ir, 8, address);
+		ir_store(ir, 8, address, apply_operator(ir, operation, old, operand));
 	}
-	struct operand old = ir_load(ir, 8, address);
-	ir_store(ir, 8, address, apply_operator(ir, operation, old, operand));
+	leave_gate(lowering, place);
 	return old;
 }
 

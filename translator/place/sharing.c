@@ -316,6 +316,10 @@ static void take_tally(struct sharing_pass *pass)
 		VECTOR_EACH (use, pass->uses[index]) {
 			struct tally *tally = tally_of(pass, use->global);
 			if (handler->plan->side == SIDE_KERNEL) {
+				if (use->kinds & USE_SORT) {
+					use->kinds |= USE_STORE;
+					use->writes += 2;
+				}
 				tally->kernel_kinds |= use->kinds;
 				tally->thread_keys &= use->thread_keys;
 			} else {

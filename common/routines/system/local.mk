@@ -3,11 +3,13 @@ bpf_objects += \
 	common/routines/system/dentry_path.bpf \
 	common/routines/system/guru.bpf \
 	common/routines/system/quote_memory.bpf \
+	common/routines/system/sorting.bpf \
 	common/routines/system/user_words.bpf \
 	common/routines/system/variance.bpf \
 	common/routines/system/words.bpf
 
 EXTRA_DIST += \
+	common/routines/system/sorting.c \
 	common/routines/system/words.c
 
 libruntime_a_SOURCES += \

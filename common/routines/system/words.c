@@ -54,6 +54,20 @@ WORDS(lock)
 	return peek(contest.word) == contest.value;
 }
 
+static long look_for_none(MAYBE_UNUSED uint64_t index, const struct contest *contest)
+{
+	return (uint32_t)peek(contest->word) ? LOOP_AGAIN : LOOP_DONE;
+}
+
+WORDS(await_none)
+{
+	if (!words)
+		return 0;
+	struct contest contest = { &words->word, 0 };
+	return !(uint32_t)peek(contest.word) ||
+	       bpf_loop(LOCK_LOOKS, look_for_none, &contest, 0) < LOCK_LOOKS;
+}
+
 INLINE bool raise_once(uint64_t *word, uint64_t value)
 {
 	uint64_t old = peek(word);
