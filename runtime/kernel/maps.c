@@ -80,7 +80,8 @@ static struct map plan_map(const struct maps *maps, size_t index, uint64_t *per_
 		entries = power_of_two_from(entries < page ? page : entries);
 
 	struct map map = { definition, definition->type,
-			   entries < UINT32_MAX ? (uint32_t)entries : UINT32_MAX, 1, .descriptor = -1 };
+			   entries < UINT32_MAX ? (uint32_t)entries : UINT32_MAX, 1,
+			   .descriptor = -1 };
 	uint64_t per_cpu_size = map_stride(&map) * map.entries * maps->cpu_count;
 	if (definition->may_be_per_cpu && definition->in_kernel && maps->cpu_count > 1 &&
 	    map.type == BPF_MAP_TYPE_HASH && !(definition->flags & BPF_F_NO_PREALLOC) &&

@@ -97,7 +97,8 @@ struct scan begin_scan(struct lowering *lowering, const struct place *place, str
 	const struct operand identity[] = { number_operand(place->variable->plan->index),
 					    number_operand(place->key_mask),
 					    place->key_mask ? place->key : ZERO, result };
-	struct scan scan = { .callback = begin_callback(lowering, "scan", identity, sizeof(identity)) };
+	struct scan scan = { .callback =
+				     begin_callback(lowering, "scan", identity, sizeof(identity)) };
 	struct operand link = ir_parameter(ir, 4);
 	scan.value = ir_parameter(ir, 3);
 	scan.key = ir_parameter(ir, 2);

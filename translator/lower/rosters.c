@@ -473,11 +473,12 @@ static struct module_roster own_copy(struct lowering *lowering, const struct pla
 				      .stamp_offset = MODULE_NONE };
 	void **known = table_insert_pointer(generator->arena, &generator->loop_copies, statement);
 	if (!*known) {
-		uint32_t map = add_map(
-			generator,
-			(struct module_map){ arena_printf(generator->arena, "loop over %s",
-							  array->variable->name),
-					     BPF_MAP_TYPE_ARRAY, 4, .value_size = 8 + array->global->key_size });
+		uint32_t map =
+			add_map(generator,
+				(struct module_map){ arena_printf(generator->arena, "loop over %s",
+								  array->variable->name),
+						     BPF_MAP_TYPE_ARRAY, 4,
+						     .value_size = 8 + array->global->key_size });
 		*known = arena_copy(generator->arena, &map, sizeof(map));
 	}
 	copy.map = *(uint32_t *)*known;

@@ -53,7 +53,8 @@ LOOP_STEP(compare_chunks)
 	for (int word = 0; word < CHUNK_WORDS; word++) {
 		uint64_t first = merge->chunks[0][word], second = merge->chunks[1][word];
 		if (first != second) {
-			merge->order = __builtin_bswap64(first) < __builtin_bswap64(second) ? -1 : 1;
+			merge->order =
+				__builtin_bswap64(first) < __builtin_bswap64(second) ? -1 : 1;
 			return LOOP_DONE;
 		}
 	}
