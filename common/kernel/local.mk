@@ -1,4 +1,5 @@
 libcommon_a_SOURCES += \
+	common/kernel/process_maps.c common/kernel/process_maps.h \
 	common/kernel/btf.c common/kernel/btf.h \
 	common/kernel/kernel_files.c common/kernel/kernel_files.h \
 	common/kernel/kernel_members.c common/kernel/kernel_members.h

@@ -1,5 +1,6 @@
 /* The kernel reports mappings, forks and execs to a perf event that counts nothing. */
 #include "runtime/symbols/address_spaces.h"
+#include "common/kernel/process_maps.h"
 
 #include <bpf/libbpf.h>
 #include <limits.h>
@@ -132,34 +133,21 @@ static void record_code(struct address_spaces *spaces, const struct mapped_file 
 		binaries_prepare(spaces->binaries, binary);
 }
 
-/* START-END PERMISSIONS OFFSET DEVICE INODE PATH */
-static void read_maps_line(struct address_spaces *spaces, int process, char *line, bool prepares)
-{
-	struct mapped_file mapped = { .process = process, .start = strtoull(line, &line, 16) };
-	if (*line != '-')
-		return;
-	mapped.end = strtoull(line + 1, &line, 16);
-	if (strlen(line) < strlen(" r-xp ") || line[3] != 'x')
-		return;
-	uint64_t offset = strtoull(line + strlen(" r-xp"), &line, 16);
-	line += strspn(line, " ");
-	mapped.identity.inode = strtoull(line + strcspn(line, " "), &line, 10);
-	line[strcspn(line, "\n")] = 0;
-	mapped.path = line + strspn(line, " ");
-	record_code(spaces, &mapped, offset, 0, prepares);
-}
-
 void address_spaces_read(struct address_spaces *spaces, int process, bool prepares)
 {
-	char line[LONGEST_RECORD];
 	*table_insert(spaces->arena, &spaces->processes_read, &process, sizeof(process)) = spaces;
-	snprintf(line, sizeof(line), "/proc/%d/maps", process);
-	FILE *maps = fopen(line, "re");
-	if (!maps)
-		return;
-	while (fgets(line, sizeof(line), maps))
-		read_maps_line(spaces, process, line, prepares);
-	fclose(maps);
+	struct arena *arena = arena_create();
+	struct mapping_list mappings = read_mappings(arena, process);
+	VECTOR_EACH (mapping, mappings)
+		if (mapping->is_code)
+			record_code(spaces,
+				    &(struct mapped_file){ .process = process,
+							   .start = mapping->start,
+							   .end = mapping->end,
+							   .path = mapping->path,
+							   .identity.inode = mapping->inode },
+				    mapping->offset, 0, prepares);
+	arena_destroy(arena);
 }
 
 /* Every record ends with its time. */

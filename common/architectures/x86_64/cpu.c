@@ -2,4 +2,4 @@
 
 const char system_library_folders[] = "/usr/local/lib:"
 				      "/lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu:"
-				      "/lib64:/usr/lib64:/usr/lib";
+				      "/lib64:/usr/lib64:/lib:/usr/lib";

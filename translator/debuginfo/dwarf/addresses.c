@@ -162,7 +162,7 @@ static struct expression *user_address(struct reading *reading, uint64_t address
 	    user_file_bias_in_process(builder.arena, file, pid, &known))
 		return build_number(builder, address + known);
 	return reading_offset(
-		reading, user_file_is_program(file) ? program_bias(reading) : library_bias(reading),
+		reading, elf_file_is_program(file) ? program_bias(reading) : library_bias(reading),
 		address);
 }
 
@@ -202,7 +202,7 @@ static struct expression *slot_contents(struct reading *reading,
 struct expression *reading_variable_address(struct reading *reading, uint64_t address)
 {
 	struct dwarf_module *module = reading->place.module;
-	if (!module->is_kernel && !user_file_is_program(module->file))
+	if (!module->is_kernel && !elf_file_is_program(module->file))
 		VECTOR_EACH (relocation, *dwarf_relocations(module))
 			if (relocation->kind == RELOCATION_ADDRESS && relocation->is_own &&
 			    relocation->value == address)
@@ -251,7 +251,7 @@ struct expression *reading_thread_local(struct reading *reading, uint64_t offset
 		offset -= segment->p_vaddr;
 	if (offset >= segment->p_memsz)
 		return reading_fail(reading, "has a damaged location");
-	if (user_file_is_program(module->file))
+	if (elf_file_is_program(module->file))
 		return reading_offset(reading, reading_thread_pointer(reading),
 				      program_thread_block_offset(segment) + offset);
 	const struct relocation *index = NULL;

@@ -4,6 +4,7 @@
 #ifndef BPFTAP_USER_FILES_H
 #define BPFTAP_USER_FILES_H
 #include "common/elf/debug_file.h"
+#include "common/elf/libraries.h"
 #include "translator/tree/translation.h"
 
 #include <sys/stat.h>
@@ -56,9 +57,6 @@ bool user_file_bias_in_process(struct arena *arena, const struct elf_file *file,
 
 /* Finds the file whose code process PID has at *ADDRESS, and makes that the linked address. */
 struct elf_file *user_file_at_address(struct translation *translation, int pid, uint64_t *address);
-
-/* Whether FILE is a program, as opposed to a library that can be run too. */
-bool user_file_is_program(const struct elf_file *file);
 
 static inline bool has_wildcard(const char *pattern)
 {

@@ -44,12 +44,12 @@ static const struct hazards *hazards_of(struct translation *translation,
 	/* An exception that nothing catches ends the program anyway, but what a library lets
 	 * through its user may catch. */
 	if (has_symbol(file, "__cxa_begin_catch") || has_symbol(file, "__cxa_throw") ||
-	    (!user_file_is_program(file) && has_symbol(file, "libstdc++.so")))
+	    (!elf_file_is_program(file) && has_symbol(file, "libstdc++.so")))
 		hazards->risk = "a C++ exception passes through";
 	else if (has_symbol(file, "rust_eh_personality"))
 		hazards->risk = "a Rust panic passes through";
 	/* The kernel expects a thread's calls to return in order, the last one first. */
-	if (user_file_is_program(file) &&
+	if (elf_file_is_program(file) &&
 	    (has_symbol(file, "makecontext") || has_symbol(file, "jump_fcontext")))
 		hazards->risk = "a coroutine is suspended in";
 	return hazards;
