@@ -73,6 +73,7 @@ include runtime/messages/local.mk
 include runtime/globals/local.mk
 include runtime/events/local.mk
 include runtime/run/local.mk
+include runtime/exporter/local.mk
 include tapsets/local.mk
 include testsuite/local.mk
 include testsuite/fuzz/local.mk

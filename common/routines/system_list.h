@@ -10,6 +10,8 @@
 	X(event_text, "s:", LONGEST_UNBOUNDED, ROUTINE_PURE | ROUTINE_HOST_ONLY)                   \
 	/* (text, append): sets or extends what a procfs read returns. */                          \
 	X(reply, "v:sl", 0, ROUTINE_HOST_ONLY | ROUTINE_INSPECTS)                                  \
+	/* (text): extends it by TEXT as the value of a Prometheus label. */                       \
+	X(reply_label, "v:s", 0, ROUTINE_HOST_ONLY | ROUTINE_INSPECTS)                             \
 	/* (dentry, mount, root dentry, root mount, dentry layout, mount layout): the path, or ""  \
 	 * on a fault.  Without a mount it starts at the top of the file system. */                \
 	X(dentry_path, "s:llllll", LONGEST_UNBOUNDED, READING)                                     \

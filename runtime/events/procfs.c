@@ -94,13 +94,22 @@ static int enter_private_folder(struct procfs *procfs, int parent, const char *n
 	return folder;
 }
 
-static int enter_root(struct procfs *procfs)
+static const char *user_folder(struct arena *arena)
 {
 	const struct passwd *user = getpwuid(geteuid());
-	const char *name = user ? arena_printf(procfs->arena, "systemtap-%s", user->pw_name)
-				: arena_printf(procfs->arena, "systemtap-%u", geteuid());
-	const char *module = procfs->module->name;
-	procfs->root_path = arena_printf(procfs->arena, BASE_FOLDER "/%s/%s", name, module);
+	return user ? arena_printf(arena, "systemtap-%s", user->pw_name)
+		    : arena_printf(arena, "systemtap-%u", geteuid());
+}
+
+const char *procfs_folder(struct arena *arena, const char *module)
+{
+	return arena_printf(arena, BASE_FOLDER "/%s/%s", user_folder(arena), module);
+}
+
+static int enter_root(struct procfs *procfs)
+{
+	const char *name = user_folder(procfs->arena), *module = procfs->module->name;
+	procfs->root_path = procfs_folder(procfs->arena, module);
 
 	int base = close_with_arena(procfs->arena, open(BASE_FOLDER, O_PATH | O_CLOEXEC));
 	int parent = base < 0 ? -1 : enter_private_folder(procfs, base, name);

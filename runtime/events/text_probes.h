@@ -17,6 +17,10 @@ struct text_handler {
  * reporting an error.  The FIFOs are removed with the arena. */
 struct procfs *procfs_open(struct arena *arena, const struct module *module, struct log *log,
 			   struct text_handler handler);
+
+/* Where this user's run of the module of that name has its files. */
+const char *procfs_folder(struct arena *arena, const char *module);
+
 size_t procfs_watch_count(const struct procfs *procfs);
 void procfs_watch(const struct procfs *procfs, struct pollfd *watches);
 uint64_t procfs_deadline(const struct procfs *procfs);

@@ -67,3 +67,11 @@ fetch_emulator() (
 	fi
 	echo "$folder"
 )
+
+# fetch_programs PACKAGE...: prints the folder of their programs.  Installing a server would start it.
+fetch_programs() (
+	local folder=$guest_cache/programs-$1
+	mkdir -p "$folder" && exec 8>"$folder/lock" && flock 8 && use_suite "$folder" bookworm || exit
+	[[ -f release ]] || { unpack "$@" && touch release; } || exit
+	echo "$folder/usr/bin"
+)
