@@ -2,6 +2,7 @@
 
 #include "common/base/buffer.h"
 #include "common/base/table.h"
+#include "common/kernel/btf.h"
 
 #include <bpf/bpf.h>
 #include <errno.h>
@@ -164,6 +165,13 @@ const void *kernel_btf_bytes(struct arena *arena, const char *subject, size_t *s
 		bytes = read_to_end(arena, descriptor, size);
 	close_keeping_errno(descriptor);
 	return bytes;
+}
+
+struct btf_file *running_kernel_types(struct arena *arena)
+{
+	size_t size;
+	const void *bytes = kernel_btf_bytes(arena, "vmlinux", &size);
+	return bytes ? btf_file_parse(arena, bytes, size, NULL) : NULL;
 }
 
 int kernel_btf_object(const char *module)

@@ -39,6 +39,9 @@ static inline bool kernel_symbol_is_code(const struct kernel_symbol *symbol)
 /* SUBJECT is "vmlinux" or a loaded module.  On failure, returns NULL with errno set. */
 const void *kernel_btf_bytes(struct arena *arena, const char *subject, size_t *size);
 
+/* Returns NULL if the kernel has no BTF. */
+struct btf_file *running_kernel_types(struct arena *arena);
+
 /* Returns a descriptor of the loaded MODULE's BTF, for a trampoline to name; or a negative errno
  * value.  It needs CAP_SYS_ADMIN. */
 int kernel_btf_object(const char *module);

@@ -1,5 +1,6 @@
 libcommon_a_SOURCES += \
 	common/kernel/process_maps.c common/kernel/process_maps.h \
 	common/kernel/btf.c common/kernel/btf.h \
+	common/kernel/features.c common/kernel/features.h \
 	common/kernel/kernel_files.c common/kernel/kernel_files.h \
 	common/kernel/kernel_members.c common/kernel/kernel_members.h

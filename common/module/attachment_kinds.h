@@ -40,9 +40,12 @@ enum attachment_trait {
 #define KERNEL_ATTACHMENTS(X)                                                                      \
 	/* `name` */                                                                               \
 	X(RAW_TRACEPOINT, TRAIT_DETACHES_QUICKLY, attach_tracepoint)                               \
-	/* Symbol `name` of module `path`, plus `offset`; `is_return`.  Each kretprobe has a stack \
-	 * of its own, which turns the order of returns round again. */                            \
+	/* Symbol `name` of module `path`, plus `offset`; `is_return`, with room for `size` \
+	 * unfinished calls unless that is 0.  Each kretprobe has a stack of its own, which turns \
+	 * the order of returns round again. */                            \
 	X(KPROBE, TRAIT_IN_KERNEL_MODULE | TRAIT_ENTRY_REVERSED, attach_kprobe)                    \
+	/* A kprobe on the function `name`, which calls the users of a tracepoint. */              \
+	X(TRACEPOINT_ITERATOR, TRAIT_ENTRY_REVERSED, attach_tracepoint_iterator)                   \
 	/* fentry or, with `is_return`, fexit on BTF type `offset` of `path`. */                   \
 	X(TRAMPOLINE, TRAIT_IN_KERNEL_MODULE | TRAIT_OWN_PROGRAM | TRAIT_REVERSED,                 \
 	  attach_trampoline)                                                                       \
@@ -54,6 +57,8 @@ enum attachment_trait {
 	X(WATCHPOINT, TRAIT_HAS_SCOPE, attach_watchpoint)                                          \
 	/* A raw tracepoint, and `event_type`, `event_config` as counter `offset`. */              \
 	X(COUNTER, TRAIT_DETACHES_QUICKLY, attach_counter)
+
+#define TRACEPOINT_ITERATOR_PREFIX "__traceiter_"
 
 #define AS_ATTACHMENT_KIND(tag, ...) ATTACH_##tag,
 enum attachment_kind {

@@ -235,6 +235,9 @@ struct module_program {
 	const char *name;
 	uint32_t type; /* enum bpf_prog_type; BPF_PROG_TYPE_UNSPEC runs in the interpreter */
 	bool sleepable;
+	/* Of a raw tracepoint's context it reads only what the record has in the same place, so it
+	 * can be loaded for either. */
+	bool fits_record;
 	VECTOR(struct bpf_insn) code;
 	VECTOR(struct module_function) functions; /* by rising start; the first is the entry */
 	VECTOR(struct module_position) positions; /* by rising instruction */

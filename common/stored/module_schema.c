@@ -111,6 +111,7 @@ static const struct column program_columns[] = {
 	STRING(name),
 	NUMBER(type),
 	FLAG(sleepable),
+	FLAG(fits_record),
 	LIST(code, SECTION_CODE),
 	LIST(functions, SECTION_FUNCTIONS),
 	LIST(positions, SECTION_POSITIONS),

@@ -1,5 +1,6 @@
 #include "runtime/attach/attachments.h"
 
+#include "common/kernel/kernel_files.h"
 #include "runtime/attach/kinds.h"
 
 #include <errno.h>
@@ -67,6 +68,13 @@ int attachments_load(struct attachments *attachments, const struct module_attach
 			     (struct program_use){ .attach_type = attach_type });
 }
 
+struct btf_file *attachments_kernel_types(struct attachments *attachments)
+{
+	if (!attachments->kernel_types)
+		attachments->kernel_types = running_kernel_types(attachments->links.arena);
+	return attachments->kernel_types;
+}
+
 static bool runs_latest_first(const struct module_attachment *site)
 {
 	return attachment_is(site->kind,
@@ -123,4 +131,5 @@ void attachments_release(struct attachments *attachments)
 {
 	attachments->kprobe_links.count = attachments->samplers.count = 0;
 	detach_links(&attachments->links);
+	definitions_remove(&attachments->definitions);
 }

@@ -1,9 +1,10 @@
 /* attachments.h - attaches a module's kernel programs, and lets go of them.
- * Attachments on one event run in the order that the module lists them.  Nothing is pinned and
- * nothing is written to tracefs, so the kernel undoes everything when the descriptors close. */
+ * Attachments on one event run in the order that the module lists them.  Nothing is pinned, so
+ * the kernel undoes everything when the descriptors close, but see definitions.h. */
 #ifndef BPFTAP_ATTACHMENTS_H
 #define BPFTAP_ATTACHMENTS_H
 #include "common/base/progress.h"
+#include "runtime/attach/definitions.h"
 #include "runtime/attach/detaching.h"
 #include "runtime/kernel/programs.h"
 
@@ -21,6 +22,10 @@ struct attachments {
 	VECTOR(struct site_group *) groups; /* that wait for attach_groups() */
 	struct table groups_by_key;
 	struct table kprobe_repeats; /* how often each has come up */
+
+	struct btf_file *kernel_types; /* see attachments_kernel_types() */
+	int idle_program;              /* 0 until it is loaded */
+	struct probe_definitions definitions;
 
 	size_t attached, refused;
 	struct progress progress;

@@ -20,8 +20,8 @@ static int compare_numbers(const void *left, const void *right)
 	return *(const int *)left - *(const int *)right;
 }
 
-/* Holds the descriptors in KEPT, which is sorted, until the parent closes its end of GATE. */
-static _Noreturn void outlive_parent(const struct number_list *kept, int gate)
+/* Closes all but KEPT, which is sorted, and waits until the parent closes its end of GATE. */
+static void outlive_parent(const struct number_list *kept, int gate)
 {
 	/* Whoever reads our output or shares a lock with us must not wait for this process. */
 	unsigned next = 0;
@@ -32,26 +32,34 @@ static _Noreturn void outlive_parent(const struct number_list *kept, int gate)
 	}
 	close_range(next, ~0U, 0);
 	prctl(PR_SET_NAME, "stap-detach");
+	setsid();
 	char byte;
 	while (read(gate, &byte, 1) < 0 && errno == EINTR)
 		;
-	_exit(chdir("/") != 0);
 }
 
-static void leave_to_child(struct arena *arena, struct number_list *descriptors)
+int leave_to_child(struct arena *arena, struct number_list kept, void (*finish)(void *), void *data)
 {
 	int gate[2];
-	bool has_gate = pipe2(gate, O_CLOEXEC) == 0;
-	if (has_gate) {
-		VECTOR_PUSH(arena, *descriptors, gate[0]);
-		qsort(descriptors->items, descriptors->count, sizeof(int), compare_numbers);
-		if (_Fork() == 0)
-			outlive_parent(descriptors, gate[0]);
+	if (pipe2(gate, O_CLOEXEC) != 0)
+		return -1;
+	struct number_list sorted = { 0 };
+	VECTOR_PUSH(arena, sorted, gate[0]);
+	VECTOR_EACH (descriptor, kept)
+		VECTOR_PUSH(arena, sorted, *descriptor);
+	qsort(sorted.items, sorted.count, sizeof(int), compare_numbers);
+	pid_t child = _Fork();
+	if (child == 0) {
+		outlive_parent(&sorted, gate[0]);
+		if (finish)
+			finish(data);
+		_exit(chdir("/") != 0);
 	}
-	VECTOR_EACH (descriptor, *descriptors)
-		close(*descriptor);
-	if (has_gate)
-		close(gate[1]);
+	close(gate[0]);
+	if (child > 0)
+		return gate[1];
+	close(gate[1]);
+	return -1;
 }
 
 void detach_links(struct held_links *links)
@@ -63,7 +71,12 @@ void detach_links(struct held_links *links)
 		else
 			close(*descriptor);
 	}
-	if (links->after_exit.count)
-		leave_to_child(links->arena, &links->after_exit);
+	int gate = links->after_exit.count
+			   ? leave_to_child(links->arena, links->after_exit, NULL, NULL)
+			   : -1;
+	VECTOR_EACH (descriptor, links->after_exit)
+		close(*descriptor);
+	if (gate >= 0)
+		close(gate);
 	links->before_exit.count = links->after_exit.count = 0;
 }

@@ -14,7 +14,7 @@ void group_site(struct attachments *attachments, const struct probe_mechanism *m
 {
 	struct arena *arena = attachments->links.arena;
 	void **slot = table_insert_name(arena, &attachments->groups_by_key,
-					arena_printf(arena, "%u %u %d %d %zu %s", site->kind,
+					arena_printf(arena, "%p %u %d %d %zu %s", (const void *)mechanism,
 						     site->program, site->is_return, site->pid,
 						     round, site->path));
 	if (!*slot) {

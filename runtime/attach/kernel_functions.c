@@ -1,9 +1,16 @@
 /* kernel_functions.c - kprobes and trampolines. */
+#include "common/kernel/features.h"
 #include "common/kernel/kernel_files.h"
+#include "common/kernel/kernel_members.h"
 #include "runtime/attach/kinds.h"
 #include "runtime/kernel/links.h"
 
 #include <unistd.h>
+
+enum {
+	MOST_UNFINISHED_CALLS = 4096, /* that the kernel lets one return probe follow */
+	MOST_ROOMY_PROBES = 32,       /* that get so much unasked */
+};
 
 bool attach_trampoline(struct attachments *attachments, const struct module_attachment *site)
 {
@@ -27,29 +34,73 @@ static bool can_link_together(const struct module_attachment *first)
 	return *first->name && !first->offset && probe_kprobe_multi();
 }
 
-static const struct probe_mechanism kprobes = {
-	.name = "kprobe",
-	.multi_attach_type = BPF_TRACE_KPROBE_MULTI,
-	/* A multi-link searches all the kernel's symbols, which a few probes do not repay. */
-	.fewest_together = 8,
-	.can_link_together = can_link_together,
-	.link_together = link_kprobes,
-	.counts_misses = true,
-};
+#define KPROBES \
+	.name = "kprobe", .multi_attach_type = BPF_TRACE_KPROBE_MULTI, \
+	.can_link_together = can_link_together, .link_together = link_kprobes, .counts_misses = true
 
-/* A multi-link takes only the starts of functions, and each just once. */
-bool attach_kprobe(struct attachments *attachments, const struct module_attachment *site)
+/* A multi-link searches all the kernel's symbols, which a few probes do not repay. */
+static const struct probe_mechanism kprobes = { KPROBES, .fewest_together = 8 };
+static const struct probe_mechanism multi_kprobes = { KPROBES, .fewest_together = 1 };
+
+/* Since multi-links keep their return addresses in the task, they follow any number of calls. */
+static bool multi_link_has_room(struct attachments *attachments,
+				const struct module_attachment *site)
+{
+	return can_link_together(site) &&
+	       kernel_member_offset(attachments_kernel_types(attachments),
+				    (struct member_path){ "fprobe", "rethook" }) == NO_MEMBER;
+}
+
+/* How many unfinished calls SITE is to follow; 0 for the kernel's default. */
+static uint32_t room_of(const struct module *module, const struct module_attachment *site)
+{
+	if (!site->is_return)
+		return 0;
+	size_t count = 0;
+	VECTOR_EACH (other, module->attachments)
+		if (other->kind == site->kind && other->is_return && ++count > MOST_ROOMY_PROBES)
+			return site->size < MOST_UNFINISHED_CALLS ? site->size : MOST_UNFINISHED_CALLS;
+	return MOST_UNFINISHED_CALLS;
+}
+
+/* False if the return probe has to do with the default. */
+static bool attach_with_room(struct attachments *attachments, const struct module_attachment *site,
+			     uint32_t room)
 {
 	struct arena *arena = attachments->links.arena;
-	size_t round = 0;
-	if (!site->offset && *site->name) {
-		void **seen = table_insert_name(arena, &attachments->kprobe_repeats,
-						arena_printf(arena, "%u %d %s", site->program,
-							     site->is_return, site->name));
-		if (!*seen)
-			*seen = ARENA_NEW(arena, size_t);
-		round = ++*(size_t *)*seen;
-	}
-	group_site(attachments, &kprobes, site, round);
+	int program = attachments_load(attachments, site, 0);
+	int link = program < 0 ? program
+			       : definitions_link(&attachments->definitions, arena, program, site, room);
+	if (link < 0)
+		return false;
+	hold_link(&attachments->links, link, DETACH_BEFORE_EXIT);
+	VECTOR_PUSH(arena, attachments->kprobe_links, link);
+	attachments_count(attachments, 1);
 	return true;
+}
+
+/* A multi-link takes only the starts of functions, and each just once. */
+static size_t round_of(struct attachments *attachments, const struct module_attachment *site)
+{
+	struct arena *arena = attachments->links.arena;
+	if (site->offset || !*site->name)
+		return 0;
+	void **seen = table_insert_name(
+		arena, &attachments->kprobe_repeats,
+		arena_printf(arena, "%u %d %s", site->program, site->is_return, site->name));
+	if (!*seen)
+		*seen = ARENA_NEW(arena, size_t);
+	return ++*(size_t *)*seen;
+}
+
+bool attach_kprobe(struct attachments *attachments, const struct module_attachment *site)
+{
+	uint32_t room = room_of(attachments->programs->maps->module, site);
+	bool needs_multi_link = room && multi_link_has_room(attachments, site);
+	if (room && !needs_multi_link && attach_with_room(attachments, site, room))
+		return true;
+	group_site(attachments,
+		   needs_multi_link || !perf_events_are_allowed() ? &multi_kprobes : &kprobes, site,
+		   round_of(attachments, site));
+	return !attachments->programs->log->has_failed;
 }

@@ -11,6 +11,8 @@ KERNEL_ATTACHMENTS(AS_ATTACH_PROTOTYPE)
 /* Loads SITE's program, unless another site has.  Returns as programs_load() does. */
 int attachments_load(struct attachments *attachments, const struct module_attachment *site,
 		     uint32_t attach_type);
+/* Read once.  NULL if the kernel has none. */
+struct btf_file *attachments_kernel_types(struct attachments *attachments);
 void attachments_keep(struct attachments *attachments, const struct module_attachment *site,
 		      int link);
 void attachments_count(struct attachments *attachments, size_t count);

@@ -1,5 +1,6 @@
 libruntime_a_SOURCES += \
 	runtime/attach/attachments.c runtime/attach/attachments.h \
+	runtime/attach/definitions.c runtime/attach/definitions.h \
 	runtime/attach/descendants.c runtime/attach/descendants.h \
 	runtime/attach/detaching.c runtime/attach/detaching.h \
 	runtime/attach/groups.c \

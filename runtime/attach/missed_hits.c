@@ -6,9 +6,9 @@
 
 #include <bpf/bpf.h>
 #include <string.h>
-#include <sys/utsname.h>
 
 #define MEMBERS(X)                                                \
+	X(TOLD_MISSED, bpf_link_info, "kprobe_multi.missed")     \
 	X(TASK_FILES, task_struct, "files")                       \
 	X(FILES_TABLE, files_struct, "fdt")                       \
 	X(TABLE_FILES, fdtable, "fd")                             \
@@ -72,11 +72,13 @@ static uint64_t container(const struct reader *reader, uint64_t inner, enum memb
 	return inner && reader->offsets[member] != NO_MEMBER ? inner - reader->offsets[member] : 0;
 }
 
+/* Leaves `files` 0 if the kernel tells the counts. */
 static void start_reader(struct reader *reader)
 {
 	static const struct member_path members[] = { MEMBERS(AS_MEMBER) };
 	uint64_t task;
 	if (!find_kernel_members(members, MEMBER_COUNT, reader->offsets) ||
+	    reader->offsets[TOLD_MISSED] != NO_MEMBER ||
 	    !agent_call(reader->agent, BPF_FUNC_get_current_task, &task))
 		return;
 	uint64_t table = read_member(reader, read_member(reader, task, TASK_FILES), FILES_TABLE);
@@ -100,9 +102,8 @@ static uint64_t read_missed(const struct reader *reader, int descriptor, bool is
 
 uint64_t count_missed_hits(struct agent *agent, const struct number_list *links)
 {
-	struct utsname system;
 	struct reader reader = { .agent = agent };
-	if (links->count && uname(&system) == 0 && strverscmp(system.release, "6.7") < 0)
+	if (links->count)
 		start_reader(&reader);
 	uint64_t missed = 0;
 	VECTOR_EACH (link, *links) {

@@ -20,7 +20,9 @@ static int add_sampler(struct attachments *attachments, const struct module_atta
 	if (link < 0)
 		return link;
 	attachments_keep(attachments, site, link);
-	VECTOR_PUSH(attachments->links.arena, attachments->samplers, descriptor);
+	/* A tracepoint's program runs even while its event is off, and then leaves no records. */
+	if (event->type != PERF_TYPE_TRACEPOINT)
+		VECTOR_PUSH(attachments->links.arena, attachments->samplers, descriptor);
 	return 0;
 }
 

@@ -1,4 +1,6 @@
 /* abilities.c - says what this kernel lets this user do, having tried each thing. */
+#include "common/kernel/btf.h"
+#include "common/kernel/kernel_files.h"
 #include "common/module/run.h"
 #include "runtime/kernel/instructions.h"
 #include "runtime/kernel/links.h"
@@ -6,7 +8,6 @@
 #include "runtime/system/machine.h"
 
 #include <bpf/bpf.h>
-#include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <errno.h>
 #include <linux/capability.h>
@@ -74,12 +75,12 @@ static int try_kprobe(void)
 
 static int try_trampoline(void)
 {
-	struct btf *btf = btf__load_vmlinux_btf();
-	int function = btf ? btf__find_by_name_kind(btf, TRIAL_FUNCTION, BTF_KIND_FUNC) : -1;
-	btf__free(btf);
-	struct program_use use = { .attach_type = BPF_TRACE_FENTRY,
-				   .target_type = (uint32_t)function };
-	int program = function < 0 ? -EOPNOTSUPP : load_empty(BPF_PROG_TYPE_TRACING, use);
+	struct arena *arena = arena_create();
+	struct btf_file *types = running_kernel_types(arena);
+	uint32_t function = types ? btf_file_find(types, BTF_KIND_FUNC, TRIAL_FUNCTION) : 0;
+	arena_destroy(arena);
+	struct program_use use = { .attach_type = BPF_TRACE_FENTRY, .target_type = function };
+	int program = function ? load_empty(BPF_PROG_TYPE_TRACING, use) : -EOPNOTSUPP;
 	if (program < 0)
 		return program;
 	int link = link_trampoline(program, &(struct module_attachment){ 0 });

@@ -1,11 +1,12 @@
 #include "runtime/kernel/agent.h"
 
+#include "common/kernel/kernel_files.h"
+#include "common/kernel/kernel_members.h"
 #include "runtime/kernel/instructions.h"
 #include "runtime/kernel/programs.h"
 #include "runtime/system/machine.h"
 
 #include <bpf/bpf.h>
-#include <bpf/btf.h>
 #include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -113,28 +114,16 @@ bool agent_call(struct agent *agent, enum bpf_func_id helper, uint64_t *result)
 	}
 }
 
-static int find_tgid_offset(const struct btf *btf)
-{
-	int id = btf__find_by_name_kind(btf, "task_struct", BTF_KIND_STRUCT);
-	const struct btf_type *task = id > 0 ? btf__type_by_id(btf, (uint32_t)id) : NULL;
-	for (unsigned index = 0; task && index < btf_vlen(task); index++)
-		if (strcmp(btf__name_by_offset(btf, btf_members(task)[index].name_off), "tgid") ==
-		    0)
-			return (int)btf_member_bit_offset(task, index) / 8;
-	return -1;
-}
-
 /* An iterator that writes the tgid of each task.  Its context is { meta, task }, and the sequence
  * is the first member of meta. */
 static int load_pid_iterator(void)
 {
-	struct btf *btf = btf__load_vmlinux_btf();
-	if (!btf)
-		return -EOPNOTSUPP;
-	int function = btf__find_by_name_kind(btf, "bpf_iter_task", BTF_KIND_FUNC);
-	int offset = find_tgid_offset(btf);
-	btf__free(btf);
-	if (function < 0 || offset < 0)
+	struct arena *arena = arena_create();
+	struct btf_file *types = running_kernel_types(arena);
+	uint32_t function = types ? btf_file_find(types, BTF_KIND_FUNC, "bpf_iter_task") : 0;
+	uint32_t offset = kernel_member_offset(types, (struct member_path){ "task_struct", "tgid" });
+	arena_destroy(arena);
+	if (!function || offset == NO_MEMBER)
 		return -EOPNOTSUPP;
 
 	const struct bpf_insn code[] = {
@@ -150,7 +139,7 @@ static int load_pid_iterator(void)
 		RETURN_ZERO,
 	};
 	struct program_use use = { .attach_type = BPF_TRACE_ITER,
-				   .target_type = (uint32_t)function };
+				   .target_type = function };
 	return load_own_program(BPF_PROG_TYPE_TRACING, "pid", use, code, ARRAY_LENGTH(code));
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/kernel/links.h"
 
+#include "common/kernel/kernel_files.h"
 #include "runtime/kernel/instructions.h"
 #include "runtime/kernel/programs.h"
 #include "runtime/system/machine.h"
@@ -101,6 +102,30 @@ int link_perf_event(int program, int event, uint64_t cookie)
 	return bpf_link_create(program, event, BPF_PERF_EVENT, &options);
 }
 
+/* The program runs on every CPU, whichever the event is opened on. */
+static int link_new_event(int program, struct perf_event_attr event, int pid, uint64_t cookie)
+{
+	int descriptor = open_perf_event(&event, pid, pid < 0 ? sched_getcpu() : -1);
+	if (descriptor < 0)
+		return descriptor;
+	int link = link_perf_event(program, descriptor, cookie);
+	close(descriptor);
+	return link;
+}
+
+int link_trace_event(int program, int folder, const char *path, uint64_t cookie)
+{
+	struct arena *arena = arena_create();
+	const char *id =
+		read_whole_file(arena, folder, arena_printf(arena, "events/%s/id", path), NULL);
+	/* Left disabled, it keeps no records, though the program sees them all. */
+	struct perf_event_attr event = { .type = PERF_TYPE_TRACEPOINT,
+					 .config = id ? strtoull(id, NULL, 10) : 0,
+					 .disabled = true };
+	arena_destroy(arena);
+	return event.config ? link_new_event(program, event, -1, cookie) : -ENOENT;
+}
+
 int link_single_probe(int program, int type, const struct module_attachment *site)
 {
 	struct perf_event_attr event = {
@@ -119,14 +144,7 @@ int link_single_probe(int program, int type, const struct module_attachment *sit
 			 site->name);
 		event.kprobe_func = (uintptr_t)symbol;
 	}
-
-	/* The program runs on every CPU, whichever the event is opened on. */
-	int descriptor = open_perf_event(&event, pid, pid < 0 ? sched_getcpu() : -1);
-	if (descriptor < 0)
-		return descriptor;
-	int link = link_perf_event(program, descriptor, site->cookie);
-	close(descriptor);
-	return link;
+	return link_new_event(program, event, pid, site->cookie);
 }
 
 int link_uprobes(int program, const struct module_attachment *const *sites, size_t count)

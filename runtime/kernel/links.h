@@ -32,6 +32,9 @@ int link_perf_event(int program, int event, uint64_t cookie);
 /* One ATTACH_KPROBE or ATTACH_UPROBE, by a perf event of TYPE. */
 int link_single_probe(int program, int type, const struct module_attachment *site);
 
+/* The event of tracefs at PATH, such as "sched/sched_switch", under the root FOLDER. */
+int link_trace_event(int program, int folder, const char *path, uint64_t cookie);
+
 /* Many, which agree in `path`, `pid` and `is_return`. */
 int link_uprobes(int program, const struct module_attachment *const *sites, size_t count);
 int link_kprobes(int program, const struct module_attachment *const *sites, size_t count);

@@ -1,5 +1,6 @@
 #include "runtime/kernel/maps.h"
 
+#include "common/kernel/features.h"
 #include "runtime/system/machine.h"
 
 #include <bpf/bpf.h>
@@ -251,6 +252,7 @@ bool maps_create(struct maps *maps, struct arena *arena, const struct module *mo
 		.items = arena_array(arena, module->maps.count, sizeof(struct map)),
 		.descriptors = arena_array(arena, module->maps.count, sizeof(int)),
 		.cpu_count = possible_cpu_count(),
+		.is_preemptible = module_runs_in_kernel(module) && kernel_is_preemptible(),
 		.barrier = -1,
 	};
 	uint64_t per_cpu_budget = PER_CPU_TOTAL_BUDGET;

@@ -21,6 +21,7 @@ struct maps {
 	struct map *items; /* indexed as module.maps */
 	int *descriptors;  /* the same, for BPF_PSEUDO_MAP_IDX */
 	unsigned cpu_count;
+	bool is_preemptible; /* kernel handlers can lose their CPU to another task */
 
 	/* Shared with the kernel, if there are kernel programs, and with forked children. */
 	struct control *control;

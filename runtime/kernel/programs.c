@@ -103,10 +103,10 @@ struct image {
 	size_t count, prologue;
 };
 
-static struct image make_image(const struct module_program *program)
+static struct image make_image(const struct module_program *program, struct program_use use)
 {
 	const struct bpf_insn prologue[] = { KEEP_TASK_STACK };
-	struct image image = { .program = program, .type = program->type };
+	struct image image = { .program = program, .type = use.gets_record ? BPF_PROG_TYPE_TRACEPOINT : program->type };
 	/* For the other types, the kernel leaves out a run that would overlap another. */
 	if (image.type == BPF_PROG_TYPE_KPROBE || image.type == BPF_PROG_TYPE_TRACEPOINT)
 		image.prologue = ARRAY_LENGTH(prologue);
@@ -238,7 +238,7 @@ int programs_load(struct programs *programs, uint32_t program, struct program_us
 				return loaded->descriptor;
 
 	struct arena *arena = programs->maps->arena;
-	struct image image = make_image(&programs->maps->module->programs.items[program]);
+	struct image image = make_image(&programs->maps->module->programs.items[program], use);
 	int descriptor = close_with_arena(arena, load_image(programs, &image, use));
 	free(image.code);
 	if (descriptor >= 0)
@@ -269,6 +269,7 @@ uint64_t programs_missed_runs(const struct programs *programs)
 {
 	uint64_t missed = 0;
 	VECTOR_EACH (loaded, programs->loaded)
-		missed += program_information(loaded->descriptor).recursion_misses;
+		if (!programs->maps->module->programs.items[loaded->program].sleepable)
+			missed += program_information(loaded->descriptor).recursion_misses;
 	return missed;
 }

@@ -8,6 +8,7 @@ struct program_use {
 	uint32_t attach_type; /* enum bpf_attach_type, or 0 */
 	uint32_t target_type; /* for a trampoline, the function's BTF id */
 	int target_object;    /* the descriptor of a module's BTF, or 0 */
+	bool gets_record;     /* as a classic tracepoint, if it `fits_record` */
 	bool is_private;      /* no other attachment may share the copy */
 };
 
@@ -37,6 +38,6 @@ int load_own_program(enum bpf_prog_type type, const char *name, struct program_u
 /* Zeroed if the kernel does not answer. */
 struct bpf_prog_info program_information(int descriptor);
 
-/* Runs that the kernel left out because the program was already running on that CPU. */
+/* Runs of handlers that the kernel left out because the program was already running on that CPU. */
 uint64_t programs_missed_runs(const struct programs *programs);
 #endif

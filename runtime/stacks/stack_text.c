@@ -135,6 +135,7 @@ static bool is_tracepoint_glue(struct names *names, struct stack_frame frame)
 {
 	const char *symbol = frame.file == FILE_KERNEL ? names_describe(names, frame).symbol : NULL;
 	return symbol && (strncmp(symbol, "__bpf_trace_", strlen("__bpf_trace_")) == 0 ||
+			  strncmp(symbol, "perf_trace_", strlen("perf_trace_")) == 0 ||
 			  strncmp(symbol, "__traceiter_", strlen("__traceiter_")) == 0);
 }
 

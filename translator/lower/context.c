@@ -15,15 +15,6 @@ enum {
 	EVENT_COMPAT_WORD = EVENT_CONTEXT_WORDS - 1,
 };
 
-static struct operand context_word(struct lowering *lowering, unsigned word)
-{
-	struct operand address = displaced(lowering->context, 8 * word);
-	/* In a trampoline a plain load would give a typed pointer, on which little is allowed. */
-	if (lowering->in_kernel && lowering->site->context->program_type == BPF_PROG_TYPE_TRACING)
-		return peek(lowering, false, address, 8, NULL);
-	return ir_load(lowering->ir, 8, address);
-}
-
 static struct operand typed_task(struct lowering *lowering)
 {
 	return PURE_HELPER(lowering, BPF_FUNC_get_current_task_btf, NO_OPERAND);
@@ -32,6 +23,56 @@ static struct operand typed_task(struct lowering *lowering)
 static struct operand task_registers(struct lowering *lowering)
 {
 	return PURE_HELPER(lowering, BPF_FUNC_task_pt_regs, typed_task(lowering));
+}
+
+/* A pointer that a helper has copied is a number like any other to the verifier. */
+static struct operand as_number(struct lowering *lowering, struct operand pointer)
+{
+	ir_store(lowering->ir, 8, stack_operand(STACK_LINK), pointer);
+	return peek(lowering, false, stack_operand(STACK_LINK), 8, NULL);
+}
+
+/* Only the call's number is in the same place for a raw tracepoint and in its record. */
+static struct operand syscall_word(struct lowering *lowering, unsigned word)
+{
+	if (word == 0)
+		return as_number(lowering, task_registers(lowering));
+	return ir_load(lowering->ir, 8,
+		       lowering->site->context->result == RESULT_NONE
+			       ? displaced(lowering->context, 8)
+			       : displaced(task_registers(lowering), 8 * architecture.result));
+}
+
+/* POSITION counts from 0, at the first instruction of a function of the kernel. */
+static struct operand passed_argument(struct lowering *lowering, unsigned position)
+{
+	struct ir *ir = lowering->ir;
+	unsigned count = architecture.call_argument_count;
+	if (position < count)
+		return ir_load(ir, 8,
+			       displaced(lowering->context, 8 * architecture.call_arguments[position]));
+	struct operand stack =
+		ir_load(ir, 8, displaced(lowering->context, 8 * architecture.stack_pointer));
+	return peek(lowering, false,
+		    ir_with(ir, BPF_ADD, stack,
+			    architecture.return_address_size + 8 * (position - count)),
+		    8, NULL);
+}
+
+static struct operand context_word(struct lowering *lowering, unsigned word)
+{
+	const struct probe_context *context = lowering->site->context;
+	struct operand address = displaced(lowering->context, 8 * word);
+	if (!lowering->in_kernel)
+		return ir_load(lowering->ir, 8, address);
+	if (context->registers == REGISTERS_BEHIND_FIRST_WORD)
+		return syscall_word(lowering, word);
+	if (context->words_are_arguments)
+		return passed_argument(lowering, word + 1);
+	/* In a trampoline a plain load would give a typed pointer, on which little is allowed. */
+	if (context->program_type == BPF_PROG_TYPE_TRACING)
+		return peek(lowering, false, address, 8, NULL);
+	return ir_load(lowering->ir, 8, address);
 }
 
 static struct operand in_compat_syscall(struct lowering *lowering)
@@ -271,7 +312,9 @@ static struct operand copy_kernel_stack(struct lowering *lowering, struct operan
 		size = LEAST_TEXT_LIMIT;
 	struct operand frames = ir_allocate(ir, size);
 	/* Under fexit the walk starts with the handler and its trampoline. */
-	int64_t skipped = lowering->site->context->program_type == BPF_PROG_TYPE_TRACING ? 2 : 0;
+	const struct probe_context *context = lowering->site->context;
+	int64_t skipped =
+		context->program_type == BPF_PROG_TYPE_TRACING ? 2 : context->words_are_arguments;
 	struct operand filled = IR_HELPER(ir, BPF_FUNC_get_stack, lowering->context, frames,
 					  number_operand((int64_t)size), number_operand(skipped));
 	filled = ir_with(ir, BPF_ARSH, ir_with(ir, BPF_LSH, filled, 32), 32);
@@ -309,14 +352,10 @@ static struct operand lower_kernel_stack(struct lowering *lowering, const struct
 	return id;
 }
 
-/* A pointer that a helper has copied is a number like any other to the verifier. */
 static struct operand context_address(struct lowering *lowering)
 {
-	struct ir *ir = lowering->ir;
-	if (!lowering->in_kernel)
-		return context_word(lowering, EVENT_ADDRESS_WORD);
-	ir_store(ir, 8, stack_operand(STACK_LINK), lowering->context);
-	return peek(lowering, false, stack_operand(STACK_LINK), 8, NULL);
+	return lowering->in_kernel ? as_number(lowering, lowering->context)
+				   : context_word(lowering, EVENT_ADDRESS_WORD);
 }
 
 struct operand lower_context_intrinsic(struct lowering *lowering, const struct expression *call)

@@ -113,6 +113,8 @@ static void generate_program(struct generator *generator, const struct program_p
 				     handler->site->point),
 		.type = in_kernel ? handler->site->context->program_type : BPF_PROG_TYPE_UNSPEC,
 		.sleepable = plan->sleeps,
+		.fits_record = in_kernel && !plan->sleeps &&
+			       handler->site->context->registers == REGISTERS_BEHIND_FIRST_WORD,
 		.lock_offset = in_kernel || handler->plan->lock == MODULE_NONE
 				       ? MODULE_NONE
 				       : (int32_t)generator->lock_offsets[handler->plan->lock],

@@ -313,6 +313,14 @@ static void lower_body(struct lowering *lowering, struct outline *outline,
 	}
 }
 
+/* Such a program keeps each record from every other user of perf, unless it returns 1. */
+static bool sees_shared_records(const struct lowering *lowering)
+{
+	const struct probe_context *context = lowering->site->context;
+	return lowering->in_kernel && (context->program_type == BPF_PROG_TYPE_TRACEPOINT ||
+				       context->registers == REGISTERS_BEHIND_FIRST_WORD);
+}
+
 struct ir *lower_program(struct generator *generator, struct arena *arena,
 			 const struct program_plan *program)
 {
@@ -339,7 +347,7 @@ struct ir *lower_program(struct generator *generator, struct arena *arena,
 	lower_body(&lowering, &outline, &landmarks);
 	ir_start(ir, landmarks.done);
 	ir_start(ir, landmarks.quit);
-	ir_end(ir, IR_EXIT, ZERO, NULL, NULL);
+	ir_end(ir, IR_EXIT, number_operand(sees_shared_records(&lowering)), NULL, NULL);
 	if (ir->size > LARGEST_IR)
 		return NULL;
 	if (ir->areas.items[AREA_WORK].size) {

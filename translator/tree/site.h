@@ -29,6 +29,7 @@ struct probe_context {
 		RESULT_IN_LAST_WORD
 	} result;
 
+	bool words_are_arguments; /* from the second on, of the function that is probed instead */
 	bool can_sleep;      /* the kernel also takes a sleepable program here */
 	bool has_cookie;     /* so one program can serve many sites */
 	bool in_user_space;  /* the registers and stacked arguments are the user program's */

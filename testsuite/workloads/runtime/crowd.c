@@ -1,6 +1,6 @@
 /* crowd calls|forks COUNT ROUNDS: COUNT threads, or processes, that keep preempting each other.
- * With `calls`, each thread calls work() ROUNDS times, which calls getppid() and then kill() with
- * the signal 0.  With `forks`, each process starts ROUNDS children, and each child calls work(). */
+ * With `calls`, each thread calls work() ROUNDS times, which calls getppid(), kill() with
+ * the signal 0, and mincore(), which takes the lock of the address space.  With `forks`, each process starts ROUNDS children, and each child calls work(). */
 // build crowd: -O2 -g -static -pthread -D_GNU_SOURCE
 #include <pthread.h>
 #include <stdlib.h>
@@ -17,6 +17,7 @@ __attribute__((noipa)) void work(long round)
 {
 	syscall(SYS_getppid, round);
 	syscall(SYS_kill, getpid(), 0);
+	syscall(SYS_mincore, (long)&rounds & -4096, 1, &(char){ 0 });
 }
 
 static void *call(void *unused)

@@ -2,11 +2,13 @@
  *
  * A few functions get trampolines (fentry and fexit): those are cheaper, and never miss a return.
  * Each takes a program of its own and a slow attachment, though, and has no registers; so many
- * functions, and whatever a trampoline cannot serve, get kprobes.  What needs a source line goes to
+ * functions, and whatever a trampoline cannot serve, get kprobes.  So do all where the kernel preempts
+ * handlers: see exact_hooks.h.  What needs a source line goes to
  * the DWARF reader. */
 #include "translator/providers/kernel/function.h"
 
 #include "translator/architectures/architecture.h"
+#include "translator/providers/kernel/exact_hooks.h"
 #include "translator/providers/kernel/hazards.h"
 #include "translator/providers/kernel/kernel_dwarf.h"
 #include "translator/providers/kernel/providers.h"
@@ -194,7 +196,8 @@ static void add_functions(struct resolution *resolution, struct kernel_function_
 		if (!has_component(resolution, "exported") ||
 		    (function->symbol->type == 'T' && is_exported(translation, function)))
 			add_function(resolution, function, from_wildcard);
-	if (resolution->sites.count > MOST_TRAMPOLINES || has_component(resolution, "kprobe"))
+	if (resolution->sites.count > MOST_TRAMPOLINES || has_component(resolution, "kprobe") ||
+	    kprobes_are_more_exact(translation))
 		return;
 	VECTOR_EACH (site, resolution->sites)
 		prefer_trampoline(translation, *site);

@@ -1,8 +1,7 @@
 #include "translator/providers/kernel/hazards.h"
 
 #include "translator/debuginfo/kernel/kernel.h"
-
-#include <fnmatch.h>
+#include "translator/providers/kernel/providers.h"
 
 #define RECURSES                                                                            \
 	"is unsafe to probe: the kernel passes through it on its way into or out of every " \
@@ -42,14 +41,6 @@ static const char *const trampoline_functions[] = {
 	"*sched_clock*", "*bpf_*",    "*migrate_*able",  NULL
 };
 
-static bool is_listed(const char *const *patterns, const char *name)
-{
-	for (; *patterns; patterns++)
-		if (fnmatch(*patterns, name, 0) == 0)
-			return true;
-	return false;
-}
-
 /* Such a lock fails where another would wait for itself. */
 static bool maps_have_resilient_locks(struct translation *translation)
 {
@@ -60,18 +51,18 @@ static bool maps_have_resilient_locks(struct translation *translation)
 
 const char *tracepoint_hazard(struct translation *translation, const char *name, bool is_named)
 {
-	if (is_listed(recursing_tracepoints, name))
+	if (matches_any(recursing_tracepoints, name))
 		return RECURSES;
 	if (is_named && translation->settings->guru)
 		return NULL;
-	return is_listed(locked_tracepoints, name) && !maps_have_resilient_locks(translation)
+	return matches_any(locked_tracepoints, name) && !maps_have_resilient_locks(translation)
 		       ? DEADLOCKS
 		       : NULL;
 }
 
 const char *function_hazard(struct translation *translation, const char *name, bool is_named)
 {
-	if (!is_listed(locked_functions, name))
+	if (!matches_any(locked_functions, name))
 		return NULL;
 	return is_named && (translation->settings->guru || maps_have_resilient_locks(translation))
 		       ? NULL
@@ -80,5 +71,5 @@ const char *function_hazard(struct translation *translation, const char *name, b
 
 bool trampolines_call(const char *name)
 {
-	return is_listed(trampoline_functions, name);
+	return matches_any(trampoline_functions, name);
 }

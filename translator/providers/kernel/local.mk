@@ -1,5 +1,6 @@
 libtranslator_a_SOURCES += \
 	translator/providers/kernel/counter.c translator/providers/kernel/counter.h \
+	translator/providers/kernel/exact_hooks.c translator/providers/kernel/exact_hooks.h \
 	translator/providers/kernel/function.c translator/providers/kernel/function.h \
 	translator/providers/kernel/function_search.c \
 	translator/providers/kernel/function_variables.c \

@@ -1,11 +1,10 @@
 #include "translator/providers/kernel/tracefs.h"
 
+#include "common/kernel/features.h"
 #include "common/kernel/kernel_files.h"
 
 #include <fcntl.h>
-#include <linux/mount.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 struct tracefs {
@@ -13,26 +12,6 @@ struct tracefs {
 	struct table systems, traceable, forbidden;
 	bool has_read_systems, has_read_functions;
 };
-
-/* A mount that is attached nowhere: no other process sees it, and it goes with its descriptor. */
-static int mount_privately(void)
-{
-	int context = (int)syscall(SYS_fsopen, "tracefs", FSOPEN_CLOEXEC);
-	if (context < 0)
-		return -1;
-	int folder = -1;
-	if (syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) == 0)
-		folder = (int)syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY);
-	close(context);
-	return folder;
-}
-
-static int open_folder(const struct session *session)
-{
-	if (access("/sys/kernel/tracing/available_events", R_OK) != 0)
-		return session->is_passive ? -1 : mount_privately();
-	return open("/sys/kernel/tracing", O_PATH | O_DIRECTORY | O_CLOEXEC);
-}
 
 static void close_tracefs(void *object)
 {
@@ -47,8 +26,9 @@ static struct tracefs *open_tracefs(struct translation *translation)
 	if (*place)
 		return *place;
 	struct tracefs *tracefs = *place = ARENA_NEW(translation->arena, struct tracefs);
+	enum folder_use use = translation->session->is_passive ? FOLDER_IF_MOUNTED : FOLDER_MAY_MOUNT;
 	tracefs->folder =
-		translation->settings->for_other_kernel ? -1 : open_folder(translation->session);
+		translation->settings->for_other_kernel ? -1 : open_kernel_folder("tracefs", use);
 	if (tracefs->folder >= 0)
 		arena_defer(translation->arena, close_tracefs, tracefs);
 	return tracefs;

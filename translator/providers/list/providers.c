@@ -13,7 +13,7 @@ static const struct provider *const providers[] = {
 	&procfs_provider,           &input_provider,
 	&process_function_provider, &process_address_provider,
 	&linkage_table_provider,    &marker_provider,
-	&process_event_provider,    NULL,
+	&process_event_provider, &exact_hooks_provider, NULL,
 };
 
 void install_providers(struct translation *translation)
