@@ -7,6 +7,9 @@
 #include <lzma.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
 
 #define DEBUG_FOLDER "/usr/lib/debug"
 
@@ -95,25 +98,73 @@ static void try_debug_link(struct search *search)
 
 #define CLIENT_LIBRARY "libdebuginfod.so.1"
 
-static int show_download(void *client, long done, long total)
+/* How long the servers may send nothing, unless DEBUGINFOD_TIMEOUT says. */
+enum {
+	SILENT_SECONDS = 3
+};
+
+struct download {
+	struct progress progress;
+	long done;
+	time_t last_news;
+	bool is_abandoned;
+};
+
+/* Servers that have not answered once are not waited for again, whatever file is wanted. */
+static bool servers_are_silent;
+
+static time_t current_second(void)
+{
+	struct timespec time;
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec;
+}
+
+/* Until a server answers, the client counts its own rounds in DONE, and gives no TOTAL. */
+static int follow_download(void *client, long done, long total)
 {
 	void *library = dlopen(CLIENT_LIBRARY, RTLD_NOW | RTLD_NOLOAD);
 	void *(*data_of)(void *) = dlsym(library, "debuginfod_get_user_data");
-	progress_update(data_of(client), done, total > 0 ? total : 0);
+	struct download *download = data_of(client);
 	dlclose(library);
-	return 0;
+	progress_update(&download->progress, done, total > 0 ? total : 0);
+	if (done > download->done + (total <= 0))
+		download->last_news = current_second();
+	download->done = done;
+	download->is_abandoned = !getenv("DEBUGINFOD_TIMEOUT") &&
+				 current_second() - download->last_news >= SILENT_SECONDS;
+	return download->is_abandoned;
 }
 
-static void watch_download(void *library, void *client, struct progress *progress)
+static void watch_download(void *library, void *client, struct download *download)
 {
 	void (*set_data)(void *, void *) = dlsym(library, "debuginfod_set_user_data");
 	void (*set_watcher)(void *, int (*)(void *, long, long)) =
 		dlsym(library, "debuginfod_set_progressfn");
 	if (!set_data || !set_watcher)
 		return;
-	set_data(client, progress);
-	set_watcher(client, show_download);
+	set_data(client, download);
+	set_watcher(client, follow_download);
 }
+
+/* The client notes an abandoned download as a file that no server has, for every tool to believe. */
+static void forget_absence(struct arena *arena, const char *build_id)
+{
+	static const char *const caches[][2] = { { "DEBUGINFOD_CACHE_PATH", "" },
+						 { "HOME", "/.debuginfod_client_cache" },
+						 { "XDG_CACHE_HOME", "/debuginfod_client" },
+						 { "HOME", "/.cache/debuginfod_client" } };
+	for (size_t index = 0; index < ARRAY_LENGTH(caches); index++) {
+		const char *start = getenv(caches[index][0]);
+		const char *path = arena_printf(arena, "%s%s/%s/debuginfo", start ? start : "",
+						caches[index][1], build_id);
+		struct stat status;
+		if (start && stat(path, &status) == 0 && status.st_size == 0)
+			unlink(path);
+	}
+}
+
+#define SILENCE "the servers in DEBUGINFOD_URLS do not answer; DEBUGINFOD_TIMEOUT waits longer"
 
 /* The client is loaded only when it is needed: it brings in libcurl, which takes longer to load
  * than most scripts take to start. */
@@ -122,6 +173,10 @@ static void try_servers(struct search *search)
 	const char *servers = getenv("DEBUGINFOD_URLS");
 	if (search->found || !servers || !*servers || !*search->build_id)
 		return;
+	if (servers_are_silent) {
+		consider(search, NULL, SILENCE);
+		return;
+	}
 	void *library = dlopen(CLIENT_LIBRARY, RTLD_NOW);
 	if (!library) {
 		consider(search, NULL,
@@ -136,12 +191,20 @@ static void try_servers(struct search *search)
 	if (!client)
 		return;
 	char *path = NULL;
-	struct progress progress =
-		progress_start("Downloading the debug information of", search->owner->name);
-	watch_download(library, client, &progress);
+	struct download download = {
+		.progress =
+			progress_start("Downloading the debug information of", search->owner->name),
+		.last_news = current_second(),
+	};
+	watch_download(library, client, &download);
 	int descriptor = find(client, search->build_id, 0, &path);
-	progress_finish(&progress);
+	progress_finish(&download.progress);
 	end(client);
+	servers_are_silent = download.is_abandoned;
+	if (servers_are_silent) {
+		forget_absence(search->owner->arena, search->build_id);
+		consider(search, NULL, SILENCE);
+	}
 	if (descriptor < 0)
 		return;
 	const char *why = NULL;

@@ -4,9 +4,11 @@
 
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <time.h>
 
+#define SERVERS_VARIABLE "DEBUGINFOD_URLS"
 #define TRACER_PREFIX "bpf_trace_run"
 
 enum {
@@ -153,11 +155,58 @@ static int find_section(Dwfl_Module *module, void **data, const char *name, Dwar
 	return DWARF_CB_OK;
 }
 
+/* libdw would ask the debuginfod servers itself, and wait for minutes.  Returns what to pass to
+ * ask_servers(). */
+static char *hide_servers(void)
+{
+	const char *servers = getenv(SERVERS_VARIABLE);
+	char *copy = servers ? strdup(servers) : NULL;
+	unsetenv(SERVERS_VARIABLE);
+	return copy;
+}
+
+/* Returns FOUND, the descriptor of a local file, or else that of one from SERVERS. */
+static int ask_servers(char *servers, int found, Dwfl_Module *module)
+{
+	if (!servers)
+		return found;
+	setenv(SERVERS_VARIABLE, servers, true);
+	free(servers);
+	const unsigned char *bits;
+	GElf_Addr place;
+	int length = found < 0 ? dwfl_module_build_id(module, &bits, &place) : 0;
+	struct arena *arena = arena_create();
+	const char *id = "";
+	for (int index = 0; index < length; index++)
+		id = arena_printf(arena, "%s%02x", id, bits[index]);
+	const struct elf_file *file = *id ? elf_file_by_build_id(arena, id) : NULL;
+	if (file)
+		found = fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0);
+	arena_destroy(arena);
+	return found;
+}
+
+static int find_image(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+		      char **path, Elf **elf)
+{
+	char *servers = hide_servers();
+	return ask_servers(servers, dwfl_linux_kernel_find_elf(module, data, name, base, path, elf),
+			   module);
+}
+
+static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+			   const char *image, const char *link, GElf_Word checksum, char **path)
+{
+	char *servers = hide_servers();
+	int found = dwfl_standard_find_debuginfo(module, data, name, base, image, link, checksum, path);
+	return ask_servers(servers, found, module);
+}
+
 static Dwfl *begin_dwarf(struct arena *arena)
 {
 	static const Dwfl_Callbacks callbacks = {
-		.find_elf = dwfl_linux_kernel_find_elf,
-		.find_debuginfo = dwfl_standard_find_debuginfo,
+		.find_elf = find_image,
+		.find_debuginfo = find_debug_file,
 		.section_address = find_section,
 	};
 	Dwfl *dwarf = dwfl_begin(&callbacks);

@@ -36,4 +36,13 @@ objcopy --only-keep-debug "$WORKLOADS/callers-O0" "served/buildid/$id/debuginfo"
 DEBUGINFOD_CACHE_PATH=$PWD/other-cache run stap -p2 -e \
 	'probe process("./stripped").function("leaf") { println($number) }'
 check_error "a server's file of another build" "does not match"
+
+# A server that is stopped still takes connections, and answers none.
+cp .debug/callers.debug "served/buildid/$id/debuginfo"
+export DEBUGINFOD_CACHE_PATH=$PWD/third-cache
+kill -STOP $server
+run stap -p2 -e 'probe process("./stripped").function("leaf") { println($number) }'
+check_error "a silent server is given up" "servers in DEBUGINFOD_URLS do not answer"
+kill -CONT $server
+check "and is asked again by the next run" finds_parameter stripped
 kill $server
