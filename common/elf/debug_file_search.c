@@ -147,7 +147,8 @@ static void watch_download(void *library, void *client, struct download *downloa
 	set_watcher(client, follow_download);
 }
 
-/* The client notes an abandoned download as a file that no server has, for every tool to believe. */
+/* The client notes an abandoned download as a file that no server has, for every tool to believe.
+ */
 static void forget_absence(struct arena *arena, const char *build_id)
 {
 	static const char *const caches[][2] = { { "DEBUGINFOD_CACHE_PATH", "" },

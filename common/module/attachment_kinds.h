@@ -37,25 +37,25 @@ enum attachment_trait {
 	X(INPUT_LINE, 0)
 
 /* X(tag, traits, attach): the last is the runtime's function for it. */
-#define KERNEL_ATTACHMENTS(X)                                                                      \
-	/* `name` */                                                                               \
-	X(RAW_TRACEPOINT, TRAIT_DETACHES_QUICKLY, attach_tracepoint)                               \
-	/* Symbol `name` of module `path`, plus `offset`; `is_return`, with room for `size` \
+#define KERNEL_ATTACHMENTS(X)                                                                     \
+	/* `name` */                                                                              \
+	X(RAW_TRACEPOINT, TRAIT_DETACHES_QUICKLY, attach_tracepoint)                              \
+	/* Symbol `name` of module `path`, plus `offset`; `is_return`, with room for `size`       \
 	 * unfinished calls unless that is 0.  Each kretprobe has a stack of its own, which turns \
-	 * the order of returns round again. */                            \
-	X(KPROBE, TRAIT_IN_KERNEL_MODULE | TRAIT_ENTRY_REVERSED, attach_kprobe)                    \
-	/* A kprobe on the function `name`, which calls the users of a tracepoint. */              \
-	X(TRACEPOINT_ITERATOR, TRAIT_ENTRY_REVERSED, attach_tracepoint_iterator)                   \
-	/* fentry or, with `is_return`, fexit on BTF type `offset` of `path`. */                   \
-	X(TRAMPOLINE, TRAIT_IN_KERNEL_MODULE | TRAIT_OWN_PROGRAM | TRAIT_REVERSED,                 \
-	  attach_trampoline)                                                                       \
-	/* File `offset` in `path`; `semaphore`, `is_return`, `pid`. */                            \
-	X(UPROBE, TRAIT_IN_USER_FILE | TRAIT_REVERSED, attach_uprobe)                              \
-	/* `event_type`, `event_config`, `period`, `is_frequency`, `scope` */                      \
-	X(PERF_EVENT, TRAIT_HAS_SCOPE, attach_perf_event)                                          \
-	/* Symbol `name` or address `offset`; `size`, `mode`, `scope`. */                          \
-	X(WATCHPOINT, TRAIT_HAS_SCOPE, attach_watchpoint)                                          \
-	/* A raw tracepoint, and `event_type`, `event_config` as counter `offset`. */              \
+	 * the order of returns round again. */                                                   \
+	X(KPROBE, TRAIT_IN_KERNEL_MODULE | TRAIT_ENTRY_REVERSED, attach_kprobe)                   \
+	/* A kprobe on the function `name`, which calls the users of a tracepoint. */             \
+	X(TRACEPOINT_ITERATOR, TRAIT_ENTRY_REVERSED, attach_tracepoint_iterator)                  \
+	/* fentry or, with `is_return`, fexit on BTF type `offset` of `path`. */                  \
+	X(TRAMPOLINE, TRAIT_IN_KERNEL_MODULE | TRAIT_OWN_PROGRAM | TRAIT_REVERSED,                \
+	  attach_trampoline)                                                                      \
+	/* File `offset` in `path`; `semaphore`, `is_return`, `pid`. */                           \
+	X(UPROBE, TRAIT_IN_USER_FILE | TRAIT_REVERSED, attach_uprobe)                             \
+	/* `event_type`, `event_config`, `period`, `is_frequency`, `scope` */                     \
+	X(PERF_EVENT, TRAIT_HAS_SCOPE, attach_perf_event)                                         \
+	/* Symbol `name` or address `offset`; `size`, `mode`, `scope`. */                         \
+	X(WATCHPOINT, TRAIT_HAS_SCOPE, attach_watchpoint)                                         \
+	/* A raw tracepoint, and `event_type`, `event_config` as counter `offset`. */             \
 	X(COUNTER, TRAIT_DETACHES_QUICKLY, attach_counter)
 
 #define TRACEPOINT_ITERATOR_PREFIX "__traceiter_"

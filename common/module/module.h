@@ -190,6 +190,14 @@ struct module_field {
 	uint32_t kind, offset, size; /* offsets count from the header's first byte */
 };
 
+/* What a text may have lost to a limit on the length of strings. */
+enum cut_risk {
+	CUT_NOWHERE,
+	CUT_WITHIN,  /* it may hold all of a string that was cut, and is then at least as long */
+	CUT_UNSEEN,  /* it may have been made from part of one */
+	CUT_ALREADY, /* it may come from an initial value that is too long; never in a module */
+};
+
 struct module_format {
 	uint32_t action;
 	const char *text;  /* a printf format; the fields are its arguments, `*` included */
@@ -197,6 +205,7 @@ struct module_format {
 	VECTOR(struct module_field) fields; /* may be more than the text uses */
 	uint32_t tail_offset;
 	uint32_t key_count; /* of a global that is shown */
+	uint32_t cut_risk;  /* of a command */
 	uint32_t program;
 };
 

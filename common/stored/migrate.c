@@ -187,6 +187,7 @@ static void renumber(struct module *module)
 		RENUMBER(assumption->kind, old_assumption_kinds);
 	VECTOR_EACH (format, module->formats) {
 		RENUMBER(format->action, old_actions);
+		format->cut_risk = format->fields.count ? CUT_UNSEEN : CUT_NOWHERE;
 		VECTOR_EACH (field, format->fields)
 			RENUMBER(field->kind, old_field_kinds);
 	}

@@ -97,8 +97,8 @@ static const struct column global_columns[] = {
 
 #define ITEM struct module_format
 static const struct column format_columns[] = {
-	NUMBER(action),      STRING(text),      STRING(place),   LIST(fields, SECTION_FIELDS),
-	NUMBER(tail_offset), NUMBER(key_count), NUMBER(program),
+	NUMBER(action),      STRING(text),      STRING(place),    LIST(fields, SECTION_FIELDS),
+	NUMBER(tail_offset), NUMBER(key_count), NUMBER(cut_risk), NUMBER(program),
 };
 #undef ITEM
 

@@ -33,9 +33,10 @@ static void sweep(void *definitions)
 /* Returns 0 or a negative errno value. */
 static int start_sweeper(struct probe_definitions *definitions, struct arena *arena)
 {
-	definitions->folder = close_with_arena(arena, open_kernel_folder("tracefs", FOLDER_TO_WRITE));
-	definitions->file = close_with_arena(
-		arena, openat(definitions->folder, "kprobe_events", O_WRONLY | O_APPEND | O_CLOEXEC));
+	definitions->folder =
+		close_with_arena(arena, open_kernel_folder("tracefs", FOLDER_TO_WRITE));
+	definitions->file = close_with_arena(arena, openat(definitions->folder, "kprobe_events",
+							   O_WRONLY | O_APPEND | O_CLOEXEC));
 	if (definitions->file < 0)
 		return -errno;
 	definitions->group = arena_printf(arena, "stap_%d_%" PRIx64, getpid(), now());
@@ -59,8 +60,8 @@ int definitions_link(struct probe_definitions *definitions, struct arena *arena,
 	const char *event =
 		arena_printf(arena, "%s/return_%u", definitions->group, definitions->count++);
 	const char *line =
-		arena_printf(arena, "r%" PRIu32 ":%s %s%s%s+%" PRIu64 "\n", room, event,
-			     site->path, *site->path ? ":" : "", site->name, site->offset);
+		arena_printf(arena, "r%" PRIu32 ":%s %s%s%s+%" PRIu64 "\n", room, event, site->path,
+			     *site->path ? ":" : "", site->name, site->offset);
 	if (write(definitions->file, line, strlen(line)) < 0)
 		return -errno;
 	return link_trace_event(program, definitions->folder, event, site->cookie);

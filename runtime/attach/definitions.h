@@ -1,6 +1,6 @@
 /* definitions.h - return probes that follow more calls at a time than a perf event's ten.
- * Only a definition in tracefs can ask for that, and it does not go with a descriptor.  So a process
- * waits for our end, and removes what we could not. */
+ * Only a definition in tracefs can ask for that, and it does not go with a descriptor.  So a
+ * process waits for our end, and removes what we could not. */
 #ifndef BPFTAP_DEFINITIONS_H
 #define BPFTAP_DEFINITIONS_H
 #include "common/module/module.h"
@@ -12,8 +12,8 @@ struct probe_definitions {
 	unsigned count;
 };
 
-/* Defines the return probe SITE, for ROOM unfinished calls, and ties PROGRAM to it.  Returns the link,
- * or a negative errno value. */
+/* Defines the return probe SITE, for ROOM unfinished calls, and ties PROGRAM to it.  Returns the
+ * link, or a negative errno value. */
 int definitions_link(struct probe_definitions *definitions, struct arena *arena, int program,
 		     const struct module_attachment *site, uint32_t room);
 

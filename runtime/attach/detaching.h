@@ -19,7 +19,8 @@ void hold_link(struct held_links *links, int descriptor, enum detach_time time);
 
 /* Starts a process that keeps only the descriptors KEPT.  Once the one that this returns is closed,
  * or we end in any way, it calls FINISH, unless that is NULL, and ends.  Returns -1 on failure. */
-int leave_to_child(struct arena *arena, struct number_list kept, void (*finish)(void *), void *data);
+int leave_to_child(struct arena *arena, struct number_list kept, void (*finish)(void *),
+		   void *data);
 
 /* Leaves LINKS empty.  The probes may fire for a while yet. */
 void detach_links(struct held_links *links);

@@ -13,10 +13,10 @@ void group_site(struct attachments *attachments, const struct probe_mechanism *m
 		const struct module_attachment *site, size_t round)
 {
 	struct arena *arena = attachments->links.arena;
-	void **slot = table_insert_name(arena, &attachments->groups_by_key,
-					arena_printf(arena, "%p %u %d %d %zu %s", (const void *)mechanism,
-						     site->program, site->is_return, site->pid,
-						     round, site->path));
+	void **slot = table_insert_name(
+		arena, &attachments->groups_by_key,
+		arena_printf(arena, "%p %u %d %d %zu %s", (const void *)mechanism, site->program,
+			     site->is_return, site->pid, round, site->path));
 	if (!*slot) {
 		*slot = ARENA_NEW(arena, struct site_group);
 		VECTOR_PUSH(arena, attachments->groups, *slot);

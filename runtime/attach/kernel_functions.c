@@ -34,9 +34,10 @@ static bool can_link_together(const struct module_attachment *first)
 	return *first->name && !first->offset && probe_kprobe_multi();
 }
 
-#define KPROBES \
-	.name = "kprobe", .multi_attach_type = BPF_TRACE_KPROBE_MULTI, \
-	.can_link_together = can_link_together, .link_together = link_kprobes, .counts_misses = true
+#define KPROBES                                                                \
+	.name = "kprobe", .multi_attach_type = BPF_TRACE_KPROBE_MULTI,         \
+	.can_link_together = can_link_together, .link_together = link_kprobes, \
+	.counts_misses = true
 
 /* A multi-link searches all the kernel's symbols, which a few probes do not repay. */
 static const struct probe_mechanism kprobes = { KPROBES, .fewest_together = 8 };
@@ -59,7 +60,8 @@ static uint32_t room_of(const struct module *module, const struct module_attachm
 	size_t count = 0;
 	VECTOR_EACH (other, module->attachments)
 		if (other->kind == site->kind && other->is_return && ++count > MOST_ROOMY_PROBES)
-			return site->size < MOST_UNFINISHED_CALLS ? site->size : MOST_UNFINISHED_CALLS;
+			return site->size < MOST_UNFINISHED_CALLS ? site->size
+								  : MOST_UNFINISHED_CALLS;
 	return MOST_UNFINISHED_CALLS;
 }
 
@@ -70,7 +72,8 @@ static bool attach_with_room(struct attachments *attachments, const struct modul
 	struct arena *arena = attachments->links.arena;
 	int program = attachments_load(attachments, site, 0);
 	int link = program < 0 ? program
-			       : definitions_link(&attachments->definitions, arena, program, site, room);
+			       : definitions_link(&attachments->definitions, arena, program, site,
+						  room);
 	if (link < 0)
 		return false;
 	hold_link(&attachments->links, link, DETACH_BEFORE_EXIT);

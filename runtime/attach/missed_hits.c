@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define MEMBERS(X)                                                \
-	X(TOLD_MISSED, bpf_link_info, "kprobe_multi.missed")     \
+	X(TOLD_MISSED, bpf_link_info, "kprobe_multi.missed")      \
 	X(TASK_FILES, task_struct, "files")                       \
 	X(FILES_TABLE, files_struct, "fdt")                       \
 	X(TABLE_FILES, fdtable, "fd")                             \

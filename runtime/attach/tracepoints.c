@@ -1,6 +1,6 @@
 /* tracepoints.c - the three ways to a tracepoint.
- * The kernel skips a raw tracepoint's program while another run of it is under way on that CPU, even
- * one that is preempted.  A record is made, and a kprobe handled, with preemption off. */
+ * The kernel skips a raw tracepoint's program while another run of it is under way on that CPU,
+ * even one that is preempted.  A record is made, and a kprobe handled, with preemption off. */
 #include "common/kernel/features.h"
 #include "runtime/attach/kinds.h"
 #include "runtime/kernel/instructions.h"
@@ -22,8 +22,8 @@ static int link_record(struct attachments *attachments, const struct module_atta
 	int link = programs_load(attachments->programs, site->program,
 				 (struct program_use){ .gets_record = true, .is_private = true });
 	if (link >= 0)
-		link = link_trace_event(link, folder,
-					arena_printf(maps->arena, "raw_syscalls/%s", site->name), 0);
+		link = link_trace_event(
+			link, folder, arena_printf(maps->arena, "raw_syscalls/%s", site->name), 0);
 	close(folder);
 	return link;
 }

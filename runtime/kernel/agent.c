@@ -121,7 +121,8 @@ static int load_pid_iterator(void)
 	struct arena *arena = arena_create();
 	struct btf_file *types = running_kernel_types(arena);
 	uint32_t function = types ? btf_file_find(types, BTF_KIND_FUNC, "bpf_iter_task") : 0;
-	uint32_t offset = kernel_member_offset(types, (struct member_path){ "task_struct", "tgid" });
+	uint32_t offset =
+		kernel_member_offset(types, (struct member_path){ "task_struct", "tgid" });
 	arena_destroy(arena);
 	if (!function || offset == NO_MEMBER)
 		return -EOPNOTSUPP;
@@ -138,8 +139,7 @@ static int load_pid_iterator(void)
 		CALL(seq_write),
 		RETURN_ZERO,
 	};
-	struct program_use use = { .attach_type = BPF_TRACE_ITER,
-				   .target_type = function };
+	struct program_use use = { .attach_type = BPF_TRACE_ITER, .target_type = function };
 	return load_own_program(BPF_PROG_TYPE_TRACING, "pid", use, code, ARRAY_LENGTH(code));
 }
 

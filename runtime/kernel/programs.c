@@ -106,7 +106,8 @@ struct image {
 static struct image make_image(const struct module_program *program, struct program_use use)
 {
 	const struct bpf_insn prologue[] = { KEEP_TASK_STACK };
-	struct image image = { .program = program, .type = use.gets_record ? BPF_PROG_TYPE_TRACEPOINT : program->type };
+	struct image image = { .program = program,
+			       .type = use.gets_record ? BPF_PROG_TYPE_TRACEPOINT : program->type };
 	/* For the other types, the kernel leaves out a run that would overlap another. */
 	if (image.type == BPF_PROG_TYPE_KPROBE || image.type == BPF_PROG_TYPE_TRACEPOINT)
 		image.prologue = ARRAY_LENGTH(prologue);

@@ -279,6 +279,30 @@ static const char *text_of(struct handlers *handlers, const void *message, size_
 	return buffer_text(&handlers->text);
 }
 
+/* Which string was cut is not known, so a command is run only if it cannot have been that one. */
+static void run_command(struct handlers *handlers, const struct module_format *format,
+			const void *message, size_t size)
+{
+	const struct module_limits *limits = &handlers->maps->module->limits;
+	uint64_t *counters = handlers->maps->control->counters;
+	buffer_truncate(&handlers->text, 0);
+	format_into(handlers, message, size, &handlers->text);
+	if (format->cut_risk == CUT_NOWHERE ||
+	    !__atomic_load_n(&counters[COUNTER_CUT_STRINGS], __ATOMIC_RELAXED) ||
+	    (format->cut_risk == CUT_WITHIN && handlers->text.length + 1 < limits->string_size)) {
+		commands_add(&handlers->commands, buffer_text(&handlers->text));
+		return;
+	}
+	__atomic_add_fetch(&counters[COUNTER_ERRORS], 1, __ATOMIC_RELAXED);
+	if (handlers_have_failed(handlers))
+		stop_kernel_handlers(handlers);
+	if (!limits->quiet_errors)
+		log_error(handlers->log,
+			  "system() did not run a command that may have been cut (raise "
+			  "-DMAXSTRINGLEN)%s%s",
+			  *format->place ? " near " : "", format->place);
+}
+
 static void report_error(struct handlers *handlers, const struct module_format *format,
 			 const void *message, size_t size)
 {
@@ -360,9 +384,7 @@ bool handlers_receive(void *data, const void *message, size_t size)
 		resume(handlers, format, message, size);
 		break;
 	case ACTION_SYSTEM:
-		buffer_truncate(&handlers->text, 0);
-		format_into(handlers, message, size, &handlers->text);
-		commands_add(&handlers->commands, buffer_text(&handlers->text));
+		run_command(handlers, format, message, size);
 		break;
 	case ACTION_SWITCH_FILE:
 		output_switch(handlers->output);

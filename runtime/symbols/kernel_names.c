@@ -4,7 +4,6 @@
 
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -198,7 +197,8 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *name, D
 			   const char *image, const char *link, GElf_Word checksum, char **path)
 {
 	char *servers = hide_servers();
-	int found = dwfl_standard_find_debuginfo(module, data, name, base, image, link, checksum, path);
+	int found =
+		dwfl_standard_find_debuginfo(module, data, name, base, image, link, checksum, path);
 	return ask_servers(servers, found, module);
 }
 

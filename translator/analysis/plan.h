@@ -34,6 +34,7 @@ struct value_facts {
 	unsigned longest; /* in characters */
 	unsigned growths;
 	unsigned refers; /* a bit for each side where it may hold a reference */
+	enum cut_risk cut_risk;
 	bool not_thread; /* it may be something other than the current thread's id */
 };
 

@@ -190,6 +190,37 @@ unsigned text_longest(const struct plan *plan, const struct expression *expressi
 		       most_characters(plan->text_size, refers));
 }
 
+static bool may_shorten(const struct expression *expression)
+{
+	if (expression->kind != EXPRESSION_PRINT || !expression->text)
+		return expression->kind == EXPRESSION_INTRINSIC;
+	struct format_piece piece;
+	for (const char *cursor = expression->text; format_next(&cursor, &piece) == FORMAT_PIECE;)
+		if (piece.conversion == 's' && piece.precision != FORMAT_ABSENT)
+			return true;
+	return false;
+}
+
+enum cut_risk text_cut_risk(const struct plan *plan, const struct expression *expression)
+{
+	if (expression->type != TYPE_STRING)
+		return CUT_NOWHERE;
+	if (expression->kind == EXPRESSION_VARIABLE || expression->kind == EXPRESSION_ELEMENT)
+		return expression->variable->plan->value.cut_risk;
+	if (expression->kind == EXPRESSION_CALL)
+		return expression->function->plan->result.cut_risk;
+	if (expression->kind == EXPRESSION_INTRINSIC &&
+	    expression->intrinsic->flags & ROUTINE_KEEPS_STATE)
+		return CUT_UNSEEN;
+	unsigned risk = CUT_NOWHERE;
+	VECTOR_EACH (operand, expression->operands)
+		risk = larger(risk, text_cut_risk(plan, *operand));
+	if (risk && may_shorten(expression))
+		return larger(risk, CUT_UNSEEN);
+	return unlimited_longest(plan, expression) < plan->text_size ? risk
+								     : larger(risk, CUT_WITHIN);
+}
+
 /* Values move from an expression, or else from other facts, to a place. */
 struct flow {
 	struct value_facts *into;
@@ -416,6 +447,7 @@ static bool follow(const struct plan *plan, const struct flow *flow)
 	struct value_facts found = flow->facts ? *flow->facts : (struct value_facts){ 0 };
 	if (flow->expression) {
 		found.longest = text_longest(plan, flow->expression);
+		found.cut_risk = text_cut_risk(plan, flow->expression);
 		found.not_thread = !is_thread_id(flow->expression);
 		for (enum side side = 0; side < SIDE_COUNT; side++)
 			found.refers |= (unsigned)text_refers(flow->expression, side) << side;
@@ -427,16 +459,19 @@ static bool follow(const struct plan *plan, const struct flow *flow)
 	unsigned most =
 		most_characters(is_stored ? plan->string_size : plan->text_size, found.refers);
 	struct value_facts *into = flow->into;
+	found.cut_risk = larger(found.cut_risk, found.longest > most ? CUT_WITHIN : CUT_NOWHERE);
 	/* A key is replaced by its text if that fits in its words: see references_make_canonical().
 	 */
 	if ((found.refers | into->refers) && flow->variable && flow->variable->is_global)
 		found.longest = larger(found.longest, into->longest) | 7;
 	bool grows = smaller(found.longest, most) > into->longest;
-	bool changes = grows || found.refers & ~into->refers || found.not_thread > into->not_thread;
+	bool changes = grows || found.refers & ~into->refers ||
+		       found.not_thread > into->not_thread || found.cut_risk > into->cut_risk;
 	if (grows)
 		into->longest = ++into->growths > GROWTHS_BEFORE_WIDENING
 					? most
 					: smaller(found.longest, most);
+	into->cut_risk = larger(into->cut_risk, found.cut_risk);
 	into->refers |= found.refers;
 	into->not_thread |= found.not_thread;
 	return changes;
@@ -479,9 +514,15 @@ void trace_values(struct translation *translation)
 	struct tracing tracing = { .arena = translation->arena, .plan = plan };
 	if (!plan->property_lengths.count)
 		measure_properties(translation);
-	VECTOR_EACH (global, translation->globals)
-		if (!(*global)->key_count && !(*global)->plan->value.longest)
-			(*global)->plan->value.longest = initial_longest(translation, *global);
+	VECTOR_EACH (global, translation->globals) {
+		struct value_facts *facts = &(*global)->plan->value;
+		const struct expression *initial = (*global)->initial;
+		if (!(*global)->key_count && !facts->longest)
+			facts->longest = initial_longest(translation, *global);
+		if (initial && initial->kind == EXPRESSION_STRING &&
+		    strlen(initial->text) >= plan->string_size)
+			facts->cut_risk = CUT_ALREADY;
+	}
 	VECTOR_EACH (function, plan->functions)
 		trace_function(&tracing, *function);
 	VECTOR_EACH (handler, plan->handlers)

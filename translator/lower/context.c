@@ -49,8 +49,9 @@ static struct operand passed_argument(struct lowering *lowering, unsigned positi
 	struct ir *ir = lowering->ir;
 	unsigned count = architecture.call_argument_count;
 	if (position < count)
-		return ir_load(ir, 8,
-			       displaced(lowering->context, 8 * architecture.call_arguments[position]));
+		return ir_load(
+			ir, 8,
+			displaced(lowering->context, 8 * architecture.call_arguments[position]));
 	struct operand stack =
 		ir_load(ir, 8, displaced(lowering->context, 8 * architecture.stack_pointer));
 	return peek(lowering, false,

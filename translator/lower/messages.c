@@ -36,6 +36,7 @@ struct message {
 	struct operand address;
 	uint32_t fixed_size, largest_packed, packed_count;
 	uint64_t most_packed;
+	enum cut_risk cut_risk;
 	bool is_splicing;
 	const struct variable *shown;
 };
@@ -295,6 +296,11 @@ static struct operand pack(struct message *message, const struct part *part, str
 	return count;
 }
 
+static const struct location *users_place(const struct lowering *lowering)
+{
+	return is_users(lowering->ir->location) ? lowering->ir->location : lowering->blame;
+}
+
 static void send_parts(struct message *message, enum action action)
 {
 	struct lowering *lowering = message->lowering;
@@ -309,6 +315,10 @@ static void send_parts(struct message *message, enum action action)
 
 	struct module_format format = { action, buffer_finish(&message->format, generator->arena),
 					.tail_offset = message->fixed_size };
+	if (action == ACTION_SYSTEM) {
+		format.cut_risk = message->cut_risk;
+		format.place = location_describe(generator->arena, users_place(lowering));
+	}
 	if (message->shown) {
 		format.action = ACTION_SHOW_GLOBAL;
 		format.place = message->shown->name;
@@ -353,5 +363,11 @@ void send_request(struct lowering *lowering, enum action action, const struct ex
 	struct message message = { lowering, .fixed_size = sizeof(struct message_header) };
 	if (text)
 		add_text(&message, text);
+	if (action == ACTION_SYSTEM)
+		message.cut_risk = text_cut_risk(lowering->plan, text);
+	if (message.cut_risk == CUT_ALREADY)
+		diagnose_error(lowering->generator->translation->diagnostics, users_place(lowering),
+			       "this command is made from a global whose initial value is cut; "
+			       "raise -DMAXSTRINGLEN");
 	send_parts(&message, action);
 }

@@ -30,9 +30,9 @@ struct probe_context {
 	} result;
 
 	bool words_are_arguments; /* from the second on, of the function that is probed instead */
-	bool can_sleep;      /* the kernel also takes a sleepable program here */
-	bool has_cookie;     /* so one program can serve many sites */
-	bool in_user_space;  /* the registers and stacked arguments are the user program's */
+	bool can_sleep;           /* the kernel also takes a sleepable program here */
+	bool has_cookie;          /* so one program can serve many sites */
+	bool in_user_space;       /* the registers and stacked arguments are the user program's */
 	bool is_synchronous; /* only the current task's own code sets it off, never an interrupt */
 	bool runs_alone;     /* begin, end and error: no other handler runs meanwhile */
 };

@@ -1,6 +1,7 @@
 /* crowd calls|forks COUNT ROUNDS: COUNT threads, or processes, that keep preempting each other.
  * With `calls`, each thread calls work() ROUNDS times, which calls getppid(), kill() with
- * the signal 0, and mincore(), which takes the lock of the address space.  With `forks`, each process starts ROUNDS children, and each child calls work(). */
+ * the signal 0, and mincore(), which takes the lock of the address space.  With `forks`, each
+ * process starts ROUNDS children, and each child calls work(). */
 // build crowd: -O2 -g -static -pthread -D_GNU_SOURCE
 #include <pthread.h>
 #include <stdlib.h>

@@ -8,30 +8,52 @@
 #include <unistd.h>
 
 /* These fire with preemption off, so a raw tracepoint is exact, and the cheapest hook there is. */
-static const char *const atomic_tracepoints[] = {
-	"sched_switch",  "sched_wak*",    "sched_stat_*",      "sched_migrate_task",
-	"sched_*_tp",    "irq_handler_*", "softirq_*",         "tasklet_*",
-	"*timer_*",      "tick_*",        "ipi_*",             "csd_*",
-	"*_function_e*", "*_single_e*",   "reschedule_e*",     "irq_work_e*",
-	"nmi_*",         "rcu_*",         "cpu_idle*",         "signal_*",
-	"page_fault_user", "tlb_flush",   "napi_*",            "net_dev_*",
-	"netif_receive_skb", "qdisc_*",   "workqueue_queue_work", "workqueue_activate_work",
-	"x86_fpu_*",     "sched_process_free", NULL
-};
+static const char *const atomic_tracepoints[] = { "sched_switch",
+						  "sched_wak*",
+						  "sched_stat_*",
+						  "sched_migrate_task",
+						  "sched_*_tp",
+						  "irq_handler_*",
+						  "softirq_*",
+						  "tasklet_*",
+						  "*timer_*",
+						  "tick_*",
+						  "ipi_*",
+						  "csd_*",
+						  "*_function_e*",
+						  "*_single_e*",
+						  "reschedule_e*",
+						  "irq_work_e*",
+						  "nmi_*",
+						  "rcu_*",
+						  "cpu_idle*",
+						  "signal_*",
+						  "page_fault_user",
+						  "tlb_flush",
+						  "napi_*",
+						  "net_dev_*",
+						  "netif_receive_skb",
+						  "qdisc_*",
+						  "workqueue_queue_work",
+						  "workqueue_activate_work",
+						  "x86_fpu_*",
+						  "sched_process_free",
+						  NULL };
 
 /* The kernel refuses kprobes on its tracing code, and on the library, where these are defined. */
 static const char *const unreachable_tracepoints[] = {
-	"bpf_*",   "clock_*",  "cpu_frequency*", "*pm_*",  "power*",   "pstate_*", "suspend_resume",
-	"wakeup_source_*", "guest_halt_*", "error_report_*", "ma_*", "preempt_*", "irq_??*able",
-	"*_msr",   "rdpmc",    NULL
+	"bpf_*",        "clock_*",        "cpu_frequency*", "*pm_*",
+	"power*",       "pstate_*",       "suspend_resume", "wakeup_source_*",
+	"guest_halt_*", "error_report_*", "ma_*",           "preempt_*",
+	"irq_??*able",  "*_msr",          "rdpmc",          NULL
 };
 
 /* Interrupts fire these as well as tasks.  The kernel skips a kprobe in an interrupt that has come
  * upon another kprobe's handler, or that of a system call. */
 static const char *const mixed_tracepoints[] = {
-	"*_skb",   "skb_*",    "netif_*",  "tcp_*",   "udp_*",   "inet_*",     "sk_*",
-	"sock_*_limit", "sock_rcv*", "icmp_*", "fib*", "neigh_*", "xdp_*",   "*complete*", "*_done",
-	"block_rq_error", "contention_*", NULL
+	"*_skb", "skb_*",        "netif_*",   "tcp_*",          "udp_*",        "inet_*",
+	"sk_*",  "sock_*_limit", "sock_rcv*", "icmp_*",         "fib*",         "neigh_*",
+	"xdp_*", "*complete*",   "*_done",    "block_rq_error", "contention_*", NULL
 };
 
 struct preemption {
@@ -76,7 +98,8 @@ static bool is_on_syscalls(const struct site *site)
 static bool has_busy_hooks(const struct translation *translation)
 {
 	VECTOR_EACH (handler, translation->handlers)
-		if (is_on_syscalls((*handler)->site) || (*handler)->site->event.kind == ATTACH_KPROBE)
+		if (is_on_syscalls((*handler)->site) ||
+		    (*handler)->site->event.kind == ATTACH_KPROBE)
 			return true;
 	return false;
 }
@@ -94,7 +117,8 @@ static void move_to_iterator(struct translation *translation, struct site *site,
 			     struct table *contexts)
 {
 	struct arena *arena = translation->arena;
-	const char *iterator = arena_printf(arena, TRACEPOINT_ITERATOR_PREFIX "%s", site->event.name);
+	const char *iterator =
+		arena_printf(arena, TRACEPOINT_ITERATOR_PREFIX "%s", site->event.name);
 	if (site->event.optional && !tracefs_allows_function(translation, iterator))
 		return;
 	void **made = table_insert_pointer(arena, contexts, site->context);

@@ -2,9 +2,8 @@
  *
  * A few functions get trampolines (fentry and fexit): those are cheaper, and never miss a return.
  * Each takes a program of its own and a slow attachment, though, and has no registers; so many
- * functions, and whatever a trampoline cannot serve, get kprobes.  So do all where the kernel preempts
- * handlers: see exact_hooks.h.  What needs a source line goes to
- * the DWARF reader. */
+ * functions, and whatever a trampoline cannot serve, get kprobes.  So do all where the kernel
+ * preempts handlers: see exact_hooks.h.  What needs a source line goes to the DWARF reader. */
 #include "translator/providers/kernel/function.h"
 
 #include "translator/architectures/architecture.h"

@@ -26,7 +26,8 @@ static struct tracefs *open_tracefs(struct translation *translation)
 	if (*place)
 		return *place;
 	struct tracefs *tracefs = *place = ARENA_NEW(translation->arena, struct tracefs);
-	enum folder_use use = translation->session->is_passive ? FOLDER_IF_MOUNTED : FOLDER_MAY_MOUNT;
+	enum folder_use use =
+		translation->session->is_passive ? FOLDER_IF_MOUNTED : FOLDER_MAY_MOUNT;
 	tracefs->folder =
 		translation->settings->for_other_kernel ? -1 : open_kernel_folder("tracefs", use);
 	if (tracefs->folder >= 0)
