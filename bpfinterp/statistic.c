@@ -23,6 +23,16 @@ static unsigned __int128 squares_of(const struct statistic_layout *layout, const
 	       word_at(value, layout->squares);
 }
 
+static __int128 sum_of(const struct statistic_layout *layout, const void *value)
+{
+	if (layout->sum == MODULE_NONE)
+		return 0;
+	uint64_t low = word_at(value, layout->sum);
+	if (!layout->sum_high)
+		return (int64_t)low;
+	return (__int128)((unsigned __int128)word_at(value, layout->sum_high) << 64 | low);
+}
+
 static void merge_sum(void *into, const void *from, int32_t offset)
 {
 	if (offset != MODULE_NONE)
@@ -37,11 +47,12 @@ static void merge_extreme(void *into, const void *from, int32_t offset)
 
 static void merge_statistic(const struct statistic_layout *layout, void *into, const void *from)
 {
-	/* In any other case, INTO's estimate stays whole or falls behind the count. */
-	if (layout->estimate != MODULE_NONE && word_at(into, layout->count) == 0)
-		memcpy((char *)into + layout->estimate, (const char *)from + layout->estimate,
-		       sizeof(struct variance_estimate));
 	merge_sum(into, from, layout->count);
+	if (layout->sum_high)
+		set_word(into, layout->sum_high,
+			 (uint64_t)(((unsigned __int128)sum_of(layout, into) +
+				     (unsigned __int128)sum_of(layout, from)) >>
+				    64));
 	merge_sum(into, from, layout->sum);
 	merge_extreme(into, from, layout->minimum);
 	merge_extreme(into, from, layout->maximum);
@@ -82,21 +93,17 @@ bool statistic_offers(const struct statistic_layout *layout, enum sort_order ext
 	}
 }
 
-/* Of an array's element. */
+/* As in common/routines/system/variance.c. */
 static int64_t variance(const struct statistic_layout *layout, const void *value, int64_t count)
 {
 	if (count < 2)
 		return 0;
-	if (layout->estimate != MODULE_NONE) {
-		struct variance_estimate estimate;
-		memcpy(&estimate, (const char *)value + layout->estimate, sizeof(estimate));
-		if (estimate.samples == count)
-			return estimate.deviations / (count - 1) >> 2 * layout->estimate_shift;
-	}
-	int64_t sum = (int64_t)word_at(value, layout->sum);
-	unsigned __int128 squares = squares_of(layout, value);
-	unsigned __int128 square_of_sum = (unsigned __int128)((__int128)sum * sum);
-	return (int64_t)((squares - (square_of_sum + count - 1) / count) / (count - 1));
+	__int128 signed_sum = sum_of(layout, value);
+	unsigned __int128 sum =
+		signed_sum < 0 ? -(unsigned __int128)signed_sum : (unsigned __int128)signed_sum;
+	unsigned __int128 mean = sum / count, rest = sum % count;
+	unsigned __int128 squares = squares_of(layout, value) - mean * (sum + rest);
+	return (int64_t)((squares - (rest * rest + count - 1) / count) / (count - 1));
 }
 
 int64_t statistic_extract(const struct statistic_layout *layout, const void *value,

@@ -70,7 +70,7 @@ struct histogram_shape {
 
 /* Offsets of a statistic's words, MODULE_NONE where the script never extracts one.  All zeros is
  * the empty statistic, and two merge word by word: the extremes by unsigned maximum, the squares
- * by 128-bit addition, the rest by addition.  An estimate does not merge. */
+ * and a wide sum by 128-bit addition, the rest by addition. */
 struct statistic_layout {
 	int32_t count; /* always present */
 	int32_t sum;
@@ -78,20 +78,10 @@ struct statistic_layout {
 	int32_t maximum; /* holds value ^ STATISTIC_MAXIMUM_MASK */
 	int32_t squares; /* two words, low first */
 	int32_t buckets;
-	int32_t estimate; /* a struct variance_estimate */
-	uint32_t estimate_shift;
+	int32_t sum_high; /* the upper word of the sum, which the variance needs; or 0 */
 	struct histogram_shape histogram;
 };
 
-/* SystemTap's @variance: Welford's recurrence in integers, on samples shifted left.  It depends on
- * the samples' order, so it stands only while `samples` equals the statistic's count.  It falls
- * behind for good once two handlers race or two parts merge; the exact variance is used then. */
-struct variance_estimate {
-	int64_t samples, mean, deviations;
-};
-enum {
-	LARGEST_ESTIMATE_SHIFT = 31 /* beyond it, every square overflows */
-};
 #define STATISTIC_MINIMUM_MASK 0x7fffffffffffffffULL
 #define STATISTIC_MAXIMUM_MASK 0x8000000000000000ULL
 

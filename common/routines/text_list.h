@@ -6,7 +6,7 @@
 
 #define SEARCHING (ROUTINE_PURE | ROUTINE_INSPECTS)
 
-/* The code generator itself calls the routines down to `variance`. */
+/* The code generator itself calls the routines down to `wide_variance`. */
 #define TEXT_ROUTINES(X)                                                                           \
 	/* Copies references as they are. */                                                       \
 	X(append, "s:s", LONGEST_AS_FIRST, ROUTINE_PURE)                                           \
@@ -27,6 +27,8 @@
 	X(match, "l:sb", 0, ROUTINE_INSPECTS | ROUTINE_KEEPS_STATE)                                \
 	/* (count, sum, low and high word of the squares): the sample variance, rounded down. */   \
 	X(variance, "l:llll", 0, ROUTINE_PURE)                                                     \
+	/* The same, with the upper word of the sum last. */                                       \
+	X(wide_variance, "l:lllll", 0, ROUTINE_PURE)                                               \
 	/* (text, position): the unsigned byte there, or -1 outside the text. */                   \
 	X(byte_at, "l:sl", 0, SEARCHING)                                                           \
 	/* (text, start, most) */                                                                  \

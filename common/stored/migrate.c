@@ -206,8 +206,11 @@ static void renumber(struct module *module)
  * gone can be read from FILE, with word_at() and old_column(). */
 static const char *find_fault(const struct stored_file *file, const struct module *module)
 {
-	(void)file;
-	(void)module;
+	struct stored_section globals = stored_section(file, ".bpftap.globals");
+	for (size_t row = 0; row < module->globals.count; row++)
+		if ((int32_t)word_at(&globals, row,
+				     old_column(globals.name, "statistic.estimate")) != MODULE_NONE)
+			return "its @variance is an estimate that can be far off";
 	return NULL;
 }
 

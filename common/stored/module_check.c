@@ -72,8 +72,7 @@ static bool statistic_is_valid(const struct statistic_layout *layout, uint32_t s
 	    !optional_words_fit(layout->minimum, 8, size) ||
 	    !optional_words_fit(layout->maximum, 8, size) ||
 	    !optional_words_fit(layout->squares, 16, size) ||
-	    !optional_words_fit(layout->estimate, sizeof(struct variance_estimate), size) ||
-	    layout->estimate_shift > LARGEST_ESTIMATE_SHIFT ||
+	    !words_fit(layout->sum_high, 8, size) ||
 	    !optional_words_fit(layout->buckets, (uint64_t)shape->buckets * 8, size))
 		return false;
 	if (shape->kind == HISTOGRAM_NONE)

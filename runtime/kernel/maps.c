@@ -7,6 +7,8 @@
 #include <ctype.h>
 #include <errno.h>
 #include <linux/membarrier.h>
+#include <sched.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -22,6 +24,7 @@ enum {
 	LARGEST_PER_CPU_VALUE = 32768,
 	HASH_ELEMENT_OVERHEAD = 48,
 	HASH_BUCKET_SIZE = 16,
+	LARGEST_STOCKED_ELEMENT = 256,
 	FIRST_BATCH = 64,
 	LARGEST_BATCH = 16384,
 };
@@ -141,6 +144,28 @@ static bool check_memory(const struct maps *maps, struct log *log)
 			 describe_map(maps, largest), maps->items[largest].entries);
 }
 
+/* For a map that grows, the kernel starts each CPU with a single large element in stock, and gets
+ * more only once that is taken and interrupts are on.  A handler may need several before then. */
+static void stock_elements(const struct maps *maps, const struct map *map)
+{
+	const struct module_map *definition = map->definition;
+	size_t size = (size_t)definition->key_size + definition->value_size;
+	cpu_set_t allowed, one;
+	if (map->type != BPF_MAP_TYPE_HASH || !(definition->flags & BPF_F_NO_PREALLOC) ||
+	    size <= LARGEST_STOCKED_ELEMENT || sched_getaffinity(0, sizeof(allowed), &allowed) < 0)
+		return;
+	void *zeros = memory_array(size, 1);
+	for (unsigned cpu = 0; cpu < maps->cpu_count && cpu < CPU_SETSIZE; cpu++) {
+		CPU_ZERO(&one);
+		CPU_SET(cpu, &one);
+		if (sched_setaffinity(0, sizeof(one), &one) == 0 &&
+		    bpf_map_update_elem(map->descriptor, zeros, zeros, BPF_ANY) == 0)
+			bpf_map_delete_elem(map->descriptor, zeros);
+	}
+	sched_setaffinity(0, sizeof(allowed), &allowed);
+	free(zeros);
+}
+
 static bool create_map(struct maps *maps, size_t index, struct log *log)
 {
 	struct map *map = &maps->items[index];
@@ -157,6 +182,7 @@ static bool create_map(struct maps *maps, size_t index, struct log *log)
 		return log_kernel_error(log, -descriptor, "create %s with %u entries",
 					describe_map(maps, index), map->entries);
 	map->descriptor = maps->descriptors[index] = close_with_arena(maps->arena, descriptor);
+	stock_elements(maps, map);
 	return true;
 }
 

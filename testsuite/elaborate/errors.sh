@@ -73,6 +73,11 @@ refused "no step" 'positive step' 'global s probe begin { s <<< 1; print(@hist_l
 refused "large shift" 'out of range' 'global s probe begin { s <<< 1; print(@variance(s, 63)) }'
 refused "two shifts" 'conflicting bit shifts' \
 	'global s probe begin { s <<< 1; print(@variance(s, 1), @variance(s, 2)) }'
+refused "percentile in a wrapping array" 'declare it without %' \
+	'global a% probe begin { a[1] <<< 1; print(@percentile(a[1], 50)) }'
+refused "percentile by a string" 'type mismatch' 'global s probe begin { s <<< 1; print(@percentile(s, "9")) }'
+refused "sort by percentile" 'cannot sort by @percentile' \
+	'global a probe begin { a[1] <<< 1; foreach (k in a @percentile-) print(k) }'
 refused "extractor sort of numbers" 'sorted by an extractor' \
 	'global a probe begin { a[1] = 1; foreach (k in a @sum-) print(k) }'
 refused "array changed in its loop" "'a' modified during 'foreach'" \

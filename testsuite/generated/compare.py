@@ -53,7 +53,7 @@ class Tally:
 
 def options(settings: Settings, programs: list[Program], place: str) -> list[str]:
     words = ["-w", "-DMAXACTION=100000", "-DMAXERRORS=1000", f"-DMAXMAPENTRIES={DEFAULT_CAPACITY}"]
-    words += [f"-DMAXSTRINGLEN={programs[0].string_size}", "-DEXACT_VARIANCE"]
+    words += [f"-DMAXSTRINGLEN={programs[0].string_size}"]
     if place == "kernel":
         words += [
             "-c",

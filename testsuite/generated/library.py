@@ -212,7 +212,7 @@ def extract(extractor: str, samples: list[int]) -> int:
         return divide(wrap(total), count)
     spread = count * sum(sample * sample for sample in samples) - total * total
     variance = spread // (count * (count - 1)) if count > 1 else 0
-    if wrap(total) != total or wrap(variance) != variance:
+    if wrap(variance) != variance:
         raise Unspecified("a variance that overflows")
     return variance
 

@@ -29,8 +29,16 @@ $((8 * calls)) $((8 * sum))
 $((8 * calls)) $((8 * sum))"
 
 # The variance of 0 to calls - 1, sixteen times over.
-run stap -DEXACT_VARIANCE -c "swarm 16 $calls" -e 'global values
+run stap -c "swarm 16 $calls" -e 'global values
 probe process.function("hit") { values <<< long_arg(2) }
 probe end { println(@variance(values)) }'
-check_output "the exact variance does not depend on the order" \
+check_output "the variance does not depend on the order" \
 	"$((16 * calls * (calls * calls - 1) / 12 / (16 * calls - 1)))"
+
+run stap -vv -c "swarm 16 $calls" -e 'global values, by_parity
+probe process.function("hit") { values <<< -long_arg(2); by_parity[long_arg(1) % 2] <<< long_arg(2) % 100 }
+probe timer.ms(50) { if (@count(values)) seen = @percentile(values, 50) }
+probe end { printdln(" ", @percentile(values, $1 - 100, $1), @percentile(by_parity[0], 99), @percentile(by_parity[1], 7)) }' \
+	"$calls"
+check_equal "percentiles count every sample" "$STATUS $OUT" "0 -100 98 6"
+check_no_match "and take no lock" "$ERR" "takes a lock"

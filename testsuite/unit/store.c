@@ -199,35 +199,13 @@ static void statistics_merge_word_by_word(void **state)
 	struct module_global global = {
 		.type = MODULE_STATISTIC,
 		.key_count = 1,
-		.statistic = { 0, 8, 16, 24, 32, 48, MODULE_NONE, 0, { .buckets = 2 } },
-		.stamp_offset = 64,
+		.statistic = { 0, 8, 16, 24, 32, 48, 64, { .buckets = 2 } },
 	};
 	uint64_t into[] = { 1, 5, 9, 2, UINT64_MAX, 1, 1, 0, 0 };
-	const uint64_t from[] = { 2, (uint64_t)-7, 3, 8, 2, 1, 0, 2, 6 };
-	const uint64_t merged[] = { 3, (uint64_t)-2, 9, 8, 1, 3, 1, 2, 6 };
+	const uint64_t from[] = { 2, (uint64_t)-7, 3, 8, 2, 1, 0, 2, UINT64_MAX };
+	const uint64_t merged[] = { 3, (uint64_t)-2, 9, 8, 1, 3, 1, 2, UINT64_MAX };
 	merge_accumulated(&global, into, from);
 	assert_memory_equal(into, merged, sizeof(merged));
-
-	into[8] = 4;
-	merge_accumulated(&global, into, from);
-	assert_int_equal(into[8], 4);
-}
-
-static void an_estimate_gives_way_when_parts_merge(void **state)
-{
-	(void)state;
-	struct module_global global = {
-		.type = MODULE_STATISTIC,
-		.statistic = { 0, 8, MODULE_NONE, MODULE_NONE, 16, MODULE_NONE, 32, 0, { 0 } },
-	};
-	/* The samples 1, 2 and 3, whose running mean never leaves 1. */
-	const uint64_t part[] = { 3, 6, 14, 0, 3, 1, 5 }, nothing[7] = { 0 };
-	uint64_t whole[7] = { 0 };
-	merge_accumulated(&global, whole, part);
-	merge_accumulated(&global, whole, nothing);
-	assert_int_equal(statistic_extract(&global.statistic, whole, SORT_BY_VARIANCE), 5 / 2);
-	merge_accumulated(&global, whole, part);
-	assert_int_equal(statistic_extract(&global.statistic, whole, SORT_BY_VARIANCE), 4 / 5);
 }
 
 int main(void)
@@ -236,7 +214,6 @@ int main(void)
 		cmocka_unit_test(a_full_array_refuses),
 		cmocka_unit_test(a_wrapping_array_drops_its_oldest),
 		cmocka_unit_test(statistics_merge_word_by_word),
-		cmocka_unit_test(an_estimate_gives_way_when_parts_merge),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

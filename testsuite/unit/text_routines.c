@@ -145,7 +145,7 @@ static void variance(void **state)
 {
 	struct bench *bench = *state;
 	for (int round = 0; round < 5000; round++) {
-		int64_t centre = draw_number(&bench->seed) / 64, count = 2 + round % 30;
+		int64_t centre = draw_number(&bench->seed) / 2, count = 2 + round % 30;
 		int64_t offsets = 0, offset_squares = 0;
 		unsigned __int128 squares = 0;
 		for (int64_t index = 0; index < count; index++) {
@@ -155,8 +155,9 @@ static void variance(void **state)
 			squares += (unsigned __int128)((__int128)(centre + offset) *
 						       (centre + offset));
 		}
-		assert_int_equal(CALL(bench, variance, count, count * centre + offsets,
-				      (int64_t)squares, (int64_t)(squares >> 64)),
+		__int128 sum = (__int128)count * centre + offsets;
+		assert_int_equal(CALL(bench, wide_variance, count, (int64_t)sum, (int64_t)squares,
+				      (int64_t)(squares >> 64), (int64_t)(sum >> 64)),
 				 (count * offset_squares - offsets * offsets) /
 					 (count * (count - 1)));
 	}

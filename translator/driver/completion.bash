@@ -73,7 +73,7 @@ _bpftap_stap() {
 	-p) actions=(-W '1 2 3 4 5') ;;
 	-D)
 		actions=(-S '=' -W 'MAXACTION MAXACTION_INTERRUPTIBLE MAXBACKTRACE MAXERRORS
-			MAXMAPENTRIES MAXNESTING MAXSKIPPED MAXSTRINGLEN EXACT_VARIANCE')
+			MAXMAPENTRIES MAXNESTING MAXSKIPPED MAXSTRINGLEN')
 		[[ $word != -D* ]] || actions+=(-P -D) word=${word#-D}
 		compopt -o nospace 2>/dev/null
 		;;

@@ -130,9 +130,24 @@ static void check_histogram(struct checking *checking, struct expression *histog
 		variable->histogram = shape;
 }
 
+static void check_percentile(struct checking *checking, const struct expression *extract)
+{
+	const struct variable *variable = operand(extract, 0)->variable;
+	if (variable->wraps)
+		complain(
+			checking, extract->location,
+			"@percentile cannot be taken in an array that wraps; declare it without %");
+	if (variable->key_count == MAXIMUM_KEYS)
+		complain(checking, extract->location,
+			 "@percentile takes an array of at most 8 keys; join two with sprintf()");
+}
+
 static void check_extract(struct checking *checking, struct expression *extract)
 {
-	check_operands(checking, extract, ALLOW_STATISTIC);
+	for (size_t index = 0; index < extract->operands.count; index++)
+		check_expression(checking, operand(extract, index), index ? 0 : ALLOW_STATISTIC);
+	if (extract->extractor == EXTRACT_PERCENTILE && names_variable(operand(extract, 0)))
+		check_percentile(checking, extract);
 	if (extract->extractor != EXTRACT_VARIANCE || !names_variable(operand(extract, 0)))
 		return;
 	struct variable *variable = operand(extract, 0)->variable;
@@ -398,6 +413,10 @@ static void check_foreach(struct checking *checking, struct statement *statement
 	    array->type != TYPE_STATISTIC)
 		complain(checking, array->location,
 			 "only an array of aggregates can be sorted by an extractor");
+	if (loop->sort_extractor == EXTRACT_PERCENTILE)
+		complain(checking, array->location,
+			 "a loop cannot sort by @percentile; store those in an array, and sort "
+			 "that");
 	struct change_search search = { .checking = checking,
 					.loop = statement,
 					.array = array->variable };

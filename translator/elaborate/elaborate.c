@@ -6,6 +6,7 @@
 #include "translator/elaborate/handlers.h"
 #include "translator/elaborate/infer.h"
 #include "translator/elaborate/names.h"
+#include "translator/elaborate/percentiles.h"
 #include "translator/elaborate/points.h"
 #include "translator/elaborate/prune.h"
 #include "translator/elaborate/timing.h"
@@ -122,6 +123,7 @@ void elaborate(struct translation *translation)
 	if (translation->settings->timing)
 		time_handlers(&elaborator, written_handlers);
 	list_handlers(&elaborator);
+	expand_percentiles(translation);
 	if (!translation->handlers.count)
 		diagnose_error(translation->diagnostics, NULL, "no probes found");
 	for (const struct provider *const *provider = translation->providers; *provider; provider++)

@@ -273,6 +273,8 @@ static struct term infer_expression(struct inference *inference, struct expressi
 		return infer_print(inference, expression);
 	case EXPRESSION_EXTRACT:
 		expect_statistic(inference, operand(expression, 0));
+		for (size_t index = 1; index < expression->operands.count; index++)
+			expect(inference, operand(expression, index), known(TYPE_LONG));
 		return known(TYPE_LONG);
 	case EXPRESSION_HISTOGRAM:
 		expect_statistic(inference, operand(expression, 0));

@@ -15,6 +15,7 @@ libtranslator_a_SOURCES += \
 	translator/elaborate/listing.c \
 	translator/elaborate/names.c translator/elaborate/names.h \
 	translator/elaborate/object.c translator/elaborate/object.h \
+	translator/elaborate/percentiles.c translator/elaborate/percentiles.h \
 	translator/elaborate/pointee.c translator/elaborate/pointee.h \
 	translator/elaborate/points.c translator/elaborate/points.h \
 	translator/elaborate/pretty.c \

@@ -9,6 +9,8 @@ enum {
 	LARGEST_SLAB = 32768, /* the kernel's limit for a per-CPU value */
 	SPARE_SLOTS = 64,     /* of scratch, for handlers that interrupt or preempt others */
 	MOST_DESCENDANTS = 32768,
+	LARGEST_SPARSE =
+		2 << 20, /* bytes that are set aside for an array that will hardly use them */
 	LOG_BUCKETS = 128,
 	CACHE_LINE = 64,
 };
@@ -73,8 +75,7 @@ static int32_t take_words(uint32_t *size, bool is_wanted, uint32_t count)
 	return (int32_t)(*size - 8 * count);
 }
 
-static void lay_out_statistic(const struct limits *limits, struct module_global *global,
-			      const struct variable *variable)
+static void lay_out_statistic(struct module_global *global, const struct variable *variable)
 {
 	unsigned used = variable->plan->extractors;
 	unsigned with_sum = 1 << EXTRACT_SUM | 1 << EXTRACT_AVERAGE | 1 << EXTRACT_VARIANCE;
@@ -88,11 +89,8 @@ static void lay_out_statistic(const struct limits *limits, struct module_global 
 	layout->minimum = take_words(&global->value_size, used & 1 << EXTRACT_MINIMUM, 1);
 	layout->maximum = take_words(&global->value_size, used & 1 << EXTRACT_MAXIMUM, 1);
 	layout->squares = take_words(&global->value_size, used & 1 << EXTRACT_VARIANCE, 2);
-	bool is_estimated = layout->squares != MODULE_NONE && !limits->exact_variance &&
-			    variable->variance_shift <= LARGEST_ESTIMATE_SHIFT;
-	layout->estimate =
-		take_words(&global->value_size, is_estimated, sizeof(struct variance_estimate) / 8);
-	layout->estimate_shift = is_estimated ? (uint32_t)variable->variance_shift : 0;
+	if (layout->squares != MODULE_NONE)
+		layout->sum_high = take_words(&global->value_size, true, 1);
 	layout->buckets =
 		take_words(&global->value_size, variable->histogram, layout->histogram.buckets);
 }
@@ -158,6 +156,12 @@ static void lay_out_order(struct generator *generator, struct module_global *glo
 		add_roster(generator, global, ROSTER_ORDER, values);
 }
 
+/* Whether its elements take memory only as they come. */
+static bool grows(const struct module_global *global, const struct variable *array)
+{
+	return array->is_sparse && (uint64_t)global->capacity * global->value_size > LARGEST_SPARSE;
+}
+
 static void lay_out_array(struct generator *generator, struct module_global *global,
 			  const struct variable *variable, struct buffer *values)
 {
@@ -192,6 +196,7 @@ static void lay_out_array(struct generator *generator, struct module_global *glo
 					   .key_size = global->key_size,
 					   .value_size = global->value_size,
 					   .entries = global->capacity,
+					   .flags = grows(global, variable) ? BPF_F_NO_PREALLOC : 0,
 					   .may_be_per_cpu = plan->sharing == SHARING_ACCUMULATED &&
 							     !global->wraps,
 					   .in_kernel = true,
@@ -237,15 +242,13 @@ static void lay_out_scalar(struct generator *generator, struct module_global *gl
 				 variable->name, length);
 }
 
-static struct module_global describe_global(const struct limits *limits,
-					    const struct variable *variable)
+static struct module_global describe_global(const struct variable *variable)
 {
 	struct module_global global = {
 		.name = variable->name,
 		.type = module_type_of(variable->type),
 		.sharing = variable->plan->sharing,
 		.statistic = { MODULE_NONE,
-			       MODULE_NONE,
 			       MODULE_NONE,
 			       MODULE_NONE,
 			       MODULE_NONE,
@@ -261,7 +264,7 @@ static struct module_global describe_global(const struct limits *limits,
 		.generation_bit = variable->plan->generation_bit,
 	};
 	if (variable->type == TYPE_STATISTIC)
-		lay_out_statistic(limits, &global, variable);
+		lay_out_statistic(&global, variable);
 	else
 		global.value_size = field_size(variable->type, &variable->plan->value);
 	return global;
@@ -312,8 +315,7 @@ void lay_out_module(struct generator *generator)
 	struct buffer values = { 0 };
 	int32_t slabs[2] = { MODULE_NONE, MODULE_NONE };
 	VECTOR_EACH (variable, generator->translation->globals) {
-		struct module_global global =
-			describe_global(&generator->translation->settings->limits, *variable);
+		struct module_global global = describe_global(*variable);
 		if (global.key_count) {
 			lay_out_array(generator, &global, *variable, &values);
 		} else {

@@ -56,32 +56,13 @@ static void add_square(struct lowering *lowering, struct operand address, struct
 	add_to(lowering, displaced(address, 8), high);
 }
 
-#define ESTIMATE_WORD(address, name) displaced(address, offsetof(struct variance_estimate, name))
-
-/* Counts a sample.  Only the handler whose turn has come touches the estimate, so it needs no lock.
- */
-static void count_and_estimate(struct ir *ir, const struct statistic_layout *layout,
-			       struct operand statistic, struct operand value)
+static void add_to_wide_sum(struct lowering *lowering, const struct statistic_layout *layout,
+			    struct operand statistic, struct operand value)
 {
-	struct operand estimate = displaced(statistic, layout->estimate);
-	struct operand turn =
-		ir_fetch_add(ir, displaced(statistic, layout->count), number_operand(1));
-	struct ir_block *after = ir_new_block(ir);
-	ir_jump_if(ir, BPF_JNE, turn, ir_load(ir, 8, ESTIMATE_WORD(estimate, samples)), after);
-
-	struct operand count = ir_with(ir, BPF_ADD, turn, 1);
-	struct operand mean = ir_load(ir, 8, ESTIMATE_WORD(estimate, mean));
-	struct operand distance = ir_arithmetic(
-		ir, BPF_SUB, ir_with(ir, BPF_LSH, value, layout->estimate_shift), mean);
-	struct operand step = apply_operator(ir, OPERATOR_DIVIDE, distance, count);
-	struct operand deviation =
-		ir_arithmetic(ir, BPF_MUL, distance, ir_arithmetic(ir, BPF_SUB, distance, step));
-	struct operand deviations = ESTIMATE_WORD(estimate, deviations);
-	ir_store(ir, 8, ESTIMATE_WORD(estimate, mean), ir_arithmetic(ir, BPF_ADD, mean, step));
-	ir_store(ir, 8, deviations,
-		 ir_arithmetic(ir, BPF_ADD, ir_load(ir, 8, deviations), deviation));
-	ir_store(ir, 8, ESTIMATE_WORD(estimate, samples), count);
-	ir_start(ir, after);
+	struct ir *ir = lowering->ir;
+	struct operand old = ir_fetch_add(ir, displaced(statistic, layout->sum), value);
+	add_to(lowering, displaced(statistic, layout->sum_high),
+	       ir_arithmetic(ir, BPF_ADD, carry(ir, old, value), ir_with(ir, BPF_ARSH, value, 63)));
 }
 
 /* The middle bucket, plus or minus the number of bits in VALUE's magnitude. */
@@ -134,11 +115,10 @@ void accumulate(struct lowering *lowering, const struct place *place, struct ope
 		bucket = linear_bucket(ir, value, &layout->histogram);
 
 	struct operand statistic = obtain_place(lowering, place);
-	if (layout->estimate != MODULE_NONE)
-		count_and_estimate(ir, layout, statistic, value);
-	else
-		add_to(lowering, displaced(statistic, layout->count), number_operand(1));
-	if (layout->sum != MODULE_NONE)
+	add_to(lowering, displaced(statistic, layout->count), number_operand(1));
+	if (layout->sum_high)
+		add_to_wide_sum(lowering, layout, statistic, value);
+	else if (layout->sum != MODULE_NONE)
 		add_to(lowering, displaced(statistic, layout->sum), value);
 	if (bucket.kind)
 		add_to(lowering, bucket_address(ir, layout, statistic, bucket), number_operand(1));
@@ -188,58 +168,16 @@ static struct operand read_total(struct lowering *lowering, const struct place *
 	return total;
 }
 
-/* COUNT is 2 or more.  For a scalar, SystemTap adds how far the running mean is from the true one.
- */
-static struct operand estimated_variance(struct ir *ir, const struct module_global *global,
-					 struct operand statistic, struct operand count)
+static struct operand read_variance(struct lowering *lowering,
+				    const struct statistic_layout *layout, struct operand statistic)
 {
-	const struct statistic_layout *layout = &global->statistic;
-	struct operand estimate = displaced(statistic, layout->estimate);
-	struct operand divisor = ir_with(ir, BPF_SUB, count, 1);
-	struct operand variance = apply_operator(
-		ir, OPERATOR_DIVIDE, ir_load(ir, 8, ESTIMATE_WORD(estimate, deviations)), divisor);
-	if (!global->key_count) {
-		struct operand sum =
-			ir_with(ir, BPF_LSH, ir_load(ir, 8, displaced(statistic, layout->sum)),
-				layout->estimate_shift);
-		struct operand drift =
-			ir_arithmetic(ir, BPF_SUB, ir_load(ir, 8, ESTIMATE_WORD(estimate, mean)),
-				      apply_operator(ir, OPERATOR_DIVIDE, sum, count));
-		struct operand between =
-			ir_arithmetic(ir, BPF_MUL, count, ir_arithmetic(ir, BPF_MUL, drift, drift));
-		struct operand within = ir_arithmetic(ir, BPF_MUL, divisor, variance);
-		variance = apply_operator(ir, OPERATOR_DIVIDE,
-					  ir_arithmetic(ir, BPF_ADD, between, within), divisor);
-	}
-	return ir_with(ir, BPF_ARSH, variance, 2 * (int64_t)layout->estimate_shift);
-}
-
-static struct operand read_variance(struct lowering *lowering, const struct module_global *global,
-				    struct operand statistic)
-{
-	struct ir *ir = lowering->ir;
-	const struct statistic_layout *layout = &global->statistic;
-	struct operand count = ir_load(ir, 8, displaced(statistic, layout->count));
-	struct operand variance = ir_copy(ir, ZERO);
-	struct ir_block *after = ir_new_block(ir);
-	ir_jump_if(ir, BPF_JSLT, count, number_operand(2), after);
-	if (layout->estimate != MODULE_NONE) {
-		struct ir_block *exact = ir_new_block(ir);
-		struct operand samples =
-			ESTIMATE_WORD(displaced(statistic, layout->estimate), samples);
-		ir_jump_if(ir, BPF_JNE, count, ir_load(ir, 8, samples), exact);
-		ir_move(ir, variance, estimated_variance(ir, global, statistic, count));
-		ir_jump(ir, after);
-		ir_start(ir, exact);
-	}
-	struct operand sum = ir_load(ir, 8, displaced(statistic, layout->sum));
-	struct operand low = ir_load(ir, 8, displaced(statistic, layout->squares));
-	struct operand high = ir_load(ir, 8, displaced(statistic, layout->squares + 8));
-	ir_move(ir, variance,
-		call_library(lowering, intrinsic_named("variance"), NULL,
-			     (struct routine_arguments){ .numbers = { count, sum, low, high } }));
-	ir_start(ir, after);
-	return variance;
+	const int32_t words[] = { layout->count, layout->sum, layout->squares, layout->squares + 8,
+				  layout->sum_high };
+	struct routine_arguments arguments = { 0 };
+	for (size_t index = 0; index < ARRAY_LENGTH(words); index++)
+		arguments.numbers[index] =
+			ir_load(lowering->ir, 8, displaced(statistic, words[index]));
+	return call_library(lowering, intrinsic_named("wide_variance"), NULL, arguments);
 }
 
 struct operand extract(struct lowering *lowering, const struct module_global *global,
@@ -259,7 +197,7 @@ struct operand extract(struct lowering *lowering, const struct module_global *gl
 		return ir_with(ir, BPF_XOR, ir_load(ir, 8, displaced(statistic, layout->maximum)),
 			       (int64_t)STATISTIC_MAXIMUM_MASK);
 	case EXTRACT_VARIANCE:
-		return read_variance(lowering, global, statistic);
+		return read_variance(lowering, layout, statistic);
 	default: {
 		struct operand count = extract(lowering, global, statistic, EXTRACT_COUNT);
 		return apply_operator(ir, OPERATOR_DIVIDE,

@@ -250,7 +250,7 @@ bool is_builtin_operator(const char *name)
 
 bool accept_extractor(struct parser *parser, enum extractor *extractor)
 {
-	for (enum extractor each = EXTRACT_COUNT; each <= EXTRACT_VARIANCE; each++) {
+	for (enum extractor each = EXTRACT_COUNT; each <= EXTRACT_PERCENTILE; each++) {
 		if (parser_accept(parser, extractor_spelling(each))) {
 			*extractor = each;
 			return true;
@@ -267,6 +267,12 @@ static struct expression *parse_extraction(struct parser *parser, const struct t
 		parser_node(parser, token, EXPRESSION_EXTRACT, parse_expression(parser));
 	node->extractor = extractor;
 	node->number = -1;
+	if (extractor == EXTRACT_PERCENTILE) {
+		parser_expect(parser, ",");
+		VECTOR_PUSH(parser->arena, node->operands, parse_expression(parser));
+		if (parser_accept(parser, ","))
+			VECTOR_PUSH(parser->arena, node->operands, parse_expression(parser));
+	}
 	if (extractor == EXTRACT_VARIANCE && parser_accept(parser, ",")) {
 		node->number = parse_number(parser);
 		if (node->number < 0) /* which would read as no shift at all */

@@ -15,7 +15,6 @@
 	X(nesting, "MAXNESTING", 0, 1, 100000)                               \
 	X(backtrace, "MAXBACKTRACE", 127, 1, 16384)                          \
 	X(errors, "MAXERRORS", 0, 0, INT64_MAX)                              \
-	X(exact_variance, "EXACT_VARIANCE", 0, 0, 1)                         \
 	X(skipped, "MAXSKIPPED", 100, 0, INT64_MAX)
 
 #define AS_LIMIT_FIELD(field, name, initial, least, most) int64_t field;

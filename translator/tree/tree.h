@@ -45,13 +45,14 @@ enum operation {
 	OPERATORS(AS_OPERATOR)
 };
 
-#define EXTRACTORS(X)      \
-	X(COUNT, "@count") \
-	X(SUM, "@sum")     \
-	X(MINIMUM, "@min") \
-	X(MAXIMUM, "@max") \
-	X(AVERAGE, "@avg") \
-	X(VARIANCE, "@variance")
+#define EXTRACTORS(X)            \
+	X(COUNT, "@count")       \
+	X(SUM, "@sum")           \
+	X(MINIMUM, "@min")       \
+	X(MAXIMUM, "@max")       \
+	X(AVERAGE, "@avg")       \
+	X(VARIANCE, "@variance") \
+	X(PERCENTILE, "@percentile") /* elaboration replaces it */
 
 #define AS_EXTRACTOR(tag, spelling) EXTRACT_##tag,
 enum extractor {
@@ -75,7 +76,9 @@ enum expression_kind {
 	EXPRESSION_MATCH,     /* operation (EQUAL or NOT_EQUAL), text: the pattern, [subject] */
 	EXPRESSION_CALL,      /* text, function, [arguments...] */
 	EXPRESSION_PRINT,     /* print, text: the format, [arguments...] or [histogram] */
-	EXPRESSION_EXTRACT,   /* extractor, number: the shift or -1, [variable or element] */
+	EXPRESSION_EXTRACT,   /* extractor, number: the shift or -1,
+			       * [variable or element, and for a percentile its part and perhaps the
+			       * whole] */
 	EXPRESSION_HISTOGRAM, /* shape, [variable or element] */
 	EXPRESSION_BUCKET,    /* [histogram, index] */
 
@@ -201,6 +204,7 @@ struct variable {
 	bool is_global, is_private;
 	bool wraps;                 /* `%` */
 	bool holds_entries;         /* for @entry: what it evicts is a loss to report */
+	bool is_sparse;             /* it is unlikely to come near its size */
 	int64_t declared_size;      /* `[N]`, or 0 */
 	struct expression *initial; /* a literal, or NULL */
 
