@@ -16,5 +16,5 @@ bench: all $(bench_programs) bench/limit_kernel.bpf
 	$(srcdir)/bench/run --build . $(BENCH)
 
 .PHONY: bench
-EXTRA_DIST += bench/limit_kernel.c bench/run bench/workload.c
+EXTRA_DIST += bench/arrays bench/limit_kernel.c bench/run bench/workload.c
 CLEANFILES += $(bench_programs) bench/limit_kernel.bpf
