@@ -24,6 +24,8 @@ BPFTAP_LIBRARY([IBERTY_LIBS], [libiberty/demangle.h], [iberty], [rust_demangle],
 BPFTAP_LIBRARY([Z_LIBS], [zlib.h], [z], [gzopen], [zlib1g-dev])
 BPFTAP_LIBRARY([LZMA_LIBS], [lzma.h], [lzma], [lzma_stream_decoder], [liblzma-dev])
 BPFTAP_LIBRARY([HTTP_LIBS], [microhttpd.h], [microhttpd], [MHD_start_daemon], [libmicrohttpd-dev])
+dnl It is loaded when the first instruction is decoded.
+BPFTAP_LIBRARY([ZYDIS_LIBS], [Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeInstruction], [libzydis-dev])
 
 dnl Few runs need these, and loading them would slow the start of all, so they are linked statically.
 BPFTAP_LIBRARY([JSON_LIBS], [jansson.h], [:libjansson.a], [json_pack], [libjansson-dev])

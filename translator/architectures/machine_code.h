@@ -1,7 +1,5 @@
 /* machine_code.h - what the translator needs to know about the traced program's instructions,
- * relocations and calling convention.  Each architecture defines it.
- * A search of code goes by byte patterns, so it may find too much, never too little.
- */
+ * relocations and calling convention.  Each architecture defines it. */
 #ifndef BPFTAP_MACHINE_CODE_H
 #define BPFTAP_MACHINE_CODE_H
 #include "common/elf/debug_file.h"
@@ -26,37 +24,69 @@ struct transfer_list code_direct_calls(struct arena *arena, struct code code);
 struct transfer_list code_linkage_entries(struct arena *arena, struct code table,
 					  uint64_t entry_size);
 bool code_may_jump_to(struct code code, uint64_t address);
-bool code_may_call(struct code code);
 
 /* A jump is taken if the flags register has any of the first bits, or exactly one of the second
  * two; or if neither is so, when negated. */
 struct jump_condition {
 	uint64_t any_of, one_of;
 	bool is_negated;
+	bool is_unknown; /* it depends on more than the flags */
 };
 
 struct instruction {
-	unsigned size; /* 0 if it is unknown, or cut off */
-	bool is_marker;
-	/* The kernel would take it for another instruction when it steps over a breakpoint. */
-	bool is_misread;
-	/* It changes neither memory nor a register that a probe can read, and falls through. */
-	bool is_invisible;
-	bool is_jump;
-	bool ends_block;      /* it is a jump, a call or a return */
-	uint64_t jump_target; /* of a direct jump that depends on the flags at most; else 0 */
-	struct jump_condition condition;
-	bool is_call;
-	bool falls_through;
-	bool is_packed;     /* it computes with several numbers at once */
+	unsigned size;      /* 0 if it is unknown, or cut off */
 	unsigned operation; /* the same for instructions that differ only in their operands */
+	bool is_marker;     /* it does nothing */
+	bool is_packed;     /* it computes with several numbers at once */
+	bool is_system_call;
+	bool is_privileged; /* no program would hold it, so the bytes are data */
+	/* The kernel refuses a breakpoint on it, or would take it for another instruction when it
+	 * steps over one. */
+	bool is_unprobeable;
+	/* Such a one changes neither memory nor a register that a probe can read. */
+	bool is_invisible;
+
+	bool is_jump, is_call, is_return;
+	bool ends_block; /* it is one of those three */
+	bool falls_through;
+	uint64_t jump_target, call_target; /* 0 unless it is direct */
+	struct jump_condition condition;
+
+	uint64_t relative_address; /* of its operand, if that counts from its own address; or 0 */
+	uint64_t constant;         /* a number in it that is wide enough for an address; or 0 */
 };
 struct instruction instruction_at(struct code code, uint64_t offset);
+
+/* Why instruction_at() knows no instruction at all, or NULL. */
+const char *decoder_failure(void);
+
+/* Where an indirect jump leads: to base + index * scale + displacement, or to what is stored
+ * there.  Registers are words of struct pt_regs, or NO_REGISTER. */
+struct jump_operand {
+	bool is_known, is_in_memory;
+	int base, index;
+	unsigned scale;
+	int64_t displacement;
+};
+struct jump_operand jump_operand_at(struct code code, uint64_t offset);
+
+/* Whether the indirect jump at OFFSET ends the instructions from BLOCK on as it would in a `switch`
+ * with a table of distances. */
+bool jump_ends_switch(struct code code, uint64_t block, uint64_t offset);
+
+/* The slot that the entry of a linkage table at OFFSET jumps through, or 0. */
+uint64_t linkage_slot_at(struct code code, uint64_t offset);
+
+/* The register that the function NAME stands for a jump through, or NO_REGISTER. */
+int thunk_register(const char *name);
 
 enum relocation_kind {
 	RELOCATION_OTHER,
 	RELOCATION_ADDRESS,       /* the slot gets a symbol's address */
 	RELOCATION_CALL,          /* the same, perhaps on the first call */
+	RELOCATION_POINTER,       /* the same in data, which the program may change */
+	RELOCATION_OWN_ADDRESS,   /* an address in the same file */
+	RELOCATION_CHOSEN,        /* what the function at such an address returns */
 	RELOCATION_THREAD_OFFSET, /* the distance of a thread-local from the thread pointer */
 	RELOCATION_THREAD_MODULE, /* the index of a file's thread-local block */
 };

@@ -1,238 +1,150 @@
-/* The lengths of x86-64 instructions, and the few kinds that matter to a breakpoint. */
+/* What x86-64 instructions mean to a breakpoint and to the flow of control.  Zydis decodes them; it
+ * is loaded on first use, so that scripts without probes on code do not wait for it. */
+#include "translator/architectures/architecture.h"
 #include "translator/architectures/machine_code.h"
 
-enum {
-	LONGEST_INSTRUCTION = 15,
-	NO_OPERATION = 0x90,
+#include <Zydis/Zydis.h>
+#include <dlfcn.h>
+#include <stdio.h>
+
+#define ZYDIS_FUNCTIONS(X)               \
+	X(ZydisDecoderInit)              \
+	X(ZydisDecoderDecodeInstruction) \
+	X(ZydisDecoderDecodeOperands)    \
+	X(ZydisRegisterGetClass)         \
+	X(ZydisRegisterGetId)
+
+struct zydis {
+#define AS_POINTER(name) __typeof__(name) *name;
+	ZYDIS_FUNCTIONS(AS_POINTER)
+	ZydisDecoder wide, narrow;
+	bool is_sought, is_loaded;
 };
 
-/* What follows each opcode, sixteen to a row:
- *   .  nothing           m  an operand           M  an operand and a byte   Z  an operand and a z
- *   b  a byte            w  two bytes            e  three bytes             d  four bytes
- *   z  two or four       v  two, four or eight   a  an address
- *   t  an operand, and for `test` a byte         T  the same with a z
- *   p  it is a prefix    r  it is REX            x  it starts a vector instruction   ?  unknown */
-static const char plain_forms[] = "mmmmbz??mmmmbz??"
-				  "mmmmbz??mmmmbz??"
-				  "mmmmbzp?mmmmbzp?"
-				  "mmmmbzp?mmmmbzp?"
-				  "rrrrrrrrrrrrrrrr"
-				  "................"
-				  "??xmppppzZbM...."
-				  "bbbbbbbbbbbbbbbb"
-				  "MZ?Mmmmmmmmmmmmm"
-				  "..........?....."
-				  "aaaa....bz......"
-				  "bbbbbbbbvvvvvvvv"
-				  "MMw.xxMZe.w..b?."
-				  "mmmm???.mmmmmmmm"
-				  "bbbbbbbbdd?b...."
-				  "p.pp..tT......mm";
-
-/* The same after 0x0f. */
-static const char escaped_forms[] = "mmmm?.....?.?m.M"
-				    "mmmmmmmmmmmmmmmm"
-				    "mmmm????mmmmmmmm"
-				    "......?.????????"
-				    "mmmmmmmmmmmmmmmm"
-				    "mmmmmmmmmmmmmmmm"
-				    "mmmmmmmmmmmmmmmm"
-				    "MMMMmmm.mmmmmmmm"
-				    "dddddddddddddddd"
-				    "mmmmmmmmmmmmmmmm"
-				    "...mMmmm...mMmmm"
-				    "mmmmmmmmmmMmmmmm"
-				    "mmMmMMMm........"
-				    "mmmmmmmmmmmmmmmm"
-				    "mmmmmmmmmmmmmmmm"
-				    "mmmmmmmmmmmmmmmm";
-
-struct decoder {
-	uint8_t bytes[2 * LONGEST_INSTRUCTION]; /* padded with zeros */
-	unsigned next;
-	bool is_32_bit, is_narrow, is_wide, has_short_address, is_vector, is_scalar;
-	unsigned map, opcode;
-	char form; /* of the first byte after the prefixes */
+struct decoded {
+	const struct zydis *zydis;
+	const ZydisDecoder *decoder;
+	ZydisDecoderContext context;
+	ZydisDecodedInstruction instruction;
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT]; /* see decode_operands() */
 };
 
-/* The form of the byte that comes next.  32-bit code has plain uses for some prefixes. */
-static char next_form(const struct decoder *decoder)
+/* NULL if it is not installed. */
+static const struct zydis *load_zydis(void)
 {
-	const uint8_t *bytes = decoder->bytes + decoder->next;
-	char form = plain_forms[bytes[0]];
-	if (!decoder->is_32_bit)
-		return form;
-	if (form == 'r' || (form == '?' && bytes[0] < 0x62 && bytes[0] != 0x0f))
-		return '.';
-	return (form == 'x' && bytes[1] >> 6 != 3) || bytes[0] == 0x67 ? '?' : form;
+	static struct zydis zydis;
+	if (zydis.is_sought)
+		return zydis.is_loaded ? &zydis : NULL;
+	char name[32];
+	snprintf(name, sizeof(name), "libZydis.so.%d.%d", ZYDIS_VERSION_MAJOR(ZYDIS_VERSION),
+		 ZYDIS_VERSION_MINOR(ZYDIS_VERSION));
+	void *library = dlopen(name, RTLD_LAZY);
+	zydis.is_sought = true;
+#define AS_LOOKUP(name) &&(zydis.name = dlsym(library, #name))
+	zydis.is_loaded = library ZYDIS_FUNCTIONS(AS_LOOKUP);
+	if (!zydis.is_loaded)
+		return NULL;
+	zydis.ZydisDecoderInit(&zydis.wide, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+	zydis.ZydisDecoderInit(&zydis.narrow, ZYDIS_MACHINE_MODE_LONG_COMPAT_32,
+			       ZYDIS_STACK_WIDTH_32);
+	return &zydis;
 }
 
-static void read_prefixes(struct decoder *decoder)
+const char *decoder_failure(void)
 {
-	for (; decoder->next < LONGEST_INSTRUCTION; decoder->next++) {
-		uint8_t byte = decoder->bytes[decoder->next];
-		if (next_form(decoder) != 'p' && next_form(decoder) != 'r')
-			return;
-		decoder->is_scalar |= byte == 0xf2 || byte == 0xf3;
-		decoder->is_wide = plain_forms[byte] == 'r' && byte & 8;
-		decoder->is_narrow |= byte == 0x66;
-		decoder->has_short_address |= byte == 0x67;
-	}
+	return load_zydis() ? NULL
+			    : "the library Zydis, which decodes instructions, is not installed";
 }
 
-/* Sets the map and the opcode. */
-static void read_opcode(struct decoder *decoder)
+static bool decode(struct code code, uint64_t offset, struct decoded *decoded)
 {
-	const uint8_t *bytes = decoder->bytes + decoder->next;
-	decoder->form = next_form(decoder);
-	decoder->is_vector = decoder->form == 'x' || (bytes[0] == 0x8f && bytes[1] & 0x18);
-	if (decoder->is_vector) {
-		decoder->is_scalar = bytes[bytes[0] == 0xc5 ? 1 : 2] & 2;
-		decoder->map = bytes[0] == 0xc5 ? 1 : bytes[1] & (bytes[0] == 0x62 ? 0x07 : 0x1f);
-		decoder->next += bytes[0] == 0xc5 ? 2 : bytes[0] == 0x62 ? 4 : 3;
-	} else if (bytes[0] == 0x0f) {
-		decoder->map = bytes[1] == 0x38 ? 2 : bytes[1] == 0x3a ? 3 : 1;
-		decoder->next += decoder->map == 1 ? 1 : 2;
-	}
-	decoder->opcode = decoder->bytes[decoder->next++];
+	const struct zydis *zydis = decoded->zydis = load_zydis();
+	if (!zydis || offset >= code.size)
+		return false;
+	decoded->decoder = code.is_32_bit ? &zydis->narrow : &zydis->wide;
+	return ZYAN_SUCCESS(zydis->ZydisDecoderDecodeInstruction(
+		decoded->decoder, &decoded->context, code.bytes + offset, code.size - offset,
+		&decoded->instruction));
 }
 
-static char form_of(const struct decoder *decoder)
+static bool decode_operands(struct decoded *decoded)
 {
-	if (decoder->map == 0 && !decoder->is_vector)
-		return decoder->form;
-	if (decoder->map == 1)
-		return escaped_forms[decoder->opcode];
-	if (decoder->map == 2 || decoder->map == 5 || decoder->map == 6 || decoder->map == 9)
-		return 'm';
-	return decoder->map == 3 || decoder->map == 8 ? 'M' : '?';
+	return decoded->instruction.operand_count &&
+	       ZYAN_SUCCESS(decoded->zydis->ZydisDecoderDecodeOperands(
+		       decoded->decoder, &decoded->context, &decoded->instruction,
+		       decoded->operands, decoded->instruction.operand_count));
 }
 
-static unsigned operand_size(const uint8_t *bytes)
+static bool is_plain(const ZydisDecodedInstruction *instruction)
 {
-	unsigned mode = bytes[0] >> 6, base = bytes[0] & 7, size = 1;
-	if (mode == 3)
-		return size;
-	if (base == 4)
-		base = bytes[size++] & 7;
-	return size + (mode == 1 ? 1 : mode == 2 || base == 5 ? 4 : 0);
+	return instruction->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY;
 }
 
-static unsigned immediate_size(const struct decoder *decoder, char form)
+static bool is_privileged(const ZydisDecodedInstruction *instruction)
 {
-	unsigned word = decoder->is_narrow && !decoder->is_wide ? 2 : 4;
-	bool is_test = (decoder->bytes[decoder->next] >> 3 & 7) < 2;
-	switch (form) {
-	case 'b':
-	case 'M':
-		return 1;
-	case 'w':
-		return 2;
-	case 'e':
-		return 3;
-	case 'd':
-		return 4;
-	case 'z':
-	case 'Z':
-		return word;
-	case 'v':
-		return decoder->is_wide ? 8 : word;
-	case 'a':
-		return decoder->has_short_address || decoder->is_32_bit ? 4 : 8;
-	case 't':
-		return is_test;
-	case 'T':
-		return is_test * word;
-	default:
-		return 0;
-	}
+	ZydisInstructionCategory category = instruction->meta.category;
+	return category == ZYDIS_CATEGORY_IO || category == ZYDIS_CATEGORY_IOSTRINGOP ||
+	       instruction->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR ||
+	       (instruction->attributes & ZYDIS_ATTRIB_IS_PRIVILEGED &&
+		instruction->mnemonic != ZYDIS_MNEMONIC_HLT);
 }
 
-/* Loads, broadcasts, comparisons and arithmetic whose result goes to a vector or mask register. */
-static bool writes_only_vectors(const struct decoder *decoder)
+/* Linux looks up a vector instruction's opcode among the plain ones.  So it takes vpbroadcastb
+ * (0x7a) for a conditional jump, emulates that, and never runs the instruction.  The others it
+ * refuses, but only when a process maps them, and then tells nobody. */
+static bool is_unprobeable(const ZydisDecodedInstruction *instruction)
 {
-	static const struct {
-		uint8_t map, first, last;
-	} ranges[] = {
-		{ 1, 0x10, 0x10 }, { 1, 0x12, 0x12 }, { 1, 0x14, 0x16 }, { 1, 0x28, 0x28 },
-		{ 1, 0x2a, 0x2a }, { 1, 0x2e, 0x2f }, { 1, 0x51, 0x77 }, { 1, 0xd8, 0xdf },
-		{ 1, 0xeb, 0xef }, { 1, 0xf8, 0xfe }, { 2, 0x00, 0x0b }, { 2, 0x18, 0x1a },
-		{ 2, 0x26, 0x27 }, { 2, 0x58, 0x5a }, { 2, 0x78, 0x7c }, { 2, 0xa6, 0xbf },
-		{ 3, 0x1e, 0x1f }, { 3, 0x3e, 0x3f },
-	};
-	for (size_t index = 0; index < ARRAY_LENGTH(ranges); index++)
-		if (ranges[index].map == decoder->map && ranges[index].first <= decoder->opcode &&
-		    decoder->opcode <= ranges[index].last)
+	static const uint8_t refused_prefixes[] = { 0x26, 0x2e, 0x36, 0x3e, 0xf0 };
+	static const uint8_t refused_opcodes[] = { 0x8e, 0xcc, 0xcd, 0xce, 0xcf,
+						   0xf1, 0xf4, 0xfa, 0xfb };
+	for (unsigned index = 0; index < instruction->raw.prefix_count; index++) {
+		uint8_t prefix = instruction->raw.prefixes[index].value;
+		if (memchr(refused_prefixes, prefix, sizeof(refused_prefixes)) ||
+		    (prefix == 0x66 && instruction->raw.imm[0].is_relative))
 			return true;
-	return false;
+	}
+	return !is_plain(instruction) || is_privileged(instruction) ||
+	       (instruction->opcode_map == ZYDIS_OPCODE_MAP_DEFAULT &&
+		memchr(refused_opcodes, instruction->opcode, sizeof(refused_opcodes)));
 }
 
-static bool is_plain(const struct decoder *decoder, unsigned opcode)
+static bool writes_only_vectors(struct decoded *decoded)
 {
-	return !decoder->is_vector && !decoder->map && decoder->opcode == opcode;
-}
-
-static bool is_branch(const struct decoder *decoder)
-{
-	return !decoder->is_vector && decoder->map < 2 &&
-	       decoder->opcode >> 4 == (decoder->map ? 0x8 : 0x7);
-}
-
-static bool is_direct_jump(const struct decoder *decoder)
-{
-	return is_plain(decoder, 0xe9) || is_plain(decoder, 0xeb);
-}
-
-static bool is_indirect(const struct decoder *decoder, unsigned operation)
-{
-	return is_plain(decoder, 0xff) && (decoder->bytes[decoder->next] >> 3 & 7) == operation;
-}
-
-static bool is_jump(const struct decoder *decoder)
-{
-	return is_branch(decoder) || is_direct_jump(decoder) || is_indirect(decoder, 4);
-}
-
-static bool is_call(const struct decoder *decoder)
-{
-	return is_plain(decoder, 0xe8) || is_indirect(decoder, 2);
-}
-
-static bool is_return(const struct decoder *decoder)
-{
-	return is_plain(decoder, 0xc2) || is_plain(decoder, 0xc3);
-}
-
-/* int3, hlt and ud2. */
-static bool is_trap(const struct decoder *decoder)
-{
-	return is_plain(decoder, 0xcc) || is_plain(decoder, 0xf4) ||
-	       (!decoder->is_vector && decoder->map == 1 && decoder->opcode == 0x0b);
+	if (is_plain(&decoded->instruction))
+		return false;
+	if (!decode_operands(decoded))
+		return !decoded->instruction.operand_count;
+	for (unsigned index = 0; index < decoded->instruction.operand_count; index++) {
+		const ZydisDecodedOperand *operand = &decoded->operands[index];
+		if (!(operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+			continue;
+		if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER)
+			return false;
+		ZydisRegisterClass class =
+			decoded->zydis->ZydisRegisterGetClass(operand->reg.value);
+		if (class >= ZYDIS_REGCLASS_GPR8 && class <= ZYDIS_REGCLASS_GPR64)
+			return false;
+	}
+	return true;
 }
 
 /* Sums, products, shifts and the like; not the moves and masks that scalar code uses too. */
-static bool is_packed(const struct decoder *decoder)
+static bool is_packed(const ZydisDecodedInstruction *instruction)
 {
-	static const uint8_t escaped[] = { 0x58, 0x59, 0x5c, 0x5d, 0x5e, 0x5f, 0x64, 0x65,
-					   0x66, 0x71, 0x72, 0x73, 0x74, 0x75, 0x76, 0xd4,
-					   0xd5, 0xda, 0xde, 0xea, 0xee, 0xf4, 0xf5, 0xf6,
-					   0xf8, 0xf9, 0xfa, 0xfb, 0xfc, 0xfd, 0xfe };
-	if (decoder->map == 2)
-		return decoder->opcode >= 0x37 && decoder->opcode <= 0x40;
-	return decoder->map == 1 && !decoder->is_scalar &&
-	       memchr(escaped, (int)decoder->opcode, sizeof(escaped));
+	static const uint8_t arithmetic[] = { 0x58, 0x59, 0x5c, 0x5d, 0x5e, 0x5f, 0x64, 0x65,
+					      0x66, 0x71, 0x72, 0x73, 0x74, 0x75, 0x76, 0xd4,
+					      0xd5, 0xda, 0xde, 0xea, 0xee, 0xf4, 0xf5, 0xf6,
+					      0xf8, 0xf9, 0xfa, 0xfb, 0xfc, 0xfd, 0xfe };
+	if (instruction->opcode_map == ZYDIS_OPCODE_MAP_0F38)
+		return instruction->opcode >= 0x37 && instruction->opcode <= 0x40;
+	ZydisExceptionClass class = instruction->meta.exception_class;
+	bool is_scalar = class == ZYDIS_EXCEPTION_CLASS_SSE3 ||
+			 class == ZYDIS_EXCEPTION_CLASS_AVX3 || class == ZYDIS_EXCEPTION_CLASS_E3;
+	return instruction->opcode_map == ZYDIS_OPCODE_MAP_0F && !is_scalar &&
+	       memchr(arithmetic, instruction->opcode, sizeof(arithmetic));
 }
 
-static unsigned operation_of(const struct decoder *decoder)
-{
-	if (is_branch(decoder))
-		return 0x70;
-	if (is_call(decoder))
-		return 0xe8;
-	return decoder->map << 8 | (is_plain(decoder, 0x81) ? 0x83 : decoder->opcode);
-}
-
-static struct jump_condition condition_of(const struct decoder *decoder)
+static struct jump_condition condition_of(const ZydisDecodedInstruction *instruction)
 {
 	enum {
 		CARRY = 0x1,
@@ -244,53 +156,157 @@ static struct jump_condition condition_of(const struct decoder *decoder)
 	/* For jo, jb, je, jbe, js, jp, jl and jle.  The opcode after each is its opposite. */
 	static const uint16_t any_of[] = { OVERFLOW, CARRY,  ZERO, CARRY | ZERO,
 					   SIGN,     PARITY, 0,    ZERO };
-	unsigned test = decoder->opcode >> 1 & 7;
-	if (!is_branch(decoder))
+	if (instruction->meta.category != ZYDIS_CATEGORY_COND_BR)
 		return (struct jump_condition){ .is_negated = true };
+	unsigned row = instruction->opcode >> 4, test = instruction->opcode >> 1 & 7;
 	return (struct jump_condition){ any_of[test], test >= 6 ? SIGN | OVERFLOW : 0,
-					decoder->opcode & 1 };
+					instruction->opcode & 1, row != 0x7 && row != 0x8 };
+}
+
+static bool is_trap(ZydisMnemonic mnemonic)
+{
+	return mnemonic == ZYDIS_MNEMONIC_INT3 || mnemonic == ZYDIS_MNEMONIC_HLT ||
+	       mnemonic == ZYDIS_MNEMONIC_UD1 || mnemonic == ZYDIS_MNEMONIC_UD2;
 }
 
 /* END is the address after the instruction. */
-static uint64_t jump_target(const struct decoder *decoder, char form, uint64_t end)
+static void find_addresses(const ZydisDecodedInstruction *instruction, uint64_t end,
+			   struct instruction *result)
 {
-	if (!is_branch(decoder) && !is_direct_jump(decoder))
-		return 0;
-	int32_t distance;
-	memcpy(&distance, decoder->bytes + decoder->next, sizeof(distance));
-	return end + (form == 'b' ? (int8_t)distance : distance);
+	const ZydisDecodedInstructionRaw *raw = &instruction->raw;
+	if (raw->imm[0].is_relative)
+		*(result->is_call ? &result->call_target : &result->jump_target) =
+			end + raw->imm[0].value.s;
+	else if (instruction->attributes & ZYDIS_ATTRIB_IS_RELATIVE)
+		result->relative_address = end + raw->disp.value;
+	else if (raw->disp.size >= 32)
+		result->constant = raw->disp.value;
+	if (!raw->imm[0].is_relative && raw->imm[0].size >= 32)
+		result->constant = raw->imm[0].value.u;
 }
 
-/* Linux looks up a vector instruction's opcode among the plain ones.  So it takes vpbroadcastb
- * (0x7a) for a conditional jump, emulates that, and never runs the instruction. */
 struct instruction instruction_at(struct code code, uint64_t offset)
 {
-	struct decoder decoder = { .is_32_bit = code.is_32_bit };
-	if (offset >= code.size)
+	struct decoded decoded;
+	if (!decode(code, offset, &decoded))
 		return (struct instruction){ 0 };
-	uint64_t room =
-		code.size - offset < LONGEST_INSTRUCTION ? code.size - offset : LONGEST_INSTRUCTION;
-	memcpy(decoder.bytes, code.bytes + offset, room);
-	read_prefixes(&decoder);
-	read_opcode(&decoder);
-	char form = form_of(&decoder);
-	unsigned size = decoder.next + immediate_size(&decoder, form);
-	if (strchr("mMZtT", form))
-		size += operand_size(decoder.bytes + decoder.next);
-	return (struct instruction){
-		.size = strchr("?prx", form) || size > room ? 0 : size,
-		.is_marker = decoder.opcode == (decoder.map ? 0x1f : NO_OPERATION) &&
-			     decoder.map < 2 && !decoder.is_vector,
-		.is_misread = decoder.is_vector,
-		.is_invisible = decoder.is_vector && writes_only_vectors(&decoder),
-		.is_jump = is_jump(&decoder),
-		.ends_block = is_jump(&decoder) || is_call(&decoder) || is_return(&decoder),
-		.jump_target = jump_target(&decoder, form, code.address + offset + size),
-		.condition = condition_of(&decoder),
-		.is_call = is_call(&decoder),
-		.falls_through = is_branch(&decoder) ||
-				 !(is_jump(&decoder) || is_return(&decoder) || is_trap(&decoder)),
-		.is_packed = is_packed(&decoder),
-		.operation = operation_of(&decoder),
+	const ZydisDecodedInstruction *instruction = &decoded.instruction;
+	ZydisMnemonic mnemonic = instruction->mnemonic;
+	bool is_branch = instruction->meta.category == ZYDIS_CATEGORY_COND_BR &&
+			 instruction->raw.imm[0].is_relative;
+	struct instruction result = {
+		.size = instruction->length,
+		.operation = is_branch ? ZYDIS_MNEMONIC_JZ : mnemonic,
+		.is_marker = mnemonic == ZYDIS_MNEMONIC_NOP,
+		.is_packed = is_packed(instruction),
+		.is_system_call = mnemonic == ZYDIS_MNEMONIC_SYSCALL ||
+				  mnemonic == ZYDIS_MNEMONIC_INT ||
+				  mnemonic == ZYDIS_MNEMONIC_SYSENTER,
+		.is_privileged = is_privileged(instruction),
+		.is_unprobeable = is_unprobeable(instruction),
+		.is_jump = is_branch || mnemonic == ZYDIS_MNEMONIC_JMP,
+		.is_call = mnemonic == ZYDIS_MNEMONIC_CALL,
+		.is_return = mnemonic == ZYDIS_MNEMONIC_RET,
+		.falls_through = mnemonic != ZYDIS_MNEMONIC_JMP && mnemonic != ZYDIS_MNEMONIC_RET &&
+				 !is_trap(mnemonic),
+		.condition = condition_of(instruction),
 	};
+	result.ends_block = result.is_jump || result.is_call || result.is_return;
+	result.is_invisible =
+		result.is_unprobeable && (result.is_marker || writes_only_vectors(&decoded));
+	find_addresses(instruction, code.address + offset + result.size, &result);
+	return result;
+}
+
+uint64_t linkage_slot_at(struct code code, uint64_t offset)
+{
+	/* A landing pad may come first, and with mold the entry's number. */
+	for (unsigned passed = 0; passed < 3; passed++) {
+		struct instruction each = instruction_at(code, offset);
+		if (each.is_jump && !each.jump_target)
+			return code.is_32_bit ? each.constant : each.relative_address;
+		if (each.operation != ZYDIS_MNEMONIC_ENDBR64 &&
+		    each.operation != ZYDIS_MNEMONIC_ENDBR32 &&
+		    each.operation != ZYDIS_MNEMONIC_MOV)
+			break;
+		offset += each.size;
+	}
+	return 0;
+}
+
+static int word_of_register(const struct decoded *decoded, ZydisRegister name)
+{
+	/* DWARF's numbers, in the order of the machine's. */
+	static const uint8_t numbers[] = { 0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15 };
+	if (name == ZYDIS_REGISTER_NONE)
+		return NO_REGISTER;
+	if (name == ZYDIS_REGISTER_RIP)
+		return (int)architecture.program_counter;
+	return (int)architecture
+		.dwarf_registers[numbers[decoded->zydis->ZydisRegisterGetId(name) & 15]];
+}
+
+struct jump_operand jump_operand_at(struct code code, uint64_t offset)
+{
+	struct decoded decoded;
+	if (!decode(code, offset, &decoded) || !decode_operands(&decoded))
+		return (struct jump_operand){ 0 };
+	const ZydisDecodedOperand *operand = decoded.operands;
+	if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
+		return (struct jump_operand){
+			true,        false, word_of_register(&decoded, operand->reg.value),
+			NO_REGISTER, 0,     0
+		};
+	if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY ||
+	    operand->mem.segment == ZYDIS_REGISTER_FS || operand->mem.segment == ZYDIS_REGISTER_GS)
+		return (struct jump_operand){ 0 };
+	bool is_relative = operand->mem.base == ZYDIS_REGISTER_RIP;
+	return (struct jump_operand){
+		.is_known = true,
+		.is_in_memory = true,
+		.base = word_of_register(&decoded, operand->mem.base),
+		.index = word_of_register(&decoded, operand->mem.index),
+		.scale = operand->mem.scale,
+		.displacement =
+			operand->mem.disp.value + (is_relative ? decoded.instruction.length : 0),
+	};
+}
+
+/* Compilers mark such a jump `notrack`, or else have just added the table's address to the
+ * distance.  The address of a function is never a sum. */
+bool jump_ends_switch(struct code code, uint64_t block, uint64_t offset)
+{
+	struct decoded jump, each;
+	if (!decode(code, offset, &jump) || !decode_operands(&jump))
+		return false;
+	if (jump.instruction.attributes & ZYDIS_ATTRIB_HAS_NOTRACK)
+		return true;
+	bool is_sum = false;
+	for (; jump.operands->type == ZYDIS_OPERAND_TYPE_REGISTER && block < offset &&
+	       decode(code, block, &each);
+	     block += each.instruction.length) {
+		const ZydisDecodedOperand *into = each.operands;
+		if (!decode_operands(&each) || into->type != ZYDIS_OPERAND_TYPE_REGISTER ||
+		    into->reg.value != jump.operands->reg.value ||
+		    !(into->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+			continue;
+		is_sum = each.instruction.mnemonic == ZYDIS_MNEMONIC_ADD ||
+			 (each.instruction.mnemonic == ZYDIS_MNEMONIC_LEA &&
+			  each.operands[1].mem.index != ZYDIS_REGISTER_NONE);
+	}
+	return is_sum;
+}
+
+int thunk_register(const char *name)
+{
+	static const char *const prefixes[] = { "__x86_indirect_thunk_", "__llvm_retpoline_" };
+	for (size_t prefix = 0; prefix < ARRAY_LENGTH(prefixes); prefix++) {
+		size_t length = strlen(prefixes[prefix]);
+		if (strncmp(name, prefixes[prefix], length) != 0)
+			continue;
+		for (unsigned number = 0; number < architecture.register_count; number++)
+			if (strcmp(name + length, architecture.register_names[number]) == 0)
+				return (int)number;
+	}
+	return NO_REGISTER;
 }

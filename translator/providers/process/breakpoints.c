@@ -64,7 +64,7 @@ uint64_t breakpoint_address(struct code_place place)
 	uint64_t offset = 0;
 	for (unsigned passed = 0; passed < MOST_PASSED_OVER; passed++) {
 		struct instruction instruction = instruction_at(code, offset);
-		if (!instruction.is_misread)
+		if (!instruction.is_unprobeable)
 			return instruction.size ? place.address + offset : 0;
 		offset += instruction.size;
 		if (!instruction.is_invisible || !instruction.size ||
@@ -81,6 +81,8 @@ bool is_marker_instruction(struct code_place place)
 
 static const char *find_fault(struct code_place place)
 {
+	if (decoder_failure())
+		return decoder_failure();
 	if (!code_from(place.module->file, place.address).bytes)
 		return "the file has no code there; is it only a debug file?";
 	if (is_inside_instruction(place))

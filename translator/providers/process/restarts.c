@@ -52,7 +52,8 @@ static void find_restarts(struct arena *arena, struct code_place place, struct s
 	uint64_t offset = place.address - code.address, block = offset;
 	for (struct instruction each; (each = instruction_at(code, offset)).size;
 	     offset += each.size) {
-		if (each.jump_target == place.address && !is_tail_call(place, code, block, offset))
+		if (each.jump_target == place.address && !each.condition.is_unknown &&
+		    !is_tail_call(place, code, block, offset))
 			VECTOR_PUSH(arena, start->restarts,
 				    (struct restart){ code.address + offset, each.condition });
 		if (each.ends_block)

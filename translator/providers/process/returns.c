@@ -95,7 +95,8 @@ static bool may_call_out(const struct code_point *point)
 	/* A function in two parts has one for throwing. */
 	return strcmp(point->name, "main") != 0 &&
 	       (!symbol || ranges.count > 1 ||
-		code_may_call(elf_file_code(file, symbol->address, symbol->size)));
+		code_direct_calls(file->arena, elf_file_code(file, symbol->address, symbol->size))
+			.count);
 }
 
 TRANSLATION_STATE_BY_KEY(bool, has_warned);
