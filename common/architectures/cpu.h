@@ -4,4 +4,7 @@
 
 /* Where the dynamic linker looks last, separated by colons. */
 extern const char system_library_folders[];
+
+/* The name of Debian's folder for the libraries of this architecture. */
+extern const char multiarch_name[];
 #endif

@@ -146,8 +146,10 @@ struct elf_file *find_library(const struct library_search *search, const struct 
 	struct elf_file *file = search_tag(search, user, DT_RPATH, name);
 	if (!file)
 		file = search_tag(search, program, DT_RPATH, name);
-	if (!file && !*search->root)
-		file = search_folders(search, getenv("LD_LIBRARY_PATH"), NULL, name);
+	if (!file && (search->folders || !*search->root))
+		file = search_folders(search,
+				      search->folders ? search->folders : getenv("LD_LIBRARY_PATH"),
+				      NULL, name);
 	if (!file)
 		file = search_tag(search, user, DT_RUNPATH, name);
 	if (!file)

@@ -9,6 +9,7 @@ struct library_search {
 	/* Returns NULL unless PATH, under the root, is a library that will do. */
 	struct elf_file *(*open)(const struct library_search *search, const char *path);
 	void *data;
+	const char *folders; /* LD_LIBRARY_PATH under the root, or NULL for this process's own */
 };
 
 /* Returns the library NAME that USER needs as a part of PROGRAM, or NULL.  Both may be NULL. */

@@ -169,7 +169,7 @@ static bool make_fifo(struct procfs *procfs, int root, const struct module_attac
 		return log_error(procfs->log, "cannot create %s/%s: %s", procfs->root_path,
 				 fifo.path, strerror(errno));
 	VECTOR_PUSH(procfs->arena, procfs->fifos, fifo);
-	log_note(procfs->log, 1, "Created %s/%s.", procfs->root_path, fifo.path);
+	log_note(procfs->log, 2, "Created %s/%s.", procfs->root_path, fifo.path);
 	return true;
 }
 

@@ -131,7 +131,7 @@ static bool check_memory(const struct maps *maps, struct log *log)
 				 maps->items[index].copies > 1 ? " for each CPU" : "",
 				 (double)size / MEBIBYTE);
 	}
-	log_note(log, 1, "Maps take %.1f MiB of kernel memory.", (double)total / MEBIBYTE);
+	log_note(log, 2, "Maps take %.1f MiB of kernel memory.", (double)total / MEBIBYTE);
 
 	uint64_t available = available_memory();
 	if (total <= available)

@@ -107,7 +107,7 @@ static bool open_output(struct rings *rings, struct maps *maps, uint64_t wanted,
 			return log_kernel_error(log, errno, "create output rings of %ju KiB",
 						(uintmax_t)(size >> 10));
 	}
-	log_note(log, 1, "Output rings take %ju KiB on each of %zu CPUs.", (uintmax_t)(size >> 10),
+	log_note(log, 2, "Output rings take %ju KiB on each of %zu CPUs.", (uintmax_t)(size >> 10),
 		 cpu_count);
 	return true;
 }

@@ -1,5 +1,6 @@
 libruntime_a_SOURCES += \
 	runtime/run/background.c runtime/run/background.h \
+	runtime/run/command_line.c runtime/run/command_line.h \
 	runtime/run/handlers.c runtime/run/handlers.h \
 	runtime/run/run.c \
 	runtime/run/run_values.c runtime/run/run_values.h \
@@ -9,3 +10,8 @@ bin_PROGRAMS += stapbpf
 stapbpf_SOURCES = runtime/run/stapbpf.c
 stapbpf_LDADD = libruntime.a libcommon.a $(system_libraries)
 dist_man_MANS += doc/stapbpf.8
+
+bin_PROGRAMS += staprun
+staprun_SOURCES = runtime/run/staprun.c
+staprun_LDADD = $(stapbpf_LDADD)
+dist_man_MANS += doc/staprun.8

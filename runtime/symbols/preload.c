@@ -29,7 +29,7 @@ static struct elf_file *enqueue(const struct library_search *search, const char 
 void binaries_preload(struct binaries *binaries, const char *path)
 {
 	struct preload preload = { .binaries = binaries };
-	struct library_search search = { arena_create(), "", enqueue, &preload };
+	struct library_search search = { arena_create(), "", enqueue, &preload, NULL };
 	const struct elf_file *program = enqueue(&search, path);
 	for (size_t index = 0; index < preload.queue.count; index++) {
 		struct binary *binary = preload.queue.items[index];

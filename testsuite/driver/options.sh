@@ -2,7 +2,7 @@
 hello='probe oneshot { println("hello") }'
 
 run stap -V
-check_match "-V gives the language level first" "$STATUS $OUT" '^0 [^0-9]*version 5\.3/.*bpftap [0-9]'
+check_match "-V gives the language level first" "$STATUS $OUT" '^0 [^0-9]*version 5\.6/.*bpftap [0-9]'
 run stap --help
 check_match "--help" "$STATUS $OUT" '^0 Usage: stap'
 while read -r option; do
@@ -12,7 +12,7 @@ check_equal "stap(1) has every option" "${missing:-}" ''
 
 run stap -v -e "$hello"
 took='in [0-9]+usr/[0-9]+sys/[0-9]+real ms\.'
-check_match "-v" "$ERR" "^Pass 1: parsed user script $took
+check_match "-v" "$ERR" "^Pass 1: parsed user script and [0-9]+ library scripts using .* kb, $took
 Pass 2: analyzed script: 1 probe, .* $took
 Pass 3: .* $took
 Pass 4: .* $took
@@ -55,14 +55,14 @@ check_error "-W" 'WARNING.*Pass 2: analysis failed'
 run stap --bpf --runtime=bpf --privilege=stapdev -a x86_64 -d /bin/sh --ldd --all-modules -k -q \
 	-B A=b -R /nowhere -r "$(uname -r)" --modinfo a=b --disable-cache --poison-cache --clean-cache \
 	--check-version --save-uprobes --tmpdir=/nowhere --download-debuginfo=no \
-	--semantic-keep-going -e "$hello"
+	--sign-module --use-server-on-error=no -e "$hello"
 check_output "options that change nothing" hello
 run stap --clean-cache
 check_output "--clean-cache needs no script" ''
 
 for option in --runtime=dyninst --dyninst -b -F -aarm64 -i --monitor=1 \
-	--language-server --sysenv=A=b --use-server --list-servers --sign-module --benchmark-sdt \
-	--unprivileged --privilege=stapusr --build-as=nobody --rlimit-as=1; do
+	--language-server --use-server --list-servers --benchmark-sdt \
+	--unprivileged --privilege=stapusr --build-as=nobody; do
 	run stap "$option" -e "$hello"
 	check_error "$option is refused with a reason" '^ERROR: [^:]*supported[^:]*: .{20}'
 done
@@ -89,6 +89,9 @@ done <<'END'
 -m ../escape|invalid module name
 --vp 123456|invalid --vp
 --color=often|invalid --color
+--rlimit-as=lots|invalid --rlimit-as
+--sysenv PATH|invalid --sysenv
+--compatible 9.1|.*future version 9.1
 --compatible new|invalid --compatible
 --suppress-time-limits|.*needs guru mode
 -l begin|only one of

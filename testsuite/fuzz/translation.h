@@ -23,7 +23,7 @@ static struct translation *start_translation(struct arena *arena)
 				       .kernel_release = "6.1.0-1-amd64",
 				       .for_other_kernel = true,
 				       .sysroot = "",
-				       .compatible = "5.3",
+				       .compatible = "5.6",
 				       .guru = true };
 	VECTOR_PUSH(arena, settings->arguments, "1");
 	VECTOR_PUSH(arena, settings->arguments, "timer.s(2)");

@@ -19,5 +19,5 @@ run stap -e 'global huge[1000000000] probe process.function("trigger") { huge[ti
 	probe end { print(@hist_log(huge[1, ""])) }' -c trigger
 check_error "a script that is too large names its global" "MiB of kernel memory.*global 'huge'"
 
-run stap -v -e 'global a probe process.function("trigger") { a[1]++ }' -c trigger
-check_match "-v gives the memory" "$ERR" 'Maps take [0-9.]+ MiB'
+run stap -vv -e 'global a probe process.function("trigger") { a[1]++ }' -c trigger
+check_match "-vv gives the memory" "$ERR" 'Maps take [0-9.]+ MiB'

@@ -20,6 +20,6 @@ check_equal "an unused argument is a warning" "$STATUS $ERR" \
 	'0 WARNING: unused command line option $2/@2'
 
 run stap -e 'probe oneshot { println($2) }' 1
-check_error "a missing argument" 'argument out of range \[1-1\].*<input>:1:25'
+check_error "a missing argument" 'needs argument 2, but was given only 1.*<input>:1:25'
 run stap -e 'probe oneshot { println($1) }' '$1'
 check_error "an argument within an argument" 'nested substitution'

@@ -3,16 +3,18 @@
 #include "translator/driver/passes.h"
 #include "translator/driver/remote.h"
 
+#include <elfutils/libdwfl.h>
 #include <errno.h>
 
-/* Wrappers take the first version that they see for SystemTap's. */
+/* Wrappers take the first version that they see for SystemTap's, and the next for that of elfutils.
+ */
 static void print_version(void)
 {
-	puts("Systemtap translator/driver (version " LANGUAGE_LEVEL "/" PACKAGE_NAME
-	     ", " PACKAGE_STRING ")\n"
-	     "This is free software; see the source for copying conditions.\n"
-	     "supported kernel versions: 6.1 and later\n"
-	     "enabled features: BPF");
+	printf("Systemtap translator/driver (version " LANGUAGE_LEVEL "/%s, " PACKAGE_STRING ")\n"
+	       "This is free software; see the source for copying conditions.\n"
+	       "supported kernel versions: 6.1 and later\n"
+	       "enabled features: BPF\n",
+	       dwfl_version(NULL));
 }
 
 static int carry_out(struct options *options)

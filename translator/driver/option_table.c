@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 enum {
 	LONGEST_MODULE_NAME = 200,
@@ -79,6 +80,17 @@ static bool add_assignment(struct options *options, const char *text)
 	return true;
 }
 
+/* TEXT was meant for a C compiler, which also takes 100000UL and 1e6. */
+static const char *plain_number(struct arena *arena, const char *text)
+{
+	char *end;
+	double number = strtod(text, &end);
+	if (end != text && !end[strspn(end, "uUlL")] && *end)
+		return arena_copy(arena, text, (size_t)(end - text));
+	bool has_exponent = !*end && strpbrk(text, "eE") && !strpbrk(text, "xX");
+	return has_exponent ? arena_printf(arena, "%.0f", number) : text;
+}
+
 /* Other names are for SystemTap's C compiler, and mean nothing here. */
 static bool define_limit(struct options *options, const char *text)
 {
@@ -92,12 +104,11 @@ static bool define_limit(struct options *options, const char *text)
 
 	size_t length = strcspn(text, "=");
 	const char *name = arena_copy(options->arena, text, length);
+	const char *value = text[length] ? plain_number(options->arena, text + length + 1) : "1";
 	for (size_t index = 0; index < ARRAY_LENGTH(limits); index++)
 		if (strcmp(name, limits[index].name) == 0)
-			return read_number(text[length]              ? text + length + 1
-					   : limits[index].most == 1 ? "1"
-								     : "",
-					   0, name, limits[index].least, limits[index].most,
+			return read_number(text[length] || limits[index].most == 1 ? value : "", 0,
+					   name, limits[index].least, limits[index].most,
 					   limits[index].value);
 	return true;
 }
@@ -112,23 +123,24 @@ static bool set_command(struct options *options, const char *text)
 	return true;
 }
 
-static bool read_pid(const char *text, int *pid)
+static bool read_pid(const char *text, int least, int *pid)
 {
 	int64_t number;
-	if (!read_number(text, 10, "process id", 1, INT_MAX, &number))
+	if (!read_number(text, 10, "process id", least, INT_MAX, &number))
 		return false;
 	*pid = (int)number;
 	return true;
 }
 
+/* Wrappers give 0 for no target. */
 static bool set_target(struct options *options, const char *text)
 {
-	return read_pid(text, &options->settings.target_pid);
+	return read_pid(text, 0, &options->settings.target_pid);
 }
 
 static bool set_namespaces(struct options *options, const char *text)
 {
-	return read_pid(text, &options->settings.namespace_pid);
+	return read_pid(text, 1, &options->settings.namespace_pid);
 }
 
 static bool set_duration(struct options *options, const char *text)
@@ -236,8 +248,12 @@ static bool set_prologue_search(struct options *options, const char *text)
 static bool set_compatible(struct options *options, const char *text)
 {
 	options->settings.compatible = text;
-	return (isdigit((unsigned char)text[0]) && !text[strspn(text, "0123456789.")]) ||
-	       complain("invalid --compatible '%s': it must be a version, such as 4.8", text);
+	if (!isdigit((unsigned char)text[0]) || text[strspn(text, "0123456789.")])
+		return complain("invalid --compatible '%s': it must be a version, such as 4.8",
+				text);
+	return strverscmp(text, LANGUAGE_LEVEL) <= 0 ||
+	       complain("version " LANGUAGE_LEVEL " cannot be compatible with future version %s",
+			text);
 }
 
 static bool set_release(struct options *options, const char *text)
@@ -254,12 +270,48 @@ static bool set_sysroot(struct options *options, const char *text)
 
 static bool set_runtime(struct options *options, const char *text)
 {
-	options->settings.names_bpf_runtime = strcmp(text, "bpf") == 0;
-	return options->settings.names_bpf_runtime || strcmp(text, "kernel") == 0 ||
+	options->settings.runtime =
+		!text || strcmp(text, "bpf") == 0 ? RUNTIME_BPF : RUNTIME_KERNEL;
+	return options->settings.runtime == RUNTIME_BPF || strcmp(text, "kernel") == 0 ||
 	       complain(
 		       "--runtime=%s is not supported: every script runs on BPF, user-space probes "
 		       "included; leave the option out",
 		       text);
+}
+
+/* The command of -c inherits the limit.  -1 is none. */
+static bool limit_resource(int resource, const char *option, const char *text)
+{
+	int64_t number;
+	struct rlimit limit;
+	if (!read_number(text, 0, option, -1, INT64_MAX, &number))
+		return false;
+	getrlimit(resource, &limit);
+	limit.rlim_cur = (rlim_t)number;
+	if (limit.rlim_max < limit.rlim_cur)
+		limit.rlim_max = limit.rlim_cur;
+	return setrlimit(resource, &limit) == 0 ||
+	       complain("cannot set %s to %s: %s", option, text, strerror(errno));
+}
+
+#define RESOURCE_OPTION(name, resource)                                     \
+	static bool limit_##name(struct options *options, const char *text) \
+	{                                                                   \
+		(void)options;                                              \
+		return limit_resource(resource, "--rlimit-" #name, text);   \
+	}
+RESOURCE_OPTION(as, RLIMIT_AS)
+RESOURCE_OPTION(cpu, RLIMIT_CPU)
+RESOURCE_OPTION(nproc, RLIMIT_NPROC)
+RESOURCE_OPTION(stack, RLIMIT_STACK)
+RESOURCE_OPTION(fsize, RLIMIT_FSIZE)
+
+static bool add_target_variable(struct options *options, const char *text)
+{
+	if (!strchr(text, '=') || text[0] == '=')
+		return complain("invalid --sysenv '%s': it must be NAME=VALUE", text);
+	VECTOR_PUSH(options->arena, options->settings.target_environment, text);
+	return true;
 }
 
 static bool check_architecture(struct options *options, const char *text)
@@ -299,7 +351,6 @@ static const char no_dyninst[] = "every script runs on BPF, user-space probes in
 				 "option out";
 static const char no_servers[] = "no compiler is needed, so there are no compile servers; use "
 				 "-p4 and stapbpf, or --remote";
-static const char no_resource_limits[] = "run stap under prlimit(1) instead";
 static const char no_benchmark[] = "use -t to see what each probe costs";
 
 #define FLAG(field) .flag = offsetof(struct options, field)
@@ -332,6 +383,7 @@ const struct option_rule option_rules[] = {
 	{ 'm', NULL, "NAME", "name the module; -p4 writes NAME.bo", .apply = set_module_name },
 	{ 'r', NULL, "RELEASE", "translate for that kernel release, or kernel build tree", .apply = set_release },
 	{ 0, "sysroot", "DIR", "take kernel and programs from under DIR", .apply = set_sysroot },
+	{ 0, "sysenv", "NAME=VALUE", "find them by that PATH or LD_LIBRARY_PATH", .apply = add_target_variable },
 	{ 0, "remote", "[ssh://]HOST", "run on HOST; may be repeated", .apply = add_remote, .is_local = true },
 	{ 0, "remote-prefix", NULL, "start each line with its host's number", FLAG(prefix_remotes), .is_local = true },
 	{ 0, "target-namespaces", "PID", "make ns_pid() and its kin use PID's namespaces", .apply = set_namespaces },
@@ -343,9 +395,15 @@ const struct option_rule option_rules[] = {
 	{ 0, "prologue-searching", "[WHEN]", "the same: always, never or auto", .apply = set_prologue_search },
 	{ 0, "compatible", "VERSION", "set systemtap_v, the language level", .apply = set_compatible },
 	{ 0, "runtime", "NAME", "what the script was written for: kernel, or bpf for short strings", .apply = set_runtime },
-	{ 0, "bpf", FLAG(settings.names_bpf_runtime) },
+	{ 0, "bpf", .apply = set_runtime },
 	{ 0, "disable-cache", NULL, "keep no index of large tapset folders", FLAG(shuns_cache) },
 	{ 0, "poison-cache", FLAG(shuns_cache) },
+	{ 0, "rlimit-as", "BYTES", "limit the memory of stap and its command", .apply = limit_as },
+	{ 0, "rlimit-cpu", "SECONDS", "limit their processor time", .apply = limit_cpu },
+	{ 0, "rlimit-fsize", "BYTES", "limit the size of the files that they write", .apply = limit_fsize },
+	{ 0, "rlimit-nproc", "COUNT", "limit the user's processes", .apply = limit_nproc },
+	{ 0, "rlimit-stack", "BYTES", "limit their stacks", .apply = limit_stack },
+	{ 0, "semantic-keep-going", NULL, "list semantic errors again, for a program to read", FLAG(catalogues_errors) },
 	{ 'u', NULL, NULL, "check unused code too", FLAG(settings.unoptimized) },
 	{ 'w', NULL, NULL, "hide warnings", FLAG(run.hide_warnings) },
 	{ 'W', NULL, NULL, "treat warnings as errors", FLAG(warnings_are_errors) },
@@ -377,31 +435,24 @@ const struct option_rule option_rules[] = {
 	{ .name = "tmpdir", .argument = "DIR" },
 	{ .name = "debug" },
 	{ .name = "download-debuginfo", .argument = "[WHEN]" },
-	{ .name = "semantic-keep-going" },
+	{ .name = "sign-module", .argument = "[KEY]" },
+	{ .name = "use-server-on-error", .argument = "[WHEN]" },
 
 	{ 0, "dyninst", .refusal = no_dyninst },
 	{ 'b', .refusal = "output from all CPUs is merged in order; use -o, and -s for larger buffers" },
 	{ 'i', "interactive", .refusal = "there is no interactive mode; try scripts with -e, and explore with -L" },
 	{ 0, "monitor", "[SECONDS]", .refusal = "print from a timer probe instead, or use -t" },
 	{ 0, "language-server", .refusal = "use -p2 to check a script, and -L or --dump-functions for names" },
-	{ 0, "sysenv", "NAME=VALUE", .refusal = "with --sysroot, name programs and libraries by their full paths" },
 	{ 0, "use-server", "[SERVER]", .refusal = no_servers },
-	{ 0, "use-server-on-error", "[WHEN]", .refusal = no_servers },
 	{ 0, "use-http-server", "[SERVER]", .refusal = no_servers },
 	{ 0, "list-servers", "[SERVERS]", .refusal = no_servers },
 	{ 0, "trust-servers", "[TRUST]", .refusal = no_servers },
 	{ 0, "client-options", .refusal = no_servers },
-	{ 0, "sign-module", "[KEY]", .refusal = "BPF programs need no signature, even under Secure Boot; leave the option out" },
 	{ 0, "benchmark-sdt", .refusal = no_benchmark },
 	{ 0, "benchmark-sdt-loops", "[COUNT]", .refusal = no_benchmark },
 	{ 0, "benchmark-sdt-threads", "[COUNT]", .refusal = no_benchmark },
 	{ 0, "unprivileged", .refusal = no_privilege_levels },
 	{ 0, "build-as", "[USER]", .refusal = "run stap -p4 as that user, then stapbpf as root" },
-	{ 0, "rlimit-as", "[BYTES]", .refusal = no_resource_limits },
-	{ 0, "rlimit-cpu", "[SECONDS]", .refusal = no_resource_limits },
-	{ 0, "rlimit-nproc", "[COUNT]", .refusal = no_resource_limits },
-	{ 0, "rlimit-stack", "[BYTES]", .refusal = no_resource_limits },
-	{ 0, "rlimit-fsize", "[BYTES]", .refusal = no_resource_limits },
 };
 /* clang-format on */
 

@@ -347,7 +347,7 @@ static void choose_string_sizes(struct settings *settings)
 	limits->text_size = limits->string_size ? limits->string_size : STRING_SIZE;
 	if (!limits->string_size)
 		limits->string_size =
-			settings->names_bpf_runtime ? BPF_RUNTIME_STRING_SIZE : STRING_SIZE;
+			settings->runtime == RUNTIME_BPF ? BPF_RUNTIME_STRING_SIZE : STRING_SIZE;
 }
 
 bool complete_options(struct options *options)

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 /* The version of SystemTap whose language this is. */
-#define LANGUAGE_LEVEL "5.3"
+#define LANGUAGE_LEVEL "5.6"
 
 enum {
 	PASS_COUNT = 5
@@ -48,6 +48,7 @@ struct options {
 	unsigned last_pass;
 	unsigned verbosity[PASS_COUNT];
 	bool warnings_are_errors;
+	bool catalogues_errors;
 	enum when colour;
 	struct settings settings;
 	struct run_options run;

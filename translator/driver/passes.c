@@ -1,5 +1,6 @@
 #include "translator/driver/passes.h"
 
+#include "common/base/buffer.h"
 #include "common/stored/module_file.h"
 #include "translator/driver/dumps.h"
 #include "translator/driver/folders.h"
@@ -8,6 +9,7 @@
 #include "translator/syntax/parse.h"
 #include "translator/syntax/source.h"
 
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
@@ -27,6 +29,8 @@ struct driver {
 	struct session session;
 	struct translation translation;
 	struct rlimit original_stack;
+	struct buffer catalogue; /* for --semantic-keep-going */
+	unsigned catalogued;
 };
 
 static struct times current_times(void)
@@ -40,6 +44,46 @@ static struct times current_times(void)
 		usage.ru_stime.tv_sec * 1000 + usage.ru_stime.tv_usec / 1000,
 		now.tv_sec * 1000 + now.tv_nsec / 1000000,
 	};
+}
+
+static const char *memory_in_use(struct arena *arena)
+{
+	char text[128] = "", *next = text;
+	FILE *file = fopen("/proc/self/statm", "re");
+	if (file) {
+		text[fread(text, 1, sizeof(text) - 1, file)] = '\0';
+		fclose(file);
+	}
+	long sizes[6];
+	for (size_t index = 0; index < ARRAY_LENGTH(sizes); index++)
+		sizes[index] = strtol(next, &next, 10) * (getpagesize() >> 10);
+	return arena_printf(arena, "using %ldvirt/%ldres/%ldshr/%lddata kb,", sizes[0], sizes[1],
+			    sizes[2], sizes[5]);
+}
+
+static void add_field(struct buffer *line, const char *text)
+{
+	buffer_append_text(line, "\t");
+	for (; *text; text++)
+		buffer_append(line, *text == '\t' || *text == '\n' ? " " : text, 1);
+}
+
+static void print_and_catalogue(const struct diagnostics *diagnostics,
+				const struct diagnostic *diagnostic)
+{
+	print_diagnostic(diagnostics, diagnostic);
+	if (diagnostic->severity != SEVERITY_ERROR)
+		return;
+	struct driver *driver = diagnostics->data;
+	const struct location *place =
+		diagnostic->location ? diagnostic->location : &(struct location){ 0 };
+	driver->catalogued++;
+	buffer_append_text(&driver->catalogue, "SEMANTIC_ERROR");
+	add_field(&driver->catalogue, place->source ? place->source->name : "-");
+	buffer_printf(&driver->catalogue, "\t%u\t%u", place->line, place->column);
+	add_field(&driver->catalogue, place->text ? place->text : "-");
+	add_field(&driver->catalogue, diagnostic->message);
+	buffer_append_text(&driver->catalogue, "\n");
 }
 
 static const char *counted(struct arena *arena, size_t count, const char *noun)
@@ -118,7 +162,8 @@ static const char *parse_pass(struct driver *driver)
 	}
 	if (driver->options->last_pass == 1)
 		print_parsed(translation, stdout);
-	return "parsed user script";
+	return arena_printf(translation->arena, "parsed user script and %zu library scripts %s",
+			    library_read_count(translation), memory_in_use(translation->arena));
 }
 
 static const char *elaborate_pass(struct driver *driver)
@@ -132,10 +177,11 @@ static const char *elaborate_pass(struct driver *driver)
 		return NULL;
 	if (driver->options->last_pass == 2)
 		print_elaborated(translation, stdout);
-	return arena_printf(arena, "analyzed script: %s, %s, %s",
+	return arena_printf(arena, "analyzed script: %s, %s, 0 embeds, %s %s",
 			    counted(arena, translation->handlers.count, "probe"),
 			    counted(arena, translation->functions.count, "function"),
-			    counted(arena, translation->globals.count, "global"));
+			    counted(arena, translation->globals.count, "global"),
+			    memory_in_use(arena));
 }
 
 static const char *translate_pass(struct driver *driver)
@@ -212,6 +258,9 @@ static bool perform_pass(struct driver *driver, unsigned number)
 	}
 	if (summary)
 		return true;
+	if (driver->catalogued)
+		fprintf(stderr, "SEMANTIC_ERRORS: %u\n%sSEMANTIC_ERRORS_END\n", driver->catalogued,
+			buffer_finish(&driver->catalogue, driver->options->arena));
 	if (number == 2 || (number == 1 && driver->translation.library))
 		explain_missing_tapsets(driver);
 	fprintf(stderr, "Pass %u: %s failed.  [man error::pass%u]\n", number,
@@ -283,7 +332,9 @@ int run_passes(struct options *options, const struct source *script)
 		.options = options,
 		.script = script,
 		.diagnostics = { .arena = options->arena,
-				 .receive = print_diagnostic,
+				 .receive = options->catalogues_errors ? print_and_catalogue
+								       : print_diagnostic,
+				 .data = &driver,
 				 .colour = options->run.colour,
 				 .hide_warnings = options->run.hide_warnings,
 				 .warnings_are_errors = options->warnings_are_errors },

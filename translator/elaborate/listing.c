@@ -121,9 +121,9 @@ bool list_probe_points(struct translation *translation, bool with_variables, FIL
 	struct elaborator elaborator;
 	elaborator_start(&elaborator, translation);
 	struct listing listing = { 0 };
-	VECTOR_EACH (script, translation->scripts)
-		VECTOR_EACH (probe, (*script)->probes)
-			add_matches(&elaborator, &listing, *probe, with_variables);
+	/* Those of -E only lend their aliases. */
+	VECTOR_EACH (probe, translation->scripts.items[0]->probes)
+		add_matches(&elaborator, &listing, *probe, with_variables);
 	if (!listing.count || elaborator.is_too_large)
 		return false;
 	type_alias_variables(&elaborator);

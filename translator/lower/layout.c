@@ -308,6 +308,26 @@ static uint32_t lay_out_locks(struct generator *generator, uint64_t start)
 	return end;
 }
 
+static void check_memory_limit(struct generator *generator)
+{
+	int64_t limit = generator->translation->settings->limits.memory;
+	uint64_t total = 0;
+	struct variable **variable = generator->translation->globals.items;
+	VECTOR_EACH (global, generator->module->globals) {
+		total += (uint64_t)(global->key_size + global->value_size) *
+			 (global->key_count ? global->capacity : 1);
+		if (limit && total > (uint64_t)limit << 10) {
+			diagnose_error(generator->translation->diagnostics, (*variable)->location,
+				       "global variable '%s' allocation failed: it brings the "
+				       "globals to %" PRIu64 " kB, "
+				       "and -DSTP_MAXMEMORY allows %" PRId64,
+				       global->name, (total + 1023) >> 10, limit);
+			return;
+		}
+		variable++;
+	}
+}
+
 void lay_out_module(struct generator *generator)
 {
 	struct module *module = generator->module;
@@ -325,6 +345,7 @@ void lay_out_module(struct generator *generator)
 		}
 		VECTOR_PUSH(generator->arena, module->globals, global);
 	}
+	check_memory_limit(generator);
 	module->maps.items[MAP_GLOBALS].value_size = lay_out_locks(generator, values.length);
 	move_bytes(generator->arena, &values, &module->initial_globals.items,
 		   &module->initial_globals.count);

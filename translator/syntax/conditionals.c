@@ -150,6 +150,15 @@ static bool is_name(const struct token *token, const char *name)
 	return token->kind == TOKEN_IDENTIFIER && strcmp(token->location.text, name) == 0;
 }
 
+/* Unless the command line says, a file was written for the kernel runtime if it knows no better. */
+static const char *runtime_name(const struct reading *reading)
+{
+	enum runtime runtime = reading->translation->settings->runtime;
+	if (runtime == RUNTIME_UNNAMED)
+		return strstr(reading->source->text, "\"bpf\"") ? "bpf" : "kernel";
+	return runtime == RUNTIME_BPF ? "bpf" : "kernel";
+}
+
 static bool compare(struct reading *reading, const struct comparison *comparison)
 {
 	const struct settings *settings = reading->translation->settings;
@@ -171,7 +180,7 @@ static bool compare(struct reading *reading, const struct comparison *comparison
 	if (is_name(left, "arch"))
 		return compare_pattern(reading, comparison, architecture.name);
 	if (is_name(left, "runtime"))
-		return compare_pattern(reading, comparison, "bpf");
+		return compare_pattern(reading, comparison, runtime_name(reading));
 	if (is_name(left, "guru_mode"))
 		return compare_guru_mode(reading, comparison);
 	if (is_name(left, "systemtap_privilege"))

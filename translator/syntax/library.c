@@ -79,7 +79,7 @@ static void read_file(struct translation *translation, struct tapset_file *file,
 		return;
 	file->parsed = NULL;
 	file->macros = (struct table){ 0 };
-	if (is_wanted || translation->settings->verbosity)
+	if (is_wanted || translation->settings->verbosity > 1)
 		diagnose_warning(shared, NULL, "tapset \"%s\" has errors, and will be skipped",
 				 file->path);
 }
@@ -324,4 +324,13 @@ struct file_list library_files(struct translation *translation)
 bool library_has_built_in_files(struct translation *translation)
 {
 	return open_shelf(translation, FOLDER_BUILT_IN)->files.count;
+}
+
+size_t library_read_count(struct translation *translation)
+{
+	size_t count = 0;
+	for (enum folder_role role = 0; translation->library && role < FOLDER_ROLE_COUNT; role++)
+		VECTOR_EACH (file, translation->library->shelves[role].files)
+			count += (*file)->was_read;
+	return count;
 }

@@ -40,4 +40,7 @@ bool library_has_built_in_files(struct translation *translation);
 /* Stores what the built-in folder's files define, so that later runs need not read them all.
  * Returns NULL, or what went wrong. */
 const char *library_write_index(struct translation *translation, const char *path);
+
+/* How many files have been read so far. */
+size_t library_read_count(struct translation *translation);
 #endif

@@ -159,6 +159,19 @@ void warn_of_unused_arguments(struct translation *translation)
 					 "unused command line option $%zu/@%zu", number, number);
 }
 
+static const char *missing_argument(struct reading *reading, unsigned long number)
+{
+	size_t count = reading->translation->settings->arguments.count;
+	if (!number)
+		return "command line argument out of range: the first is $1 or @1";
+	return arena_printf(reading->arena,
+			    "command line argument out of range: the script needs argument %lu, "
+			    "but was given %s; "
+			    "arguments follow the script's name, and $# counts them",
+			    number,
+			    count ? arena_printf(reading->arena, "only %zu", count) : "none");
+}
+
 static void add_argument(struct lexer *lexer, struct lexeme lexeme, bool touches_previous)
 {
 	struct reading *reading = lexer->reading;
@@ -171,9 +184,7 @@ static void add_argument(struct lexer *lexer, struct lexeme lexeme, bool touches
 		if (!number || number > arguments->count) {
 			add_token(lexer, TOKEN_JUNK,
 				  arena_copy(reading->arena, lexeme.start, lexeme.length),
-				  arena_printf(reading->arena,
-					       "command line argument out of range [1-%zu]",
-					       arguments->count));
+				  missing_argument(reading, number));
 			return;
 		}
 		text = arguments->items[number - 1];

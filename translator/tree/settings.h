@@ -15,6 +15,7 @@
 	X(nesting, "MAXNESTING", 0, 1, 100000)                               \
 	X(backtrace, "MAXBACKTRACE", 127, 1, 16384)                          \
 	X(errors, "MAXERRORS", 0, 0, INT64_MAX)                              \
+	X(memory, "STP_MAXMEMORY", 0, 0, INT64_MAX >> 10)                    \
 	X(skipped, "MAXSKIPPED", 100, 0, INT64_MAX)
 
 #define AS_LIMIT_FIELD(field, name, initial, least, most) int64_t field;
@@ -30,12 +31,20 @@ enum folder_role {
 	FOLDER_ROLE_COUNT
 };
 
+/* Which of SystemTap's runtimes the script was written for. */
+enum runtime {
+	RUNTIME_UNNAMED,
+	RUNTIME_KERNEL,
+	RUNTIME_BPF
+};
+
 struct settings {
 	struct string_list tapset_folders[FOLDER_ROLE_COUNT]; /* in search order */
 	const char *tapset_index; /* the stored index of the built-in folders, or NULL */
 	const char *cache_folder; /* for the indexes of other large folders, or NULL */
 	const char *script_path;  /* NULL unless the script is a file */
 
+	enum runtime runtime;
 	struct limits limits;
 	struct string_list arguments;   /* $1 and on */
 	struct string_list assignments; /* -G name=value, which the runtime carries out */
@@ -52,14 +61,14 @@ struct settings {
 	const char *kernel_tree;    /* its build tree, from -r /DIR; or NULL */
 	bool for_other_kernel;      /* it is not the running one, so nothing may be probed for */
 	const char *sysroot;        /* "" by default */
-	const char *compatible;     /* the language level: systemtap_v */
+	struct string_list target_environment; /* --sysenv NAME=VALUE */
+	const char *compatible;                /* the language level: systemtap_v */
 
 	unsigned verbosity; /* of the current pass */
 	bool guru;
-	bool names_bpf_runtime; /* the script was written for SystemTap's BPF back end */
-	bool stores_module;     /* whoever runs it later may set its globals to anything */
-	bool unoptimized;       /* -u: unused code is checked too, before it is removed */
-	bool listing;           /* -l or -L */
+	bool stores_module; /* whoever runs it later may set its globals to anything */
+	bool unoptimized;   /* -u: unused code is checked too, before it is removed */
+	bool listing;       /* -l or -L */
 	bool skip_bad_variables;
 	bool suppress_handler_errors;
 	bool suppress_time_limits;
@@ -67,4 +76,10 @@ struct settings {
 	bool search_prologues;
 	bool timing; /* -t */
 };
+
+/* What --sysenv gives NAME, or NULL. */
+const char *target_variable(const struct settings *settings, const char *name);
+
+/* Whether --compatible asks for the language as it was before VERSION. */
+bool is_before(const struct settings *settings, const char *version);
 #endif

@@ -33,16 +33,20 @@ static struct elf_file *open_candidate(const struct library_search *search, cons
 struct elf_file *user_library_named(struct translation *translation, const char *root,
 				    const char *name)
 {
-	return find_library(
-		&(struct library_search){ translation->arena, root, open_candidate, translation },
-		NULL, NULL, name);
+	return find_library(&(struct library_search){ translation->arena, root, open_candidate,
+						      translation,
+						      target_variable(translation->settings,
+								      "LD_LIBRARY_PATH") },
+			    NULL, NULL, name);
 }
 
 static struct elf_file *find_needed(struct translation *translation, const struct elf_file *program,
 				    const struct elf_file *user, const char *name)
 {
 	return find_library(&(struct library_search){ translation->arena, program->root,
-						      open_candidate, translation },
+						      open_candidate, translation,
+						      target_variable(translation->settings,
+								      "LD_LIBRARY_PATH") },
 			    program, user, name);
 }
 

@@ -1,10 +1,12 @@
 /* Finding programs by path, by pattern and by process. */
 #include "translator/debuginfo/dwarf/user_files.h"
 
+#include "common/architectures/cpu.h"
 #include "translator/architectures/architecture.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -13,6 +15,7 @@
 enum {
 	MOST_INTERPRETERS = 4, /* as the kernel allows */
 	LONGEST_SCRIPT_LINE = 256,
+	NATIVE_FOLDERS = 2, /* /usr/lib and /lib, which are one folder unless the system is old */
 };
 
 static struct elf_file *if_native(struct elf_file *file, const char **why)
@@ -86,11 +89,13 @@ static bool is_regular_file(struct arena *arena, const char *root, const char *p
 }
 
 /* Returns the path that NAME stands for under ROOT, or NULL if nothing is there. */
-static const char *locate(struct arena *arena, const char *root, const char *name)
+static const char *locate(struct translation *translation, const char *root, const char *name)
 {
+	struct arena *arena = translation->arena;
 	if (strchr(name, '/'))
 		return path_in_root(arena, root, name) || errno == EACCES ? name : NULL;
-	const char *folders = getenv("PATH");
+	const char *folders = target_variable(translation->settings, "PATH");
+	folders = folders ? folders : getenv("PATH");
 	folders = arena_printf(arena, "%s:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin:.",
 			       folders ? folders : "/usr/bin");
 	for (const char *end; *folders; folders = *end ? end + 1 : end) {
@@ -104,8 +109,10 @@ static const char *locate(struct arena *arena, const char *root, const char *nam
 }
 
 /* Returns the program that a script's first line names, or NULL for any other file. */
-static const char *interpreter_of(struct arena *arena, const char *root, const char *path)
+static const char *interpreter_of(struct translation *translation, const char *root,
+				  const char *path)
 {
+	struct arena *arena = translation->arena;
 	char line[LONGEST_SCRIPT_LINE + 1] = "", *rest;
 	if (!is_regular_file(arena, root, path))
 		return NULL;
@@ -123,7 +130,7 @@ static const char *interpreter_of(struct arena *arena, const char *root, const c
 		do
 			word = strtok_r(NULL, " \t", &rest);
 		while (word && (*word == '-' || strchr(word, '=')));
-	return word ? locate(arena, root, arena_string(arena, word)) : NULL;
+	return word ? locate(translation, root, arena_string(arena, word)) : NULL;
 }
 
 static struct elf_file *open_program(struct translation *translation, const char *root,
@@ -133,7 +140,7 @@ static struct elf_file *open_program(struct translation *translation, const char
 		struct elf_file *file = user_file_open(translation, root, path, why);
 		if (file)
 			return file;
-		path = interpreter_of(translation->arena, root, path);
+		path = interpreter_of(translation, root, path);
 	}
 	return NULL;
 }
@@ -144,10 +151,28 @@ static const char *first_root(struct translation *translation, int pid)
 	return *root ? root : translation->settings->sysroot;
 }
 
+/* Other distributions keep in /lib64 or /usr/lib what Debian keeps in a folder for the
+ * architecture. Returns where PATTERN leads there, by way of the WHICH-th such folder; or NULL. */
+static const char *in_native_folder(struct arena *arena, const char *pattern, size_t which)
+{
+	static const char *const folders[] = { "/usr/lib", "/lib", "/usr/lib64", "/lib64" };
+	for (const char *end = pattern; *end && (end = strchr(end + 1, '/'));)
+		for (size_t index = 0; index < ARRAY_LENGTH(folders); index++)
+			if (fnmatch(arena_copy(arena, pattern, (size_t)(end - pattern)),
+				    folders[index], FNM_PATHNAME) == 0)
+				return arena_printf(arena, "%s/%s%s", folders[which],
+						    multiarch_name, end);
+	return NULL;
+}
+
 static struct elf_file *find_under(struct translation *translation, const char *root,
 				   const char *name, const char **why)
 {
-	const char *path = locate(translation->arena, root, name);
+	const char *path = locate(translation, root, name);
+	for (size_t which = 0; !path && which < NATIVE_FOLDERS; which++) {
+		const char *native = in_native_folder(translation->arena, name, which);
+		path = native ? locate(translation, root, native) : NULL;
+	}
 	if (path)
 		return open_program(translation, root, path, why);
 	return strchr(name, '/') ? NULL : user_library_named(translation, root, name);
@@ -183,6 +208,11 @@ static void add_matches(struct translation *translation, const char *root, const
 	glob_t found = { 0 };
 	glob(arena_printf(arena, "%s%s%s", root, *root && *pattern != '/' ? "/" : "", pattern), 0,
 	     NULL, &found);
+	for (size_t which = 0; which < NATIVE_FOLDERS; which++) {
+		const char *native = in_native_folder(arena, pattern, which);
+		if (native)
+			glob(arena_printf(arena, "%s%s", root, native), GLOB_APPEND, NULL, &found);
+	}
 	for (size_t index = 0; index < found.gl_pathc; index++) {
 		const char *ignored, *path = found.gl_pathv[index] + strlen(root);
 		struct elf_file *file = user_file_open(translation, root, path, &ignored);
