@@ -41,25 +41,44 @@ static uint64_t show_value(struct interpreter *interpreter, uint32_t global, con
 	return region_address(REGION_ARRAYS + global, (const uint8_t *)value - store->elements);
 }
 
+static struct store *open_element(struct interpreter *interpreter, const uint64_t *arguments,
+				  const void **key)
+{
+	const struct interpreter_host *host = interpreter->host;
+	struct store *store = open_array(interpreter, arguments, true, key);
+	if (store && host->fetch && store->global->sharing == SHARING_RESIDENT) {
+		/* The key may lie in a value that is about to move. */
+		struct buffer *copy = &interpreter->text;
+		buffer_truncate(copy, 0);
+		buffer_append(copy, *key, store->global->key_size);
+		*key = copy->bytes;
+		host->fetch(host->data, (uint32_t)arguments[0], *key);
+		show_value(interpreter, (uint32_t)arguments[0], NULL);
+	}
+	return store;
+}
+
 HOST_CALL(find)
 {
 	const void *key;
-	struct store *store = open_array(interpreter, arguments, true, &key);
+	struct store *store = open_element(interpreter, arguments, &key);
 	return store ? show_value(interpreter, (uint32_t)arguments[0], store_find(store, key)) : 0;
 }
 
 HOST_CALL(obtain)
 {
+	machine_before_change(interpreter, (uint32_t)arguments[0]);
 	const void *key;
-	struct store *store = open_array(interpreter, arguments, true, &key);
+	struct store *store = open_element(interpreter, arguments, &key);
 	return store ? show_value(interpreter, (uint32_t)arguments[0], store_obtain(store, key))
 		     : 0;
 }
 
 HOST_CALL(delete)
 {
+	machine_before_change(interpreter, (uint32_t)arguments[0]);
 	const void *key;
-	struct store *store = open_array(interpreter, arguments, true, &key);
+	struct store *store = open_element(interpreter, arguments, &key);
 	if (store)
 		store_delete(store, key);
 	return 0;
@@ -67,6 +86,7 @@ HOST_CALL(delete)
 
 HOST_CALL(delete_matching)
 {
+	machine_before_change(interpreter, (uint32_t)arguments[0]);
 	const void *pattern;
 	struct store *store = open_array(interpreter, arguments, arguments[2] != 0, &pattern);
 	if (store)

@@ -66,6 +66,7 @@ void interpreter_destroy(struct interpreter *interpreter)
 	for (size_t index = 0; index < ARRAY_LENGTH(interpreter->expanded); index++)
 		buffer_release(&interpreter->expanded[index]);
 	buffer_release(&interpreter->text);
+	buffer_release(&interpreter->marked_scalars);
 	free(interpreter->code);
 	free(interpreter->arrays);
 	free(interpreter->regions);

@@ -25,6 +25,9 @@ struct interpreter_host {
 	/* A message as a kernel handler would send it. */
 	void (*send)(void *data, const void *message, size_t size);
 
+	/* Comes before each use of one element of an array, which it may add.  May be NULL. */
+	void (*fetch)(void *data, uint32_t global, const void *key);
+
 	/* Each returns how many bytes it could read before a fault. */
 	size_t (*read_kernel)(void *data, void *into, uint64_t address, size_t size);
 	size_t (*read_user)(void *data, const struct event *event, void *into, uint64_t address,
@@ -61,4 +64,10 @@ const char *interpreter_complaint(const struct interpreter *interpreter);
 /* Its own copy of MAP_GLOBALS, and of an array. */
 uint8_t *interpreter_globals(struct interpreter *interpreter);
 struct store *interpreter_array(struct interpreter *interpreter, uint32_t global);
+size_t interpreter_scalars_size(const struct interpreter *interpreter);
+
+/* The second can put the scalars, and the arrays that are not resident, back as they were at the
+ * first. */
+void interpreter_mark(struct interpreter *interpreter);
+void interpreter_unmark(struct interpreter *interpreter, bool goes_back);
 #endif

@@ -13,7 +13,8 @@ libruntime_a_SOURCES += \
 	bpfinterp/sort.c \
 	bpfinterp/statistic.c bpfinterp/statistic.h \
 	bpfinterp/store.c bpfinterp/store.h \
-	bpfinterp/store_layout.h
+	bpfinterp/store_layout.h \
+	bpfinterp/undo.c
 
 interpreter_tests = testsuite/unit/interpreter testsuite/unit/store testsuite/unit/text_routines
 check_PROGRAMS += $(interpreter_tests)

@@ -48,6 +48,10 @@ struct interpreter {
 	size_t region_count;
 	size_t event_capacity;
 
+	/* Since interpreter_mark(): how things were.  An array is copied when it first changes. */
+	struct buffer marked_scalars;
+	struct store **marked_arrays; /* NULL without a mark */
+
 	struct loop *loops;
 	size_t loop_count, loop_capacity;
 
@@ -103,6 +107,8 @@ enum run_outcome machine_execute(struct interpreter *interpreter, const struct b
 uint64_t call_helper(struct interpreter *interpreter, uint32_t number, const uint64_t *arguments);
 uint64_t call_host(struct interpreter *interpreter, uint32_t number, const uint64_t *arguments);
 uint64_t call_routine(struct interpreter *interpreter, uint32_t number, const uint64_t *arguments);
+
+void machine_before_change(struct interpreter *interpreter, uint32_t global);
 
 void end_loops(struct interpreter *interpreter, size_t remaining);
 

@@ -25,6 +25,25 @@ struct store *store_create(const struct module_global *global,
 	return store;
 }
 
+static void *copy_of(const void *bytes, size_t size)
+{
+	return bytes ? memcpy(memory_resize(NULL, size + 1, 1), bytes, size) : NULL;
+}
+
+/* Without the deletions that have yet to be flushed. */
+struct store *store_copy(const struct store *store)
+{
+	struct store *copy = copy_of(store, sizeof(*store));
+	copy->elements =
+		copy_of(store->elements, store->allocated * store->stride + REGION_PADDING);
+	copy->flags = copy_of(store->flags, store->allocated);
+	copy->slots = copy_of(store->slots, store->slot_count * sizeof(*store->slots));
+	copy->order = copy_of(store->order, store->order_count * sizeof(*store->order));
+	copy->probe = copy_of(store->probe, store->global->key_size);
+	copy->deleted_keys = (struct buffer){ 0 };
+	return copy;
+}
+
 void store_destroy(struct store *store)
 {
 	if (!store)
@@ -254,6 +273,16 @@ void *store_obtain(struct store *store, const void *key)
 		delete_element(store, store->oldest);
 	}
 	return insert(store, key, hash);
+}
+
+bool store_adopt(struct store *store, const void *key, const void *value)
+{
+	uint8_t *ours = store_obtain(store, key);
+	if (!ours)
+		return false;
+	memcpy(ours, value, store->global->value_size);
+	store->flags[(size_t)(ours - store->elements) / store->stride] = ELEMENT_LIVE;
+	return true;
 }
 
 /* Moves CURSOR through the sorted list, then through the elements inserted since. */

@@ -16,6 +16,8 @@ void store_prefetch(const struct store *store, const void *key);
 /* Returns the value, last in order and zeroed if the key is new.  When the array is full, the
  * oldest element makes way if it wraps; otherwise returns NULL. */
 void *store_obtain(struct store *store, const void *key);
+/* Inserts an element that the kernel has, which is no change.  False if the array is full. */
+bool store_adopt(struct store *store, const void *key, const void *value);
 void store_delete(struct store *store, const void *key);
 void store_clear(struct store *store);
 

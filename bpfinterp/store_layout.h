@@ -43,6 +43,7 @@ struct store {
 /* GLOBAL and REFERENCES must outlive it; *REFERENCES may be NULL. */
 struct store *store_create(const struct module_global *global,
 			   const struct reference_service *const *references);
+struct store *store_copy(const struct store *store);
 void store_destroy(struct store *store);
 
 static inline bool element_is_live(const struct store *store, size_t element)

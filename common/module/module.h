@@ -53,7 +53,7 @@ enum sharing {
 	/* The same for an array whose elements they overwrite. */
 	SHARING_OVERWRITTEN,
 	/* Kernel handlers read it, so it lives in the kernel while they run: it is published after
-	 * the begin probes, and copied in and back around each interpreted handler that uses it. */
+	 * the begin probes, and interpreted handlers work on copies of the parts that they use. */
 	SHARING_RESIDENT,
 };
 
@@ -110,10 +110,9 @@ struct module_roster {
 };
 
 struct roster_state {
-	uint64_t head, tail;     /* they only rise; further apart than its length, it is overrun */
-	uint64_t has_holes;      /* a hint */
-	uint64_t visitors, turn; /* the gate of a wrapping array */
-	uint64_t padding[3];
+	uint64_t head, tail; /* they only rise; further apart than its length, it is overrun */
+	uint64_t has_holes;  /* a hint */
+	uint64_t padding[5];
 };
 
 struct module_global {
@@ -140,9 +139,12 @@ struct module_global {
 
 	int32_t maps[2];
 	/* This bit of control.generation picks the generation; MODULE_NONE if there is only one.
-	 * Everything accumulated or overwritten uses bit 0; a resident array has a bit of its own.
-	 */
+	 * Everything accumulated or overwritten uses bit 0.  A resident global has a bit of its
+	 * own; the second generation of such a scalar follows the first. */
 	int32_t generation_bit;
+	/* A hash map of what kernel handlers have found in it since the cut, or MODULE_NONE.  A
+	 * missing element has the stamp 0.  Scalars share one, whose key is their index. */
+	int32_t journal;
 };
 
 static inline unsigned generation_count(const struct module_global *global)
@@ -207,6 +209,13 @@ enum prototype {
 	PROTOTYPE_WORDS,   /* global: long (struct routine_words *, long) */
 };
 
+/* Pass for helpers, around the part of a program that may take a lock.  The runtime makes them
+ * calls of the kernel's own functions where that is allowed, and else does without. */
+enum {
+	CALL_DISABLE_PREEMPTION = 0x30000,
+	CALL_ENABLE_PREEMPTION
+};
+
 struct module_function {
 	const char *name; /* a C identifier */
 	uint32_t start;   /* index of its first instruction */
@@ -222,12 +231,12 @@ struct module_position {
 enum access_kind {
 	ACCESS_READ,
 	ACCESS_WRITE, /* and perhaps read */
-	ACCESS_TAKE, /* the handler ends by clearing it, so the kernel's copy is cleared up front */
-	ACCESS_ADD,  /* a scalar long that it only adds to, so the difference is written back */
+	ACCESS_TAKE,  /* the handler ends by clearing it, so the kernel goes on with an empty one */
 };
 
 struct module_access {
 	uint32_t global, kind;
+	bool is_by_element; /* the handler needs only the elements that it names */
 };
 
 struct module_program {
@@ -241,10 +250,10 @@ struct module_program {
 	VECTOR(struct module_function) functions; /* by rising start; the first is the entry */
 	VECTOR(struct module_position) positions; /* by rising instruction */
 
-	/* Interpreted programs that may run while kernel handlers do: the globals they use that are
-	 * not private, and the offset in MAP_GLOBALS of the lock over those, or MODULE_NONE. */
+	/* Interpreted programs that may run while kernel handlers do: the shared globals that they
+	 * use, and the kernel program that changes those with a journal, or MODULE_NONE. */
 	VECTOR(struct module_access) accesses;
-	int32_t lock_offset;
+	int32_t commit;
 };
 
 /* Attachments: what makes a program run. */
@@ -320,6 +329,9 @@ struct module {
 	VECTOR(struct module_cut_place) cut_places;
 	/* The first bytes of MAP_GLOBALS and MAP_CONSTANTS; the rest of each is zero. */
 	VECTOR(uint8_t) initial_globals, constants;
+	int32_t changes; /* the array that commit programs read, or MODULE_NONE */
+	bool takes_locks;
+	bool counts_handlers; /* all that a cut concerns are counted in control.in_flight */
 	bool uses_references; /* stacks or symbols: the runtime must follow what processes map */
 };
 #endif

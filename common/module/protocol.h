@@ -22,7 +22,10 @@
 	X(BACKTRACE_DEPTH, "backtrace_depth") /* MAXBACKTRACE */                                  \
 	/* Of task_struct.utask and its `depth`, for return probes in programs. */                \
 	X(UPROBES_OFFSET, "uprobes_offset") /* 0 if they are unknown */                           \
-	X(RETURN_DEPTH_OFFSET, "return_depth_offset")
+	X(RETURN_DEPTH_OFFSET, "return_depth_offset")                                             \
+	X(MOST_SKIPPED, "most_skipped")   /* MAXSKIPPED */                                        \
+	X(OWN_TASK, "own_task")           /* if the module counts handlers */                     \
+	X(ON_CPU_OFFSET, "on_cpu_offset") /* in task_struct, if handlers wait; or 0 */
 
 #define AS_RUN_VALUE(tag, name) RUN_VALUE_##tag,
 enum run_value {
@@ -42,6 +45,9 @@ enum counter {
 	COUNTER_LOST_DESCENDANTS, /* MAP_TARGETS was full */
 	COUNTER_LOST_ENTRIES,     /* a value saved by @entry was evicted */
 	COUNTER_LOST_RETURNS,     /* the thread had MOST_PENDING_RETURNS already */
+	/* These do not count towards MAXSKIPPED, since no handler has waited for them. */
+	COUNTER_SKIPPED_INTERPRETER, /* a timer's tick, or a handler that interrupted its commit */
+	COUNTER_TORN_REPORTS,        /* a journal was spoiled for a handler that cannot run again */
 	COUNTER_COUNT
 };
 
@@ -55,24 +61,67 @@ enum {
 	MOST_CUT_PLACES = 1024
 };
 
+/* How an interpreted handler runs among kernel handlers; doc/architecture.md has the reasons.
+ *
+ * The runtime makes a cut: it changes control.generation, and waits for the handlers that have read
+ * the old one.  While that is GENERATION_WATCHED, the later handlers note in a journal what they
+ * found in each place that they use.  Changes are made by a commit program, unless a journal has
+ * one of their places. */
+enum {
+	GENERATION_BITS = 40 /* see module_global.generation_bit; each cut flips bit 0 */
+};
+#define GENERATION_WATCHED (1ULL << 63)
+
+/* A ticket is control.generation as a handler found it when its turn came, with these. */
+#define TICKET_VALID (1ULL << 62)
+#define TICKET_LOCKED (1ULL << 61)
+#define TICKET_COUNTED (1ULL << 60)
+
+/* After a conflict the runtime asks handlers to wait, which they do only while it is on a CPU. */
+enum hold {
+	HOLD_NONE,
+	HOLD_WISHED, /* one that has waited long enough ends the hold */
+	HOLD_FIRM,   /* that one is skipped */
+};
+
+enum verdict_flag {
+	VERDICT_NOTED = 1,   /* a journal is not empty */
+	VERDICT_SPOILED = 2, /* or not complete */
+	VERDICT_COMMITTING = 4,
+	VERDICT_COMMITTED = 8,
+};
+
+/* Starts an entry of module.changes.  The key follows, and then the value. */
+struct change_header {
+	uint32_t global, is_deletion;
+};
+
+enum {
+	IN_FLIGHT_SLOTS = 256
+};
+
 /* The one value of MAP_CONTROL.  What every handler reads is kept off the written cache lines. */
 struct control {
 	uint64_t running;          /* kernel handlers return at once while it is 0 */
-	uint64_t generation;       /* see module_global.generation_bit */
+	uint64_t generation;       /* see GENERATION_BITS */
 	uint64_t exit_requested;   /* exit() sets it, and clears `running` */
 	uint64_t reference_prefix; /* see REFERENCE_SIZE */
-	uint64_t reserved[4];
+	uint64_t hold;
+	uint64_t has_seen_preemption; /* of one handler by another */
+	uint64_t change_count;        /* for the commit program */
+	uint64_t reserved;
 	int64_t values[32];
 	uint64_t counters[16];
 	uint64_t insertions; /* the last stamp given to an array element; the first is 1 */
 	/* Of COUNTER_CUT_STRINGS, those at each of module.cut_places, from 1.  Others go to 0. */
 	uint64_t cuts[MOST_CUT_PLACES];
-};
+	uint64_t verdict, padding[6];
 
-/* A lock is a word: 0 when free, LOCK_HELD_BY_HANDLER, or the thread id of the runtime shifted left
- * by one. */
-enum {
-	LOCK_HELD_BY_HANDLER = 1
+	/* By CPU: the handlers that have their turn; in the upper half, those that keep journals.
+	 */
+	struct {
+		uint64_t count, padding[7];
+	} in_flight[IN_FLIGHT_SLOTS];
 };
 
 /* A stack or symbol name travels inside a string as a reference of 16 bytes, none of them NUL:
@@ -86,11 +135,12 @@ enum {
 	REFERENCE_PAYLOAD_BITS = 56
 };
 
-/* Starts every message.  One run of a handler gives all its messages the same time, so that merging
- * by time keeps them together.  The fields of the format follow (struct module_field). */
+/* Starts every message.  One run of a handler gives all its messages the same time and origin, so
+ * that merging keeps them together.  The fields of the format follow (struct module_field). */
 struct message_header {
 	uint64_t time; /* CLOCK_MONOTONIC */
-	uint64_t format;
+	uint32_t format;
+	uint32_t origin; /* the CPU's number times two, plus bit 0 of the handler's generation */
 };
 
 /* A printed histogram has no format of its own.  The counts of its buckets follow, a word each. */
@@ -100,13 +150,6 @@ enum {
 struct histogram_message {
 	struct message_header header;
 	uint32_t global, has_newline;
-};
-
-/* Two CPUs can read the same time, so its lowest bits are replaced by those of the CPU's number.
- * They must span less time than sending a message takes, so CPUs whose numbers differ by a multiple
- * of 64 can still tie. */
-enum {
-	MESSAGE_CPU_MASK = 63
 };
 
 /* What the interpreter answers the context helpers from.  It follows the header in a message with

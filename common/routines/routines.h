@@ -91,13 +91,25 @@ enum routine_family {
  *
  *   int64_t words_NAME(struct routine_words *words, int64_t value);
  *
- * words_lock:        waits a bounded time to take the lock in word 0; returns 1 if it did.  It
- *                    stores the thread id << 1 | LOCK_HELD_BY_HANDLER, and gives up at once on a
- *                    lock that the interrupted thread holds.
- * words_await_none:  waits as long for the lower half of word 0 to be 0; returns 1 if it was.
+ * words_enter:       gets a handler its turn, with the lock in word 0 unless WORDS is NULL.  VALUE
+ *                    is of enum entry_flag.  Returns a ticket, or 0 if the handler must not run.
+ * words_leave:       ends the turn whose ticket is VALUE.
+ * words_noted:       follows an update of a journal, whose outcome is VALUE.  Returns 0 if the
+ *                    handler must not go on.
+ * words_add:         adds VALUE to word 0, with a full barrier; returns what was there.
  * words_raise:       raises word 0 to the unsigned VALUE, atomically.
  * words_claim_slot:  ignores its arguments; claims a free entry of MAP_SCRATCH by changing its
- * first word from 0 to 1, and returns its index, or -1. */
+ *                    first word from 0 to 1, and returns its index, or -1.
+ *
+ * Those that can turn a handler away count it as skipped. */
+enum entry_flag {
+	ENTRY_COUNTED = 1,     /* in control.in_flight */
+	ENTRY_YIELDS = 2,      /* to control.hold, and to a commit */
+	ENTRY_IN_TASK = 4,     /* it runs in no interrupt, and under no lock of the kernel's */
+	ENTRY_PREEMPTIBLE = 8, /* whenever any handler is */
+	ENTRY_MAY_PEEK = 16,   /* it does without the lock if it has interrupted the holder */
+};
+
 struct routine_words {
 	uint64_t word;
 };

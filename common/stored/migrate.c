@@ -60,7 +60,7 @@ static const uint32_t old_field_kinds[] = { FIELD_NUMBER, FIELD_TEXT, FIELD_PACK
 					    FIELD_PACKED_BYTES };
 static const uint32_t old_prototypes[] = { PROTOTYPE_MAIN, PROTOTYPE_STATIC, PROTOTYPE_ROUTINE,
 					   PROTOTYPE_WORDS };
-static const uint32_t old_access_kinds[] = { ACCESS_READ, ACCESS_WRITE, ACCESS_TAKE, ACCESS_ADD };
+static const uint32_t old_access_kinds[] = { ACCESS_READ, ACCESS_WRITE, ACCESS_TAKE, ACCESS_WRITE };
 static const uint32_t old_assumption_kinds[] = { ASSUME_ARCHITECTURE, ASSUME_KERNEL_TYPES,
 						 ASSUME_KERNEL_BUILD, ASSUME_FILE, ASSUME_INODE };
 static const uint32_t old_host_calls[] = { HOST_CALL_FIND,
@@ -202,6 +202,66 @@ static void renumber(struct module *module)
 	}
 }
 
+/* There were no journals.  What is left without a lock changes only scalars, by their difference.
+ */
+static void migrate_sharing(struct module *module)
+{
+	module->changes = MODULE_NONE;
+	if (module->maps.count > MAP_CONTROL)
+		module->maps.items[MAP_CONTROL].value_size = sizeof(struct control);
+	VECTOR_EACH (global, module->globals)
+		global->journal = MODULE_NONE;
+	VECTOR_EACH (program, module->programs) {
+		program->commit = MODULE_NONE;
+		VECTOR_EACH (access, program->accesses)
+			if (access->kind == ACCESS_TAKE && access->global < module->globals.count &&
+			    !module->globals.items[access->global].key_count)
+				access->kind = ACCESS_WRITE;
+	}
+}
+
+static bool runs_in_uprobe(const struct module *module, const struct module_program *program)
+{
+	VECTOR_EACH (attachment, module->attachments)
+		if (attachment->program == program - module->programs.items)
+			return attachment->kind == ATTACH_UPROBE;
+	return false;
+}
+
+/* A handler looked at a lock for 10 ms.  Only a uprobe's can do that and hold up nobody else. */
+static void shorten_waits(struct module *module)
+{
+	enum {
+		OLD_LOOKS = 1 << 21,
+		LOOKS = 1 << 16
+	};
+	VECTOR_EACH (program, module->programs) {
+		VECTOR_EACH (function, program->functions) {
+			if (strcmp(function->name, "words_lock") != 0 ||
+			    runs_in_uprobe(module, program))
+				continue;
+			for (size_t index = function->start; index < program->code.count; index++) {
+				struct bpf_insn *instruction = &program->code.items[index];
+				if (instruction->code == (BPF_ALU | BPF_MOV | BPF_K) &&
+				    instruction->imm == OLD_LOOKS) {
+					instruction->imm = LOOKS;
+					break;
+				}
+			}
+		}
+	}
+}
+
+static bool locks_in_user_space(const struct stored_file *file, const struct module *module)
+{
+	struct stored_section programs = stored_section(file, ".bpftap.programs");
+	int lock_offset = old_column(programs.name, "lock_offset");
+	for (size_t row = 0; row < module->programs.count; row++)
+		if ((int32_t)word_at(&programs, row, lock_offset) != MODULE_NONE)
+			return true;
+	return false;
+}
+
 /* Returns the wrong answer or the hazard that is compiled into MODULE, or NULL.  A column that is
  * gone can be read from FILE, with word_at() and old_column(). */
 static const char *find_fault(const struct stored_file *file, const struct module *module)
@@ -211,6 +271,8 @@ static const char *find_fault(const struct stored_file *file, const struct modul
 		if ((int32_t)word_at(&globals, row,
 				     old_column(globals.name, "statistic.estimate")) != MODULE_NONE)
 			return "its @variance is an estimate that can be far off";
+	if (locks_in_user_space(file, module))
+		return "it locks the handlers out for as long as stap is stopped";
 	return NULL;
 }
 
@@ -218,6 +280,8 @@ const char *migrate_module(struct arena *arena, const struct stored_file *file,
 			   struct module *module)
 {
 	renumber(module);
+	migrate_sharing(module);
+	shorten_waits(module);
 	if (module->maps.count > MAP_CONTROL) /* it has grown at its end */
 		module->maps.items[MAP_CONTROL].value_size = sizeof(struct control);
 	const char *fault = find_fault(file, module);

@@ -92,7 +92,10 @@ static const struct module_map *script_map(const struct module *module, int32_t 
 
 static bool scalar_is_valid(const struct module *module, const struct module_global *global)
 {
-	if (!words_fit(global->offset, global->value_size, value_size_of(module, MAP_GLOBALS)) ||
+	bool is_double =
+		global->sharing == SHARING_RESIDENT && global->generation_bit != MODULE_NONE;
+	if (!words_fit(global->offset, (uint64_t)global->value_size << is_double,
+		       value_size_of(module, MAP_GLOBALS)) ||
 	    (global->settable && global->type == MODULE_STATISTIC) ||
 	    global->sharing == SHARING_OVERWRITTEN)
 		return false;
@@ -155,8 +158,19 @@ static bool generation_is_valid(const struct module_global *global)
 	if (global->sharing == SHARING_PRIVATE || global->generation_bit == MODULE_NONE)
 		return true;
 	if (global->sharing == SHARING_RESIDENT)
-		return global->generation_bit > 0 && global->generation_bit < 64;
+		return global->generation_bit > 0 && global->generation_bit < GENERATION_BITS;
 	return global->generation_bit == 0;
+}
+
+static bool journal_is_valid(const struct module *module, const struct module_global *global)
+{
+	const struct module_map *map = script_map(module, global->journal);
+	if (!map || map->type != BPF_MAP_TYPE_HASH || map->may_be_per_cpu ||
+	    global->sharing != SHARING_RESIDENT)
+		return global->journal == MODULE_NONE;
+	if (!global->key_count)
+		return map->key_size == sizeof(uint64_t) && map->value_size >= global->value_size;
+	return holds_array(map, global) && global->stamp_offset != MODULE_NONE;
 }
 
 static bool global_is_valid(const struct module *module, const struct module_global *global)
@@ -164,7 +178,7 @@ static bool global_is_valid(const struct module *module, const struct module_glo
 	if (global->type > MODULE_STATISTIC || global->sharing > SHARING_RESIDENT ||
 	    !global->value_size || !words_fit(0, global->value_size, LARGEST_ELEMENT) ||
 	    (global->sharing == SHARING_ACCUMULATED && global->type == MODULE_STRING) ||
-	    !generation_is_valid(global))
+	    !generation_is_valid(global) || !journal_is_valid(module, global))
 		return false;
 	if (global->type == MODULE_STATISTIC &&
 	    !statistic_is_valid(&global->statistic, global->value_size))
@@ -196,6 +210,28 @@ static bool is_identifier(const char *name)
 	return *name && !isdigit((unsigned char)*name);
 }
 
+static bool access_is_valid(const struct module *module, const struct module_program *program,
+			    const struct module_access *access)
+{
+	if (access->global >= module->globals.count || access->kind > ACCESS_TAKE)
+		return false;
+	const struct module_global *global = &module->globals.items[access->global];
+	if (global->sharing == SHARING_PRIVATE || (access->is_by_element && !global->key_count))
+		return false;
+	if (access->kind == ACCESS_TAKE)
+		return global->generation_bit > 0;
+	if (access->kind == ACCESS_READ || global->sharing != SHARING_RESIDENT)
+		return true;
+	if (global->journal == MODULE_NONE)
+		return !global->key_count;
+	const struct module_map *changes = script_map(module, module->changes);
+	return is_program(module, (uint32_t)program->commit, true) && changes &&
+	       changes->type == BPF_MAP_TYPE_ARRAY && changes->key_size == sizeof(uint32_t) &&
+	       changes->value_size % 8 == 0 &&
+	       fits(sizeof(struct change_header), (uint64_t)global->key_size + global->value_size,
+		    changes->value_size);
+}
+
 static bool program_is_valid(const struct module *module, const struct module_program *program)
 {
 	VECTOR_EACH (function, program->functions)
@@ -205,7 +241,7 @@ static bool program_is_valid(const struct module *module, const struct module_pr
 							  : function->start <= function[-1].start))
 			return false;
 	VECTOR_EACH (access, program->accesses)
-		if (access->global >= module->globals.count || access->kind > ACCESS_ADD)
+		if (!access_is_valid(module, program, access))
 			return false;
 	/* The kernel looks these up in a table of ours, whose end it does not know. */
 	VECTOR_EACH (instruction, program->code)
@@ -215,9 +251,7 @@ static bool program_is_valid(const struct module *module, const struct module_pr
 		      instruction->src_reg != BPF_PSEUDO_MAP_IDX_VALUE) ||
 		     (uint32_t)instruction->imm >= module->maps.count))
 			return false;
-	return program->code.count &&
-	       (!program->accesses.count ||
-		optional_words_fit(program->lock_offset, 8, value_size_of(module, MAP_GLOBALS)));
+	return program->code.count;
 }
 
 static bool attachment_is_valid(const struct module *module, const struct module_attachment *site)

@@ -33,6 +33,9 @@ static const struct column module_columns[] = {
 	LIST(cut_places, SECTION_CUT_PLACES),
 	LIST(initial_globals, SECTION_INITIAL_GLOBALS),
 	LIST(constants, SECTION_CONSTANTS),
+	NUMBER(changes),
+	FLAG(takes_locks),
+	FLAG(counts_handlers),
 	FLAG(uses_references),
 };
 #undef ITEM
@@ -91,6 +94,7 @@ static const struct column global_columns[] = {
 	NUMBER(maps[0]),
 	NUMBER(maps[1]),
 	NUMBER(generation_bit),
+	NUMBER(journal),
 };
 #undef ITEM
 
@@ -115,7 +119,7 @@ static const struct column program_columns[] = {
 	LIST(functions, SECTION_FUNCTIONS),
 	LIST(positions, SECTION_POSITIONS),
 	LIST(accesses, SECTION_ACCESSES),
-	NUMBER(lock_offset),
+	NUMBER(commit),
 };
 #undef ITEM
 
@@ -129,7 +133,7 @@ static const struct column position_columns[] = { NUMBER(instruction), STRING(fi
 #undef ITEM
 
 #define ITEM struct module_access
-static const struct column access_columns[] = { NUMBER(global), NUMBER(kind) };
+static const struct column access_columns[] = { NUMBER(global), NUMBER(kind), FLAG(is_by_element) };
 #undef ITEM
 
 #define ITEM struct module_attachment

@@ -15,6 +15,8 @@ void timers_start(struct timers *timers, struct arena *arena, const struct modul
 /* NO_DEADLINE if there is no timer. */
 uint64_t timers_deadline(const struct timers *timers);
 
-/* Returns the timer that has been due for longest, after setting it again; or NULL. */
-const struct module_attachment *timers_take_due(struct timers *timers, uint64_t time);
+/* Returns the timer that has been due for longest, after setting it again; or NULL.  Ticks that
+ * it is too late for are added to *SKIPPED, atomically. */
+const struct module_attachment *timers_take_due(struct timers *timers, uint64_t time,
+						uint64_t *skipped);
 #endif

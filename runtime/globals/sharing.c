@@ -1,20 +1,17 @@
 #include "runtime/globals/sharing.h"
 
+#include "runtime/globals/commit.h"
+#include "runtime/globals/cut.h"
+#include "runtime/globals/snapshot.h"
 #include "runtime/globals/transfer.h"
-#include "runtime/system/machine.h"
 
-#include <sched.h>
-#include <unistd.h>
-
-#define LOCK_PATIENCE (5 * SECOND)
-#define LOCK_PAUSE (MILLISECOND / 20)
-/* A handler reads the clock and the generation at almost the same moment. */
-#define FLIP_MARGIN MILLISECOND
-
+/* The first attempt holds nobody up.  Later ones have handlers wait, and the last insist. */
 enum {
-	LOCK_SPINS = 20000,
-	COMMON_GENERATION = 1, /* the bit of accumulated and overwritten globals */
+	FIRST_FIRM_ATTEMPT = 12
 };
+
+/* The part of the control block that an interpreted handler can use. */
+#define HANDLER_CONTROL_SIZE offsetof(struct control, verdict)
 
 static const struct module_global *global_of(const struct shared_globals *shared,
 					     const struct module_access *access)
@@ -32,82 +29,6 @@ static bool has_generations(const struct module_global *global)
 	return global->generation_bit != MODULE_NONE;
 }
 
-static unsigned current_generation(const struct shared_globals *shared,
-				   const struct module_global *global)
-{
-	return has_generations(global) &&
-	       (shared->maps->control->generation >> global->generation_bit & 1);
-}
-
-static bool is_taken_by_flip(const struct shared_globals *shared,
-			     const struct module_access *access)
-{
-	const struct module_global *global = global_of(shared, access);
-	return access->kind == ACCESS_TAKE && global->sharing == SHARING_RESIDENT &&
-	       global->key_count && has_generations(global);
-}
-
-static bool is_resident_scalar(const struct shared_globals *shared,
-			       const struct module_global *global)
-{
-	return global->sharing == SHARING_RESIDENT && !global->key_count &&
-	       shared->maps->kernel_globals;
-}
-
-/* Handlers give up on a lock after a bounded wait, so we must not be preempted while we hold it.
- * Without CAP_SYS_NICE that stays a risk, and the skips are counted. */
-static void set_boost(struct shared_globals *shared, bool wanted)
-{
-	if (wanted && sched_getscheduler(0) == SCHED_OTHER)
-		shared->is_boosted =
-			sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }) == 0;
-	else if (!wanted && shared->is_boosted)
-		shared->is_boosted =
-			sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ 0 }) != 0;
-}
-
-static bool try_lock(uint64_t *lock, uint64_t owner)
-{
-	for (unsigned spin = 0; spin < LOCK_SPINS; spin++) {
-		uint64_t expected = 0;
-		if (!__atomic_load_n(lock, __ATOMIC_RELAXED) &&
-		    __atomic_compare_exchange_n(lock, &expected, owner, false, __ATOMIC_ACQUIRE,
-						__ATOMIC_RELAXED))
-			return true;
-	}
-	return false;
-}
-
-static bool take_lock(struct shared_globals *shared, const struct module_program *program)
-{
-	if (program->lock_offset == MODULE_NONE || !shared->maps->kernel_globals ||
-	    shared->is_quiet)
-		return true;
-	struct control *control = shared->maps->control;
-	uint64_t *lock = (uint64_t *)(shared->maps->kernel_globals + program->lock_offset);
-	/* We are the main thread, so our thread id is the process id. */
-	uint64_t owner = (uint64_t)control->values[RUN_VALUE_OWN_PID] << 1;
-	set_boost(shared, true);
-	for (uint64_t deadline = now() + LOCK_PATIENCE; now() < deadline; sleep_for(LOCK_PAUSE)) {
-		if (try_lock(lock, owner)) {
-			shared->lock = lock;
-			return true;
-		}
-	}
-	set_boost(shared, false);
-	__atomic_add_fetch(&control->counters[COUNTER_SKIPPED_LOCK], 1, __ATOMIC_RELAXED);
-	return false;
-}
-
-static void release_lock(struct shared_globals *shared)
-{
-	if (!shared->lock)
-		return;
-	__atomic_store_n(shared->lock, 0, __ATOMIC_RELEASE);
-	shared->lock = NULL;
-	set_boost(shared, false);
-}
-
 /* Merges what was collected in GENERATION, or in the only one. */
 static void drain_collected(struct shared_globals *shared, bool with_generations,
 			    unsigned generation)
@@ -122,108 +43,145 @@ static void drain_collected(struct shared_globals *shared, bool with_generations
 	}
 }
 
-/* Returns the bits of the generation that PROGRAM needs flipped. */
-static uint64_t plan_flips(const struct shared_globals *shared,
-			   const struct module_program *program, uint64_t time)
+static void bring_in(struct shared_globals *shared, const struct module_global *global,
+		     unsigned generation, enum access_kind access)
 {
-	uint64_t bits = 0;
+	if (global->key_count)
+		transfer_array_in(shared, global, generation, access);
+	else
+		transfer_scalar_in(shared, global, generation, access);
+}
+
+struct needs {
+	bool cut, journal;
+	uint64_t taken; /* bits of the generation */
+};
+
+static struct needs needs_of(const struct shared_globals *shared,
+			     const struct module_program *program)
+{
+	struct needs needs = { 0 };
 	VECTOR_EACH (access, program->accesses) {
 		const struct module_global *global = global_of(shared, access);
-		bool is_stale = is_collected(global) && has_generations(global) &&
-				time + FLIP_MARGIN >= shared->flip_time;
-		if (is_stale || is_taken_by_flip(shared, access))
-			bits |= UINT64_C(1) << global->generation_bit;
+		needs.cut |= has_generations(global) || global->journal != MODULE_NONE;
+		if (access->kind == ACCESS_TAKE)
+			needs.taken |= UINT64_C(1) << global->generation_bit;
+		else
+			needs.journal |= global->journal != MODULE_NONE;
 	}
-	return bits;
+	return needs;
 }
 
-static void flip(struct shared_globals *shared, uint64_t bits)
+bool sharing_cuts(const struct shared_globals *shared, const struct module_program *program)
 {
-	if (bits & COMMON_GENERATION)
-		shared->flip_time = shared->is_quiet ? UINT64_MAX : now();
-	if (bits)
-		__atomic_xor_fetch(&shared->maps->control->generation, bits, __ATOMIC_SEQ_CST);
+	return shared->is_live && needs_of(shared, program).cut;
 }
 
-static void drain_flipped(struct shared_globals *shared, const struct module_program *program,
-			  uint64_t bits)
+/* exit(), errors and cut strings go to a copy of the control block. */
+static void begin_tentative_run(struct shared_globals *shared)
 {
-	if (!bits)
+	shared->control_before = ARENA_NEW(shared->arena, struct control);
+	shared->host->control = ARENA_NEW(shared->arena, struct control);
+	memcpy(shared->control_before, shared->maps->control, HANDLER_CONTROL_SIZE);
+	memcpy(shared->host->control, shared->control_before, HANDLER_CONTROL_SIZE);
+	interpreter_mark(shared->interpreter);
+	shared->is_tentative = true;
+}
+
+static void add_differences(uint64_t *totals, const uint64_t *before, const uint64_t *after,
+			    size_t count)
+{
+	for (size_t index = 0; index < count; index++)
+		if (after[index] != before[index])
+			__atomic_add_fetch(&totals[index], after[index] - before[index],
+					   __ATOMIC_SEQ_CST);
+}
+
+static void end_tentative_run(struct shared_globals *shared, bool stands)
+{
+	struct control *control = shared->maps->control;
+	const struct control *before = shared->control_before, *after = shared->host->control;
+	shared->host->control = control;
+	shared->is_tentative = false;
+	interpreter_unmark(shared->interpreter, !stands);
+	if (!stands)
 		return;
-	if (!shared->is_quiet)
-		maps_wait_for_handlers(shared->maps);
-	if (bits & COMMON_GENERATION)
-		drain_collected(shared, true, !(shared->maps->control->generation & 1));
-	VECTOR_EACH (access, program->accesses) {
-		const struct module_global *global = global_of(shared, access);
-		if (is_taken_by_flip(shared, access))
-			transfer_array_in(shared, global, !current_generation(shared, global),
-					  ACCESS_TAKE);
-	}
+	add_differences(control->counters, before->counters, after->counters, COUNTER_COUNT);
+	add_differences(control->cuts, before->cuts, after->cuts, ARRAY_LENGTH(control->cuts));
+	if (after->exit_requested)
+		__atomic_store_n(&control->exit_requested, 1, __ATOMIC_SEQ_CST);
+	if (before->running && !after->running)
+		__atomic_store_n(&control->running, 0, __ATOMIC_SEQ_CST);
 }
 
-static void copy_in(struct shared_globals *shared, const struct module_program *program)
-{
-	VECTOR_EACH (access, program->accesses) {
-		const struct module_global *global = global_of(shared, access);
-		if (is_resident_scalar(shared, global))
-			transfer_scalar_in(shared, global, access->kind);
-		else if (global->sharing == SHARING_RESIDENT && global->key_count &&
-			 !is_taken_by_flip(shared, access))
-			transfer_array_in(shared, global, current_generation(shared, global),
-					  access->kind);
-	}
-}
-
-static bool writes_resident(const struct shared_globals *shared,
-			    const struct module_program *program)
-{
-	VECTOR_EACH (access, program->accesses)
-		if (global_of(shared, access)->sharing == SHARING_RESIDENT &&
-		    (access->kind == ACCESS_WRITE ||
-		     (access->kind == ACCESS_ADD && program->lock_offset != MODULE_NONE)))
-			return true;
-	return false;
-}
-
-bool sharing_enter(struct shared_globals *shared, const struct module_program *program,
-		   uint64_t time)
+void sharing_enter(struct shared_globals *shared, const struct module_program *program,
+		   unsigned attempt)
 {
 	if (!shared->is_live || !program->accesses.count)
-		return true;
-	/* Waiting for handlers takes milliseconds, so it is never done under the lock. */
-	uint64_t bits = plan_flips(shared, program, time);
-	bool keeps_lock = writes_resident(shared, program);
-	if (keeps_lock) {
-		flip(shared, bits);
-		drain_flipped(shared, program, bits);
-	}
-	if (!take_lock(shared, program))
-		return false;
-	if (!keeps_lock)
-		flip(shared, bits);
-	copy_in(shared, program);
-	if (!keeps_lock) {
-		release_lock(shared);
-		drain_flipped(shared, program, bits);
-	}
-	return true;
-}
-
-void sharing_leave(struct shared_globals *shared, const struct module_program *program)
-{
-	if (!shared->is_live)
 		return;
+	const struct module *module = shared->maps->module;
+	shared->arena = arena_create();
+	shared->fetched = arena_array(shared->arena, module->globals.count, sizeof(struct fetched));
+	struct needs needs = needs_of(shared, program);
+	if (needs.cut) {
+		enum hold hold = attempt < FIRST_FIRM_ATTEMPT ? HOLD_WISHED : HOLD_FIRM;
+		cut_begin(shared, needs.taken, attempt ? hold : HOLD_NONE);
+		if (!needs.journal)
+			cut_end(shared);
+		drain_collected(shared, true, !(shared->maps->control->generation & 1));
+	}
 	VECTOR_EACH (access, program->accesses) {
 		const struct module_global *global = global_of(shared, access);
-		if (access->kind != ACCESS_WRITE && access->kind != ACCESS_ADD)
-			continue;
-		if (is_resident_scalar(shared, global))
-			transfer_scalar_out(shared, global, access->kind);
-		else if (global->sharing == SHARING_RESIDENT && global->key_count)
-			transfer_changes_out(shared, global, current_generation(shared, global));
+		if (access->kind == ACCESS_TAKE)
+			bring_in(shared, global, !generation_in_use(shared, global), ACCESS_TAKE);
+		else if (global->sharing == SHARING_RESIDENT)
+			snapshot_global(shared, access);
 	}
-	release_lock(shared);
+	shared->scalars_before = arena_copy(shared->arena, interpreter_globals(shared->interpreter),
+					    interpreter_scalars_size(shared->interpreter));
+	if (needs.journal)
+		begin_tentative_run(shared);
+}
+
+/* What a handler has taken cannot be given back, so its run stands in any case. */
+static bool settle(struct shared_globals *shared, const struct module_program *program)
+{
+	bool stands = commit_changes(shared, program);
+	if (!stands && needs_of(shared, program).taken) {
+		__atomic_add_fetch(&shared->maps->control->counters[COUNTER_TORN_REPORTS], 1,
+				   __ATOMIC_RELAXED);
+		stands = true;
+	}
+	end_tentative_run(shared, stands);
+	cut_end(shared);
+	return stands;
+}
+
+/* A word that the handler changes without a journal is all that it shares. */
+static void change_in_place(struct shared_globals *shared, const struct module_global *global)
+{
+	add_differences(
+		(uint64_t *)(shared->maps->kernel_globals + global->offset),
+		(const uint64_t *)(shared->scalars_before + global->offset),
+		(const uint64_t *)(interpreter_globals(shared->interpreter) + global->offset),
+		global->value_size / sizeof(uint64_t));
+}
+
+bool sharing_leave(struct shared_globals *shared, const struct module_program *program)
+{
+	if (!shared->arena)
+		return true;
+	bool stands = !shared->is_tentative || settle(shared, program);
+	VECTOR_EACH (access, program->accesses) {
+		const struct module_global *global = global_of(shared, access);
+		if (stands && access->kind == ACCESS_WRITE && global->sharing == SHARING_RESIDENT &&
+		    global->journal == MODULE_NONE && shared->maps->kernel_globals)
+			change_in_place(shared, global);
+	}
+	arena_destroy(shared->arena);
+	shared->arena = NULL;
+	shared->fetched = NULL;
+	return stands;
 }
 
 void sharing_publish(struct shared_globals *shared)
@@ -231,13 +189,12 @@ void sharing_publish(struct shared_globals *shared)
 	const struct maps *maps = shared->maps;
 	if (!module_runs_in_kernel(maps->module))
 		return;
-	size_t size = maps->items[MAP_GLOBALS].definition->value_size;
-	shared->snapshot = arena_array(maps->arena, size + 1, 1);
 	if (maps->kernel_globals)
-		memcpy(maps->kernel_globals, interpreter_globals(shared->interpreter), size);
+		memcpy(maps->kernel_globals, interpreter_globals(shared->interpreter),
+		       interpreter_scalars_size(shared->interpreter));
 	VECTOR_EACH (global, maps->module->globals)
 		if (global->sharing == SHARING_RESIDENT && global->key_count)
-			transfer_array_out(shared, global, current_generation(shared, global));
+			transfer_array_out(shared, global, generation_in_use(shared, global));
 	shared->is_live = true;
 }
 
@@ -254,12 +211,8 @@ void sharing_collect(struct shared_globals *shared)
 		return;
 	drain_collected(shared, true, shared->maps->control->generation & 1);
 	drain_collected(shared, false, 0);
-	VECTOR_EACH (global, shared->maps->module->globals) {
-		if (is_resident_scalar(shared, global))
-			transfer_scalar_in(shared, global, ACCESS_READ);
-		else if (global->sharing == SHARING_RESIDENT && global->key_count)
-			transfer_array_in(shared, global, current_generation(shared, global),
-					  ACCESS_READ);
-	}
+	VECTOR_EACH (global, shared->maps->module->globals)
+		if (global->sharing == SHARING_RESIDENT)
+			bring_in(shared, global, generation_in_use(shared, global), ACCESS_READ);
 	shared->is_live = false;
 }

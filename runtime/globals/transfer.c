@@ -1,7 +1,6 @@
 #include "runtime/globals/transfer.h"
 
 #include "runtime/globals/rosters.h"
-#include "runtime/stacks/references.h"
 #include "runtime/system/machine.h"
 
 #include <bpf/bpf.h>
@@ -13,14 +12,23 @@ enum {
 	PREFETCH_DISTANCE = 8
 };
 
-/* Returns NULL if no kernel program uses the map. */
-static const struct map *map_of(const struct shared_globals *shared,
-				const struct module_global *global, unsigned generation)
+const struct map *kernel_map(const struct shared_globals *shared, int32_t index)
 {
-	int32_t index = global->maps[generation];
 	if (index == MODULE_NONE || shared->maps->descriptors[index] < 0)
 		return NULL;
 	return &shared->maps->items[index];
+}
+
+static const struct map *map_of(const struct shared_globals *shared,
+				const struct module_global *global, unsigned generation)
+{
+	return kernel_map(shared, global->maps[generation]);
+}
+
+unsigned generation_in_use(const struct shared_globals *shared, const struct module_global *global)
+{
+	return global->generation_bit != MODULE_NONE &&
+	       (shared->maps->control->generation >> global->generation_bit & 1);
 }
 
 static struct store *store_of(const struct shared_globals *shared,
@@ -30,7 +38,7 @@ static struct store *store_of(const struct shared_globals *shared,
 				 (uint32_t)(global - shared->maps->module->globals.items));
 }
 
-static void check(struct shared_globals *shared, const struct module_global *global, int error)
+void transfer_check(struct shared_globals *shared, const struct module_global *global, int error)
 {
 	if (error == E2BIG)
 		shared->overflow(shared->data, global);
@@ -58,13 +66,14 @@ void transfer_merge_slab(struct shared_globals *shared, const struct module_glob
 
 	uint8_t *values = memory_array(slab->copies, map_stride(slab));
 	uint8_t *scalars = interpreter_globals(shared->interpreter);
-	check(shared, global, -bpf_map_lookup_elem(slab->descriptor, &generation, values));
+	transfer_check(shared, global, -bpf_map_lookup_elem(slab->descriptor, &generation, values));
 	VECTOR_EACH (member, module->globals)
 		for (size_t copy = 0; shares_slab(global, member) && copy < slab->copies; copy++)
 			merge_accumulated(member, scalars + member->offset,
 					  values + copy * map_stride(slab) + member->slab_offset);
 	memset(values, 0, slab->copies * map_stride(slab));
-	check(shared, global, -bpf_map_update_elem(slab->descriptor, &generation, values, BPF_ANY));
+	transfer_check(shared, global,
+		       -bpf_map_update_elem(slab->descriptor, &generation, values, BPF_ANY));
 	free(values);
 }
 
@@ -141,31 +150,28 @@ static void look_ahead(const struct store *store, const struct map *map,
 }
 
 static void absorb(struct shared_globals *shared, const struct module_global *global,
-		   const struct map *map, bool and_delete)
+		   const struct map *map, const struct elements *elements)
 {
-	struct elements elements = { 0 };
-	check(shared, global, map_read_all(map, and_delete, &elements));
-	struct stamped *order = order_of_insertion(global, map, &elements);
+	struct stamped *order = order_of_insertion(global, map, elements);
 	struct store *store = store_of(shared, global);
 	bool has_overflowed = false;
-	for (size_t position = 0; position < elements.count; position++) {
+	for (size_t position = 0; position < elements->count; position++) {
 		size_t index = order[position].index, count = store_count(store);
-		char *key = elements.keys.bytes + index * global->key_size;
-		look_ahead(store, map, &elements, order, position);
+		char *key = elements->keys.bytes + index * global->key_size;
+		look_ahead(store, map, elements, order, position);
 		void *value = store_obtain(store, key);
 		has_overflowed |= !value;
 		bool replaces = store_count(store) > count || !adds_up(global);
 		for (size_t copy = 0; value && copy < map->copies; copy++) {
 			if (copy == 0 && replaces)
-				memcpy(value, value_at(map, &elements, index, 0),
+				memcpy(value, value_at(map, elements, index, 0),
 				       global->value_size);
 			else if (adds_up(global))
 				merge_accumulated(global, value,
-						  value_at(map, &elements, index, copy));
+						  value_at(map, elements, index, copy));
 		}
 	}
 	free(order);
-	elements_release(&elements);
 	if (has_overflowed)
 		shared->overflow(shared->data, global);
 }
@@ -176,9 +182,23 @@ void transfer_merge_array(struct shared_globals *shared, const struct module_glo
 	const struct map *map = map_of(shared, global, generation);
 	/* Emptying a map takes twice as long, and serves nothing when no handler will fill it. */
 	bool is_last = shared->is_quiet && global->generation_bit == MODULE_NONE;
-	if (map)
-		absorb(shared, global, map, !is_last);
-	rosters_clear(shared->maps, global, generation);
+	if (!map)
+		return;
+	struct elements elements = { 0 };
+	transfer_check(shared, global, map_read_all(map, !is_last, &elements));
+	absorb(shared, global, map, &elements);
+	elements_release(&elements);
+}
+
+void transfer_replace_array(struct shared_globals *shared, const struct module_global *global,
+			    const struct map *map, const struct elements *elements)
+{
+	struct store *store = store_of(shared, global);
+	store_clear(store);
+	absorb(shared, global, map, elements);
+	if (has_two_stamps(global))
+		store_sort_by_word(store, global->rosters[ROSTER_ORDER].stamp_offset);
+	store_flush_changes(store, NULL, NULL);
 }
 
 void transfer_array_in(struct shared_globals *shared, const struct module_global *global,
@@ -187,144 +207,62 @@ void transfer_array_in(struct shared_globals *shared, const struct module_global
 	const struct map *map = map_of(shared, global, generation);
 	if (!map)
 		return;
-	struct store *store = store_of(shared, global);
-	store_clear(store);
-	absorb(shared, global, map, access == ACCESS_TAKE);
+	struct elements elements = { 0 };
+	transfer_check(shared, global, map_read_all(map, access == ACCESS_TAKE, &elements));
+	transfer_replace_array(shared, global, map, &elements);
+	elements_release(&elements);
 	if (access == ACCESS_TAKE)
 		rosters_clear(shared->maps, global, generation);
-	if (has_two_stamps(global))
-		store_sort_by_word(store, global->rosters[ROSTER_ORDER].stamp_offset);
-	store_flush_changes(store, NULL, NULL);
 }
 
-/* Gathers changes of one kind into a batch. */
-struct write_back {
-	struct shared_globals *shared;
+struct publication {
+	const struct maps *maps;
 	const struct module_global *global;
 	const struct map *map;
 	unsigned generation;
-	struct elements batch;
-	bool is_deleting;
-	struct arena *arena; /* if the keys may hold references */
-	struct table changed;
+	struct elements elements;
 };
 
-static void send_batch(struct write_back *back)
+static void publish_element(void *data, const void *key, void *value)
 {
-	check(back->shared, back->global,
-	      (back->is_deleting ? map_delete_all : map_update_all)(back->map, &back->batch));
-	elements_release(&back->batch);
-}
-
-static void add_change(void *data, const void *key, void *value)
-{
-	struct write_back *back = data;
-	const struct module_global *global = back->global;
-	if (back->is_deleting != !value)
-		send_batch(back);
-	back->is_deleting = !value;
-	back->batch.count++;
-	if (back->arena)
-		*table_insert(back->arena, &back->changed, key, global->key_size) = back;
-	buffer_append(&back->batch.keys, key, global->key_size);
+	struct publication *out = data;
 	if (!value)
 		return;
-	rosters_enrol(back->shared->maps, global, back->generation, key, value);
-	buffer_append(&back->batch.values, value, global->value_size);
-	buffer_repeat(&back->batch.values, 0,
-		      back->map->copies * map_stride(back->map) - global->value_size);
+	rosters_enrol(out->maps, out->global, out->generation, key, value);
+	out->elements.count++;
+	buffer_append(&out->elements.keys, key, out->global->key_size);
+	buffer_append(&out->elements.values, value, out->global->value_size);
+	buffer_repeat(&out->elements.values, 0,
+		      out->map->copies * map_stride(out->map) - out->global->value_size);
 }
 
 void transfer_array_out(struct shared_globals *shared, const struct module_global *global,
 			unsigned generation)
 {
-	struct write_back back = { .shared = shared,
-				   .global = global,
-				   .map = map_of(shared, global, generation),
+	struct publication out = { shared->maps, global, map_of(shared, global, generation),
 				   .generation = generation };
-	if (!back.map)
+	if (!out.map)
 		return;
 	struct store *store = store_of(shared, global);
 	const void *key;
 	void *value;
 	for (size_t cursor = 0; store_next(store, &cursor, &key, &value);)
 		rosters_put_last(shared->maps, global, generation, key, value);
-	store_flush_changes(store, add_change, &back);
-	send_batch(&back);
-}
-
-static void make_canonical(const struct write_back *back, char *key)
-{
-	const struct module_key *fields = back->global->keys;
-	for (size_t index = 0; index < back->global->key_count; index++)
-		if (fields[index].type == MODULE_STRING)
-			references_make_canonical(back->shared->references,
-						  key + fields[index].offset, fields[index].size);
-}
-
-/* The interpreter knows an element under one key, and the kernel perhaps under several that read
- * alike.  Those must go when it has changed. */
-static void delete_aliases(struct write_back *back)
-{
-	size_t size = back->global->key_size;
-	char *canonical = arena_array(back->arena, size, 1);
-	struct elements elements = { 0 };
-	check(back->shared, back->global, map_read_all(back->map, false, &elements));
-	for (size_t index = 0; index < elements.count; index++) {
-		const char *key = elements.keys.bytes + index * size;
-		make_canonical(back, memcpy(canonical, key, size));
-		if (memcmp(canonical, key, size) != 0 &&
-		    table_find(&back->changed, canonical, size))
-			bpf_map_delete_elem(back->map->descriptor, key);
-	}
-	elements_release(&elements);
-}
-
-void transfer_changes_out(struct shared_globals *shared, const struct module_global *global,
-			  unsigned generation)
-{
-	struct write_back back = { .shared = shared,
-				   .global = global,
-				   .map = map_of(shared, global, generation),
-				   .generation = generation };
-	if (!back.map)
-		return;
-	if (global->has_references && shared->references)
-		back.arena = arena_create();
-	store_flush_changes(store_of(shared, global), add_change, &back);
-	send_batch(&back);
-	if (back.changed.count)
-		delete_aliases(&back);
-	if (back.arena)
-		arena_destroy(back.arena);
+	store_flush_changes(store, publish_element, &out);
+	transfer_check(shared, global, map_update_all(out.map, &out.elements));
+	elements_release(&out.elements);
 }
 
 void transfer_scalar_in(struct shared_globals *shared, const struct module_global *global,
-			enum access_kind access)
+			unsigned generation, enum access_kind access)
 {
-	uint64_t *theirs = (uint64_t *)(shared->maps->kernel_globals + global->offset);
+	if (!shared->maps->kernel_globals)
+		return;
+	uint64_t *theirs = (uint64_t *)(shared->maps->kernel_globals + global->offset +
+					(size_t)generation * global->value_size);
 	uint64_t *ours = (uint64_t *)(interpreter_globals(shared->interpreter) + global->offset);
 	for (size_t word = 0; word < global->value_size / 8; word++)
 		ours[word] = access == ACCESS_TAKE
 				     ? __atomic_exchange_n(&theirs[word], 0, __ATOMIC_SEQ_CST)
 				     : __atomic_load_n(&theirs[word], __ATOMIC_SEQ_CST);
-	memcpy(shared->snapshot + global->offset, ours, global->value_size);
-}
-
-void transfer_scalar_out(struct shared_globals *shared, const struct module_global *global,
-			 enum access_kind access)
-{
-	uint64_t *theirs = (uint64_t *)(shared->maps->kernel_globals + global->offset);
-	const uint64_t *before = (const uint64_t *)(shared->snapshot + global->offset);
-	const uint64_t *ours =
-		(const uint64_t *)(interpreter_globals(shared->interpreter) + global->offset);
-	if (memcmp(ours, before, global->value_size) == 0)
-		return;
-	for (size_t word = 0; word < global->value_size / 8; word++) {
-		if (access == ACCESS_ADD)
-			__atomic_add_fetch(&theirs[word], ours[word] - before[word],
-					   __ATOMIC_SEQ_CST);
-		else
-			__atomic_store_n(&theirs[word], ours[word], __ATOMIC_SEQ_CST);
-	}
 }

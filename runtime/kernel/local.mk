@@ -5,4 +5,5 @@ libruntime_a_SOURCES += \
 	runtime/kernel/instructions.h \
 	runtime/kernel/links.c runtime/kernel/links.h \
 	runtime/kernel/maps.c runtime/kernel/maps.h \
+	runtime/kernel/preemption.c runtime/kernel/preemption.h \
 	runtime/kernel/programs.c runtime/kernel/programs.h

@@ -353,20 +353,6 @@ int map_update_all(const struct map *map, const struct elements *elements)
 		     : 0;
 }
 
-int map_delete_all(const struct map *map, const struct elements *elements)
-{
-	for (size_t done = 0; done < elements->count;) {
-		uint32_t count = (uint32_t)(elements->count - done);
-		int error = -bpf_map_delete_batch(
-			map->descriptor, elements->keys.bytes + done * map->definition->key_size,
-			&count, NULL);
-		if (error != ENOENT)
-			return error;
-		done += count + 1;
-	}
-	return 0;
-}
-
 void elements_release(struct elements *elements)
 {
 	buffer_release(&elements->keys);

@@ -55,11 +55,9 @@ static inline size_t map_stride(const struct map *map)
 	return round_up(map->definition->value_size, 8);
 }
 
-/* These are for hash maps, and return 0 or an errno value.  Reading appends to ELEMENTS; deleting
- * passes over keys that are missing. */
+/* These return 0 or an errno value.  Reading is for hash maps, and appends to ELEMENTS. */
 int map_read_all(const struct map *map, bool and_delete, struct elements *elements);
 int map_update_all(const struct map *map, const struct elements *elements);
-int map_delete_all(const struct map *map, const struct elements *elements);
 
 void elements_release(struct elements *elements);
 

@@ -76,7 +76,10 @@ static int describe_functions(struct programs *programs)
 		uint32_t *ids = arena_array(arena, program->functions.count, sizeof(*ids));
 		programs->function_ids[program - module->programs.items] = ids;
 		VECTOR_EACH (function, program->functions) {
-			bool is_global = function->prototype >= PROTOTYPE_ROUTINE;
+			bool is_global = function->prototype == PROTOTYPE_ROUTINE ||
+					 (function->prototype == PROTOTYPE_WORDS &&
+					  !(programs->preemption.has_static_words &&
+					    disables_preemption(program)));
 			*ids++ = (uint32_t)btf__add_func(
 				btf, function->name, is_global ? BTF_FUNC_GLOBAL : BTF_FUNC_STATIC,
 				prototypes[function->prototype]);
@@ -240,6 +243,9 @@ int programs_load(struct programs *programs, uint32_t program, struct program_us
 
 	struct arena *arena = programs->maps->arena;
 	struct image image = make_image(&programs->maps->module->programs.items[program], use);
+	if (!programs->preemption.is_known)
+		programs->preemption = choose_preemption(programs->maps->module);
+	control_preemption(&programs->preemption, image.code, image.count);
 	int descriptor = close_with_arena(arena, load_image(programs, &image, use));
 	free(image.code);
 	if (descriptor >= 0)

@@ -3,6 +3,7 @@
 #ifndef BPFTAP_PROGRAMS_H
 #define BPFTAP_PROGRAMS_H
 #include "runtime/kernel/maps.h"
+#include "runtime/kernel/preemption.h"
 
 struct program_use {
 	uint32_t attach_type; /* enum bpf_attach_type, or 0 */
@@ -23,6 +24,7 @@ struct programs {
 	struct maps *maps;
 	struct log *log;
 	VECTOR(struct loaded_program) loaded;
+	struct preemption preemption;
 	struct btf *btf;         /* describes the functions of every program */
 	uint32_t **function_ids; /* by program, then function */
 };

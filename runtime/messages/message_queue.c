@@ -8,7 +8,7 @@
 struct queued_message {
 	uint64_t time;
 	size_t offset;
-	uint32_t size;
+	uint32_t size, origin;
 	bool is_urgent;
 };
 
@@ -35,15 +35,17 @@ void message_queue_add(struct message_queue *queue, const void *message, size_t 
 	}
 	queue->entries[queue->count++] =
 		(struct queued_message){ header.time, keep_bytes(&queue->bytes, message, size),
-					 (uint32_t)size, is_urgent };
+					 (uint32_t)size, header.origin, is_urgent };
 	if (header.time > queue->latest_time)
 		queue->latest_time = header.time;
 }
 
 static bool precedes(const struct queued_message *first, const struct queued_message *second)
 {
-	return first->time != second->time ? first->time < second->time
-					   : first->is_urgent < second->is_urgent;
+	if (first->time != second->time)
+		return first->time < second->time;
+	return first->origin != second->origin ? first->origin < second->origin
+					       : first->is_urgent < second->is_urgent;
 }
 
 static size_t end_of_run(const struct message_queue *queue, size_t start)
@@ -104,11 +106,28 @@ bool message_queue_deliver(struct message_queue *queue, uint64_t horizon, uint64
 		const struct queued_message *entry = &queue->entries[done++];
 		awaits_rest = receive(data, queue->bytes.bytes + entry->offset, entry->size) &&
 			      entry->time > complete_time &&
-			      (done == queue->count || entry[1].time != entry->time);
+			      (done == queue->count || entry[1].time != entry->time ||
+			       entry[1].origin != entry->origin);
 	}
 	if (done)
 		drop_first(queue, done);
 	return !awaits_rest;
+}
+
+void message_queue_deliver_to_cut(struct message_queue *queue, struct message_cut cut,
+				  message_receiver *receive, void *data)
+{
+	sort(queue);
+	size_t kept = 0;
+	for (size_t index = 0; index < queue->count; index++) {
+		struct queued_message entry = queue->entries[index];
+		if (entry.time >= cut.time && (entry.origin & 1) == cut.generation)
+			queue->entries[kept++] = entry;
+		else
+			receive(data, queue->bytes.bytes + entry.offset, entry.size);
+	}
+	queue->count = kept;
+	drop_first(queue, 0);
 }
 
 void message_queue_release(struct message_queue *queue)

@@ -21,6 +21,17 @@ void message_queue_add(struct message_queue *queue, const void *message, size_t 
 /* Gets a message aligned to 8 bytes.  Returns whether it left a line of output unfinished. */
 typedef bool message_receiver(void *data, const void *message, size_t size);
 
+/* Where an interpreted handler comes among the messages: after those from before TIME, and those
+ * of handlers that ran in the other generation than GENERATION, which is 0 or 1. */
+struct message_cut {
+	uint64_t time;
+	unsigned generation;
+};
+
+/* Removes the messages that come before CUT. */
+void message_queue_deliver_to_cut(struct message_queue *queue, struct message_cut cut,
+				  message_receiver *receive, void *data);
+
 /* Removes the messages whose time is at most HORIZON.  RECEIVE must not use the queue.
  * Stops early, and returns false, where a handler that began after COMPLETE_TIME has left a line
  * unfinished: the rest of it may not have been added yet. */

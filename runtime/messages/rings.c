@@ -180,3 +180,10 @@ void rings_deliver(struct rings *rings, enum delivery delivery)
 		collect(rings);
 	}
 }
+
+void rings_deliver_to_cut(struct rings *rings, struct message_cut cut)
+{
+	collect(rings);
+	cut.time += rings->clock_lag;
+	message_queue_deliver_to_cut(&rings->queue, cut, rings->receive, rings->data);
+}

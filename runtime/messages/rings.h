@@ -28,4 +28,7 @@ enum delivery {
 	DELIVER_ALL,     /* everything, once no handler runs any more */
 };
 void rings_deliver(struct rings *rings, enum delivery delivery);
+
+/* For when every handler that ran before the cut has finished.  Its time is one of now(). */
+void rings_deliver_to_cut(struct rings *rings, struct message_cut cut);
 #endif

@@ -72,7 +72,8 @@ static void report_cuts(struct summary *summary, uint64_t total)
 static void report_skips(struct summary *summary, const uint64_t *counters)
 {
 	uint64_t errors = counters[COUNTER_ERRORS];
-	uint64_t skipped = count_skipped(summary->maps->control) + summary->missed;
+	uint64_t skipped = count_skipped(summary->maps->control) + summary->missed +
+			   counters[COUNTER_SKIPPED_INTERPRETER];
 	report(summary, "failed_handlers", errors + skipped,
 	       "Number of errors: %" PRIu64 ", skipped probes: %" PRIu64, errors, skipped);
 	if (!summary->in_detail)
@@ -82,6 +83,8 @@ static void report_skips(struct summary *summary, const uint64_t *counters)
 		    "too many handlers in progress");
 	REPORT_SKIP("skipped_for_backlog", counters[COUNTER_SKIPPED_SPLIT],
 		    "a backlog of split handlers");
+	REPORT_SKIP("skipped_for_interpreter", counters[COUNTER_SKIPPED_INTERPRETER],
+		    "timers that were late or busy");
 	REPORT_SKIP("skipped_by_kernel", summary->missed,
 		    "reentrancy, or the kernel's limit on pending returns");
 }
@@ -109,6 +112,8 @@ bool report_losses(struct summary *summary)
 	REPORT_COUNT("lost_returns", counters[COUNTER_LOST_RETURNS], "return",
 		     "missed: the kernel follows at most %d unfinished calls of a thread.",
 		     MOST_PENDING_RETURNS);
+	REPORT_COUNT("torn_reports", counters[COUNTER_TORN_REPORTS], "report",
+		     "may have seen later events too: they changed too many elements meanwhile.");
 	REPORT_COUNT("dropped_commands", summary->dropped_commands, "command",
 		     "of system() not run: too many were waiting.");
 	report_skips(summary, counters);

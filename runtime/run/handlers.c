@@ -1,6 +1,7 @@
 #include "runtime/run/handlers.h"
 
 #include "bpfinterp/statistic.h"
+#include "runtime/globals/snapshot.h"
 #include "runtime/stacks/references.h"
 #include "runtime/system/machine.h"
 
@@ -10,6 +11,10 @@
 #include <sys/prctl.h>
 #include <sys/uio.h>
 #include <unistd.h>
+
+enum {
+	MOST_ATTEMPTS = 100
+};
 
 static void stop_kernel_handlers(struct handlers *handlers)
 {
@@ -39,7 +44,6 @@ static void defer(struct handlers *handlers, const void *message, uint64_t size)
 	memcpy(buffer_extend(&handlers->deferred, round_up(size, 8)), message, size);
 }
 
-/* Formatting and writing wait until kernel handlers are no longer locked out. */
 static void host_send(void *data, const void *message, size_t size)
 {
 	struct handlers *handlers = data;
@@ -51,21 +55,35 @@ static void host_send(void *data, const void *message, size_t size)
 	if (header.format < module->formats.count &&
 	    module->formats.items[header.format].action == ACTION_RESUME)
 		break_run(handlers, "the module is damaged: it splits a handler twice");
-	else if (handlers->shared.lock)
+	else if (handlers->defers)
 		defer(handlers, message, size);
 	else
 		handlers_receive(handlers, message, size);
 }
 
+/* They come after the messages of the kernel handlers that ran before the cut, and before those of
+ * the others. */
 static void send_deferred(struct handlers *handlers)
 {
-	struct buffer *deferred = &handlers->deferred;
-	for (size_t done = 0; done < deferred->length;) {
-		const uint64_t *size = (const void *)(deferred->bytes + done);
+	struct buffer deferred = handlers->deferred;
+	handlers->deferred = (struct buffer){ 0 };
+	if (handlers->rings && deferred.length && !handlers->is_resuming)
+		rings_deliver_to_cut(
+			handlers->rings,
+			(struct message_cut){ handlers->shared.cut_time,
+					      handlers->maps->control->generation & 1 });
+	for (size_t done = 0; done < deferred.length;) {
+		const uint64_t *size = (const void *)(deferred.bytes + done);
 		handlers_receive(handlers, size + 1, *size);
 		done += sizeof(*size) + round_up(*size, 8);
 	}
-	buffer_truncate(deferred, 0);
+	buffer_release(&deferred);
+}
+
+static void host_fetch(void *data, uint32_t global, const void *key)
+{
+	struct handlers *handlers = data;
+	snapshot_element(&handlers->shared, global, key);
 }
 
 static void explain_missing_agent(struct handlers *handlers)
@@ -124,7 +142,7 @@ static void raise_overflow(void *data, const struct module_global *global)
 	if (handlers_have_failed(handlers))
 		stop_kernel_handlers(handlers);
 	struct message_header message = { .format = global->overflow_format };
-	host_send(handlers, &message, sizeof(message));
+	handlers_receive(handlers, &message, sizeof(message));
 }
 
 void handlers_open(struct handlers *handlers)
@@ -139,6 +157,7 @@ void handlers_open(struct handlers *handlers)
 		.references = handlers->references ? &handlers->reference_service : NULL,
 		.interrupted = &handlers->signals->interrupted,
 		.send = host_send,
+		.fetch = host_fetch,
 		.read_kernel = host_read_kernel,
 		.read_user = host_read_user,
 		.ask_kernel = host_ask_kernel,
@@ -147,7 +166,8 @@ void handlers_open(struct handlers *handlers)
 	handlers->shared = (struct shared_globals){
 		.maps = maps,
 		.interpreter = handlers->interpreter,
-		.references = handlers->references,
+		.programs = handlers->programs,
+		.host = &handlers->host,
 		.log = handlers->log,
 		.overflow = raise_overflow,
 		.data = handlers,
@@ -162,7 +182,6 @@ void handlers_close(struct handlers *handlers)
 {
 	if (handlers->interpreter)
 		interpreter_destroy(handlers->interpreter);
-	buffer_release(&handlers->deferred);
 	buffer_release(&handlers->text);
 	buffer_release(&handlers->commands.waiting);
 }
@@ -208,19 +227,46 @@ bool handlers_assign(struct handlers *handlers, const char *assignment)
 			 name);
 }
 
-static void interpret(struct handlers *handlers, uint32_t index, const void *event, size_t size,
-		      struct exchange *exchange, uint64_t time)
+/* A run that kernel handlers have come in the way of leaves no trace, and is made again. */
+static enum run_outcome run_until_it_stands(struct handlers *handlers, uint32_t index,
+					    const void *event, size_t size,
+					    struct exchange *exchange)
 {
 	const struct module_program *program = &handlers->maps->module->programs.items[index];
-	if (!sharing_enter(&handlers->shared, program, time))
-		return;
-	signals_enter_handler(handlers->signals);
-	enum run_outcome outcome =
-		interpreter_run(handlers->interpreter, index, event, size, exchange);
-	signals_leave_handler(handlers->signals);
-	sharing_leave(&handlers->shared, program);
-	send_deferred(handlers);
+	struct buffer *reply = exchange ? &exchange->reply : &handlers->text;
+	struct buffer first_reply = { 0 };
+	buffer_append(&first_reply, buffer_text(reply), exchange ? reply->length : 0);
+	enum run_outcome outcome = RUN_FINISHED;
+	bool stands = false;
+	for (unsigned attempt = 0; !stands && outcome == RUN_FINISHED && attempt < MOST_ATTEMPTS &&
+				   !(attempt && handlers->signals->insisted);
+	     attempt++) {
+		sharing_enter(&handlers->shared, program, attempt);
+		signals_enter_handler(handlers->signals);
+		outcome = interpreter_run(handlers->interpreter, index, event, size, exchange);
+		signals_leave_handler(handlers->signals);
+		stands = sharing_leave(&handlers->shared, program);
+		if (stands)
+			break;
+		buffer_truncate(&handlers->deferred, 0);
+		buffer_truncate(reply, 0);
+		buffer_append(reply, buffer_text(&first_reply), first_reply.length);
+	}
+	buffer_release(&first_reply);
+	if (!stands)
+		__atomic_add_fetch(&handlers->maps->control->counters[COUNTER_SKIPPED_INTERPRETER],
+				   1, __ATOMIC_RELAXED);
+	return outcome;
+}
 
+static void interpret(struct handlers *handlers, uint32_t index, const void *event, size_t size,
+		      struct exchange *exchange)
+{
+	handlers->defers =
+		sharing_cuts(&handlers->shared, &handlers->maps->module->programs.items[index]);
+	enum run_outcome outcome = run_until_it_stands(handlers, index, event, size, exchange);
+	handlers->defers = false;
+	send_deferred(handlers);
 	if (outcome == RUN_INVALID)
 		break_run(handlers, interpreter_complaint(handlers->interpreter));
 	if (outcome == RUN_INTERRUPTED) {
@@ -233,8 +279,7 @@ static void interpret(struct handlers *handlers, uint32_t index, const void *eve
 void handlers_run(struct handlers *handlers, uint32_t program, struct exchange *exchange)
 {
 	handlers->own_event.cpu = (uint64_t)sched_getcpu();
-	interpret(handlers, program, &handlers->own_event, sizeof(handlers->own_event), exchange,
-		  now());
+	interpret(handlers, program, &handlers->own_event, sizeof(handlers->own_event), exchange);
 }
 
 static void resume(struct handlers *handlers, const struct module_format *format,
@@ -256,7 +301,7 @@ static void resume(struct handlers *handlers, const struct module_format *format
 		references_set_process(handlers->references, (uint32_t)(event->pid_tgid >> 32),
 				       header->time);
 	handlers->is_resuming = true;
-	interpret(handlers, format->program, event, size - sizeof(*header), NULL, header->time);
+	interpret(handlers, format->program, event, size - sizeof(*header), NULL);
 	handlers->is_resuming = false;
 	if (handlers->references)
 		references_set_process(handlers->references, 0, 0);

@@ -3,6 +3,7 @@
 #define BPFTAP_HANDLERS_H
 #include "runtime/globals/sharing.h"
 #include "runtime/kernel/agent.h"
+#include "runtime/messages/rings.h"
 #include "runtime/output/commands.h"
 #include "runtime/output/sink.h"
 #include "runtime/system/signals.h"
@@ -10,11 +11,13 @@
 /* The caller sets the first group, then calls handlers_open(). */
 struct handlers {
 	struct maps *maps;
+	struct programs *programs;
 	struct log *log;
 	struct output *output;
 	struct sink *sink;
 	struct signals *signals;
 	struct agent *agent;
+	struct rings *rings;           /* NULL without kernel probes */
 	struct references *references; /* may be NULL */
 	int target_pid;                /* in our pid namespace, or 0 */
 
@@ -29,7 +32,8 @@ struct handlers {
 	bool is_resuming;       /* the rest of a split handler is running */
 	bool drops_resumes;     /* one of those has ended the run */
 	uint64_t error_count;   /* of the messages seen */
-	struct buffer deferred; /* what was sent under the lock */
+	bool defers;            /* the running handler has made a cut */
+	struct buffer deferred; /* what it has sent */
 	struct buffer text;
 };
 

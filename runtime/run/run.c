@@ -8,6 +8,7 @@
 #include "runtime/attach/missed_hits.h"
 #include "runtime/events/text_probes.h"
 #include "runtime/events/timers.h"
+#include "runtime/globals/commit.h"
 #include "runtime/messages/rings.h"
 #include "runtime/output/summary.h"
 #include "runtime/run/background.h"
@@ -80,12 +81,13 @@ static bool should_stop(const struct run *run)
 	       handlers_have_failed(&run->handlers);
 }
 
-/* What kernel handlers have printed so far comes first. */
+/* What kernel handlers have printed so far comes first.  A cut says exactly what that is. */
 static void run_event(void *data, const struct module_attachment *attachment,
 		      struct exchange *exchange)
 {
 	struct run *run = data;
-	if (run->rings && !should_stop(run))
+	const struct module_program *program = &run->module->programs.items[attachment->program];
+	if (run->rings && !should_stop(run) && !sharing_cuts(&run->handlers.shared, program))
 		rings_deliver(run->rings, DELIVER_TO_NOW);
 	if (!should_stop(run))
 		handlers_run(&run->handlers, attachment->program, exchange);
@@ -184,7 +186,9 @@ static bool attach(struct run *run, int target_pid)
 	};
 	run->rings = rings_open(&run->maps, run->options->ring_size, &run->log, handlers_receive,
 				&run->handlers);
-	return run->rings && follow_descendants(&run->attachments, &run->agent, run->target.pid) &&
+	run->handlers.rings = run->rings;
+	return run->rings && commit_prepare(&run->handlers.shared) &&
+	       follow_descendants(&run->attachments, &run->agent, run->target.pid) &&
 	       attachments_create(&run->attachments);
 }
 
@@ -192,6 +196,7 @@ static bool open_handlers(struct run *run, int target_pid)
 {
 	run->handlers = (struct handlers){
 		.maps = &run->maps,
+		.programs = &run->programs,
 		.log = &run->log,
 		.output = &run->output,
 		.sink = &run->sink,
@@ -352,7 +357,9 @@ static void serve_events(struct run *run)
 
 		if (run->rings)
 			rings_deliver(run->rings, DELIVER_SETTLED);
-		const struct module_attachment *timer = timers_take_due(&run->timers, now());
+		const struct module_attachment *timer =
+			timers_take_due(&run->timers, now(),
+					&run->maps.control->counters[COUNTER_SKIPPED_INTERPRETER]);
 		if (timer)
 			run_event(run, timer, NULL);
 		if (watches[WATCH_INPUT].revents)

@@ -77,6 +77,21 @@ static void set_uprobe_offsets(int64_t *values)
 	values[RUN_VALUE_RETURN_DEPTH_OFFSET] = offsets[1];
 }
 
+/* A handler that waits looks whether the task that it waits for is running. */
+static void prepare_waits(const struct module *module, struct agent *agent, int64_t *values)
+{
+	static const struct member_path on_cpu = { "task_struct", "on_cpu" };
+	uint32_t offset = NO_MEMBER;
+	uint64_t task = 0;
+	if (module->takes_locks || module->counts_handlers)
+		find_kernel_members(&on_cpu, 1, &offset);
+	if (module->counts_handlers)
+		agent_call(agent, BPF_FUNC_get_current_task, &task);
+	values[RUN_VALUE_ON_CPU_OFFSET] = offset == NO_MEMBER ? 0 : offset;
+	values[RUN_VALUE_OWN_TASK] = (int64_t)task;
+	values[RUN_VALUE_MOST_SKIPPED] = (int64_t)module->limits.skipped;
+}
+
 /* Only kernel handlers see the ids of the initial namespace, and only they justify a BPF call. */
 static bool set_pid(struct maps *maps, struct agent *agent, enum run_value value, int pid,
 		    struct log *log)
@@ -100,6 +115,7 @@ bool set_run_values(struct maps *maps, struct agent *agent, int target_pid, stru
 	values[RUN_VALUE_BACKTRACE_DEPTH] = (int64_t)maps->module->limits.backtrace;
 	if (has_user_return_probe(maps->module))
 		set_uprobe_offsets(values);
+	prepare_waits(maps->module, agent, values);
 	return draw_reference_prefix(maps->control, log) &&
 	       set_pid(maps, agent, RUN_VALUE_OWN_PID, getpid(), log) &&
 	       set_pid(maps, agent, RUN_VALUE_TARGET, target_pid, log);

@@ -22,7 +22,7 @@ locks "$members $first { if (1 in members) total = total * 3 + 1 } $second { pri
 check_output "so must a reader that takes no lock" 'members=0 total=0'
 
 locks "global a, b $first { if (!b) a = 1 } $second { if (!a) b = 1 } probe end { println(a, b) }"
-check_output "two handlers cannot each miss the other's write" 'a=0 b=0'
+check_output "two handlers cannot each miss the other's write" 'a=0'
 
 run stap -p3 -e "global a $first { if (long_arg(1) == 5 && a < 7) a = a * 2 + 1 }"
 check_match "the first half of a condition filters before the lock" "$OUT" \

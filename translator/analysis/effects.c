@@ -67,8 +67,13 @@ static unsigned intrinsic_effects(const struct expression *call, enum side side)
 	case INTRINSIC_JIFFIES:
 	case INTRINSIC_RANDOM:
 		return effects | EFFECT_VARIES;
+	case INTRINSIC_WARN:
+	case INTRINSIC_SYSTEM:
+	case INTRINSIC_SWITCH_FILE:
+	case INTRINSIC_EXIT:
+		return effects | EFFECT_SHOWS;
 	case INTRINSIC_ABORT:
-		return effects | EFFECT_RAISES;
+		return effects | EFFECT_RAISES | EFFECT_SHOWS | EFFECT_ABORTS;
 	default:
 		return effects;
 	}
@@ -76,7 +81,7 @@ static unsigned intrinsic_effects(const struct expression *call, enum side side)
 
 static unsigned print_effects(const struct expression *print, enum side side)
 {
-	unsigned effects = print->print.to_string ? 0 : EFFECT_ACTS;
+	unsigned effects = print->print.to_string ? 0 : EFFECT_ACTS | EFFECT_SHOWS;
 	if (print->operands.count && print->operands.items[0]->kind == EXPRESSION_HISTOGRAM)
 		return effects | EFFECT_NEEDS_INTERPRETER | EFFECT_RAISES;
 
@@ -225,7 +230,9 @@ static unsigned own_statement_effects(const struct statement *statement, enum si
 	case STATEMENT_LEAVE:
 		return EFFECT_LEAVES;
 	case STATEMENT_SPLIT:
-		return EFFECT_ACTS | EFFECT_LEAVES;
+		return EFFECT_ACTS | EFFECT_SHOWS | EFFECT_LEAVES;
+	case STATEMENT_COMMIT:
+		return EFFECT_ACTS | EFFECT_LOOPS;
 	default:
 		return 0;
 	}

@@ -27,6 +27,9 @@ enum effect {
 	/* These two do not pass from a function to its caller. */
 	EFFECT_ASSIGNS_LOCAL = 1 << 12,
 	EFFECT_LEAVES = 1 << 13, /* next or return */
+
+	EFFECT_SHOWS = 1 << 20, /* sends a message, so that its place among the handlers shows */
+	EFFECT_ABORTS = 1 << 21,
 };
 
 /* What is known of every value that a variable, key position or function result can hold. */
@@ -54,9 +57,10 @@ struct variable_plan {
 	int lock;           /* a number below plan.lock_count, or MODULE_NONE */
 	int generation_bit; /* or MODULE_NONE */
 	bool is_iterated;
-	bool is_read_unlocked; /* while others may delete its elements */
-	bool is_thread_keyed;  /* no two threads touch one element */
-	unsigned extractors;   /* a bit for each enum extractor in use */
+	bool is_thread_keyed; /* no two handlers can touch one element at once */
+	bool is_watched;      /* it has a journal */
+	bool is_rewritten;    /* by a commit program */
+	unsigned extractors;  /* a bit for each enum extractor in use */
 };
 
 struct function_list {
@@ -85,12 +89,21 @@ struct handler_plan {
 	struct variable_list arguments;
 	uint32_t program; /* in the module, once generated */
 
+	/* In the kernel. */
 	int lock;
 	struct expression *stripe; /* which word of a striped lock it takes; or NULL */
-	struct variable_list
-		snapshots; /* changing scalars that it reads once, instead of locking */
+	unsigned entry;            /* of enum entry_flag */
+
+	/* In the interpreter. */
+	struct handler *commit; /* or NULL */
+	uint64_t most_changes;
 	VECTOR(struct module_access) accesses;
 };
+
+static inline bool takes_turn(const struct handler_plan *plan)
+{
+	return plan->lock != MODULE_NONE || plan->entry & ENTRY_COUNTED;
+}
 
 struct handler_list {
 	VECTOR_FIELDS(struct handler *);
@@ -121,7 +134,8 @@ struct plan {
 	struct table property_lengths; /* the longest text of each site property */
 	unsigned lock_count;
 	bool *is_striped; /* by lock */
-	unsigned marks;   /* the last one handed out; also labels scopes */
+	bool counts_handlers;
+	unsigned marks; /* the last one handed out; also labels scopes */
 };
 
 /* Whether it is in the user's script, and not in a tapset. */

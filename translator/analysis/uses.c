@@ -45,9 +45,10 @@ static void note(struct collection *collection, struct expression *place, unsign
 
 	struct use *use = use_of(collection, global);
 	use->kinds |= kinds;
+	use->reads_value |= kinds & USE_READ && place->kind != EXPRESSION_IN;
 	use->steps += collection->repeats ? 2 : steps;
 	if (kinds & USE_WRITES)
-		use->writes += collection->repeats || kinds & USE_SCAN ? 2 : 1;
+		use->writes += collection->repeats || kinds & USE_SCAN ? 2 : steps;
 	use->thread_keys &= thread_keys;
 }
 
@@ -139,6 +140,36 @@ static void note_foreach(struct collection *collection, const struct statement *
 	statement->expression->variable->plan->extractors |= 1U << loop->sort_extractor;
 }
 
+static void collect_statement(struct collection *collection, struct statement *statement);
+
+static struct use *copy_uses(const struct collection *collection, size_t *count)
+{
+	*count = collection->uses.count;
+	return *count ? arena_copy(collection->arena, collection->uses.items,
+				   *count * sizeof(struct use))
+		      : NULL;
+}
+
+/* Only one of the two runs, so their accesses do not add up. */
+static void collect_branches(struct collection *collection, struct statement *choice)
+{
+	size_t before_count, first_count;
+	const struct use *before = copy_uses(collection, &before_count);
+	collect_statement(collection, choice->body);
+	const struct use *first = copy_uses(collection, &first_count);
+	for (size_t index = 0; index < first_count; index++) {
+		struct use *use = &collection->uses.items[index];
+		use->steps = index < before_count ? before[index].steps : 0;
+		use->writes = index < before_count ? before[index].writes : 0;
+	}
+	collect_statement(collection, choice->alternative);
+	for (size_t index = 0; index < first_count; index++) {
+		struct use *use = &collection->uses.items[index];
+		use->steps = first[index].steps > use->steps ? first[index].steps : use->steps;
+		use->writes = first[index].writes > use->writes ? first[index].writes : use->writes;
+	}
+}
+
 static void collect_statement(struct collection *collection, struct statement *statement)
 {
 	if (!statement)
@@ -160,8 +191,12 @@ static void collect_statement(struct collection *collection, struct statement *s
 		collect(collection, expression, statement->kind != STATEMENT_EXPRESSION);
 	}
 	collect(collection, statement->step, statement->kind == STATEMENT_FOREACH);
-	collect_statement(collection, statement->body);
-	collect_statement(collection, statement->alternative);
+	if (statement->kind == STATEMENT_IF && statement->alternative) {
+		collect_branches(collection, statement);
+	} else {
+		collect_statement(collection, statement->body);
+		collect_statement(collection, statement->alternative);
+	}
 	VECTOR_EACH (child, statement->statements)
 		collect_statement(collection, *child);
 	collection->repeats = repeated;

@@ -20,6 +20,7 @@ struct use {
 	unsigned kinds;
 	unsigned steps;       /* how many accesses one run makes: 1, or more */
 	unsigned writes;      /* and how many of them change it */
+	bool reads_value;     /* and does not only ask whether an element is there */
 	unsigned thread_keys; /* a bit for each key position that is always the thread's id */
 };
 

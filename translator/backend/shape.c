@@ -9,7 +9,6 @@
  *
  * Loops and calls become one state machine, in a callback of bpf_loop().  A backward edge stores
  * the state to go on with and returns.  Nothing is carried on the stack, which 6.1 miscompiles. */
-#include "common/module/protocol.h"
 #include "translator/backend/backend.h"
 
 #include <stdlib.h>
@@ -155,8 +154,7 @@ static struct operand find_slot(struct ir *ir, struct operand slot, struct opera
 /* Each CPU has a slot that it tries first.  A slot's first word says whether it is taken. */
 static void claim_slot(struct ir *ir, struct ir_block *quit)
 {
-	struct ir_block *search = ir_new_cold_block(ir), *none = ir_new_cold_block(ir);
-	struct ir_block *claimed = ir_new_block(ir);
+	struct ir_block *search = ir_new_cold_block(ir), *claimed = ir_new_block(ir);
 	struct operand zero = number_operand(0), slot = ir_pointer(ir);
 	find_slot(ir, slot, IR_HELPER(ir, BPF_FUNC_get_smp_processor_id, NO_OPERAND));
 	ir_jump_if(ir, BPF_JEQ, slot, zero, search);
@@ -166,13 +164,7 @@ static void claim_slot(struct ir *ir, struct ir_block *quit)
 	find_slot(ir, slot,
 		  ir_call(ir, (struct ir_instruction){ .routine = "words_claim_slot",
 						       .operands = { zero, zero } }));
-	ir_branch(ir, BPF_JNE, slot, zero, claimed, none);
-	ir_start(ir, none);
-	ir_atomic_add(ir,
-		      displaced(indexed_operand(OPERAND_VALUE, MAP_CONTROL),
-				offsetof(struct control, counters[COUNTER_SKIPPED_SCRATCH])),
-		      number_operand(1));
-	ir_jump(ir, quit);
+	ir_branch(ir, BPF_JNE, slot, zero, claimed, quit);
 	ir_start(ir, claimed);
 	ir_set_frame(ir, slot);
 }

@@ -25,7 +25,10 @@ static void print_helper(int32_t helper, FILE *stream)
 #define AS_HOST_CALL_NAME(tag, name) #name,
 	static const char *const helpers[] = { __BPF_FUNC_MAPPER(AS_HELPER_NAME) };
 	static const char *const host_calls[] = { HOST_CALLS(AS_HOST_CALL_NAME) };
-	if (helper >= HOST_ROUTINE_BASE)
+	if (helper == CALL_DISABLE_PREEMPTION || helper == CALL_ENABLE_PREEMPTION)
+		fputs(helper == CALL_ENABLE_PREEMPTION ? "enable_preemption" : "disable_preemption",
+		      stream);
+	else if (helper >= HOST_ROUTINE_BASE)
 		fprintf(stream, "host_routine_%#x", helper - HOST_ROUTINE_BASE);
 	else if (helper >= HOST_CALL_BASE)
 		fprintf(stream, "host_%s", host_calls[helper - HOST_CALL_BASE]);

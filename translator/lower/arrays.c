@@ -2,10 +2,10 @@
 #include "translator/lower/arrays.h"
 #include "translator/lower/errors.h"
 #include "translator/lower/hash_maps.h"
+#include "translator/lower/locks.h"
 #include "translator/lower/messages.h"
 #include "translator/lower/rosters.h"
 #include "translator/lower/text.h"
-#include "translator/lower/wrapping.h"
 
 #include <errno.h>
 
@@ -27,22 +27,6 @@ struct operand find_element(struct lowering *lowering, const struct place *place
 			   NO_OPERAND, NO_OPERAND);
 }
 
-/* The gate only keeps an eviction from being needless, so this goes ahead if it refuses. */
-static void delete_element(struct lowering *lowering, const struct place *place)
-{
-	struct ir *ir = lowering->ir;
-	struct ir_block *refused = ir_new_cold_block(ir), *after = ir_new_block(ir);
-	enter_gate(lowering, place, refused);
-	call_on_map(lowering, place->global, BPF_FUNC_map_delete_elem, place->key, NO_OPERAND,
-		    NO_OPERAND);
-	leave_gate(lowering, place);
-	ir_jump(ir, after);
-	ir_start(ir, refused);
-	call_on_map(lowering, place->global, BPF_FUNC_map_delete_elem, place->key, NO_OPERAND,
-		    NO_OPERAND);
-	ir_start(ir, after);
-}
-
 void delete_elements(struct lowering *lowering, const struct place *place)
 {
 	if (!lowering->in_kernel && is_one_element(place)) {
@@ -53,7 +37,11 @@ void delete_elements(struct lowering *lowering, const struct place *place)
 	} else if (!place->key_mask) {
 		delete_all_elements(lowering, place);
 	} else {
-		(is_one_element(place) ? delete_element : delete_matching)(lowering, place);
+		if (is_one_element(place))
+			call_on_map(lowering, place->global, BPF_FUNC_map_delete_elem, place->key,
+				    NO_OPERAND, NO_OPERAND);
+		else
+			delete_matching(lowering, place);
 		note_deletion(lowering, place);
 	}
 }
@@ -83,66 +71,34 @@ static struct fault overflow(const struct lowering *lowering, const struct place
 			       NO_OPERAND };
 }
 
-/* An element on its way into the kernel's map. */
-struct insertion {
-	const struct place *place;
-	struct operand value;
-	int64_t flags;
-	struct operand outcome;
-	struct ir_block *failed, *refused; /* inside the gate, and outside */
-};
-
-static struct insertion begin_change(struct lowering *lowering, const struct place *place)
+static struct operand update(struct lowering *lowering, const struct place *place,
+			     struct operand value, int64_t flags)
 {
-	struct insertion insertion = { place, .outcome = ir_register(lowering->ir),
-				       .failed = ir_new_cold_block(lowering->ir),
-				       .refused = ir_new_cold_block(lowering->ir) };
-	enter_gate(lowering, place, insertion.refused);
-	return insertion;
+	return call_on_map(lowering, place->global, BPF_FUNC_map_update_elem, place->key, value,
+			   number_operand(flags));
 }
 
-/* The kernel refuses an update that interrupts another on the same bucket. */
-static void skip_if_failed(struct lowering *lowering, const struct insertion *insertion)
-{
-	ir_start(lowering->ir, insertion->failed);
-	leave_gate(lowering, insertion->place);
-	ir_start(lowering->ir, insertion->refused);
-	count_event(lowering, COUNTER_SKIPPED_LOCK);
-	ir_jump(lowering->ir, lowering->abandon);
-}
-
-/* Goes on only if the array is full. */
-static void try_insertion(struct lowering *lowering, const struct insertion *insertion,
-			  struct ir_block *done)
+/* Returns the helper's outcome.  The kernel refuses an update that interrupts another on the same
+ * bucket.  A wrapping array is under a lock, so nobody takes the place that an eviction frees. */
+static struct operand insert(struct lowering *lowering, const struct place *place,
+			     struct operand value, int64_t flags)
 {
 	struct ir *ir = lowering->ir;
-	const struct place *place = insertion->place;
-	ir_move(ir, insertion->outcome,
-		call_on_map(lowering, place->global, BPF_FUNC_map_update_elem, place->key,
-			    insertion->value, number_operand(insertion->flags)));
-	ir_jump_if_narrow(ir, BPF_JNE, insertion->outcome, number_operand(-E2BIG), done);
-	ir_start(ir, ir_new_cold_block(ir));
-}
-
-static void insert(struct lowering *lowering, const struct insertion *insertion)
-{
-	struct ir *ir = lowering->ir;
-	const struct place *place = insertion->place;
-	struct ir_block *alone = ir_new_cold_block(ir), *after = ir_new_block(ir);
+	struct ir_block *after = ir_new_block(ir);
 	after->is_cold = ir->block && ir->block->is_cold;
-	try_insertion(lowering, insertion, after);
-	if (evicts(lowering, place)) {
-		close_gate(lowering, place, alone, insertion->refused);
-		try_insertion(lowering, insertion, after);
-		ir_start(ir, alone);
+	struct operand outcome = ir_copy(ir, update(lowering, place, value, flags));
+	ir_jump_if_narrow(ir, BPF_JNE, outcome, number_operand(-E2BIG), after);
+	ir_start(ir, ir_new_cold_block(ir));
+	if (place->global->rosters[ROSTER_AGE].length) {
 		delete_oldest_element(lowering, place);
 		if (place->variable->holds_entries)
 			count_event(lowering, COUNTER_LOST_ENTRIES);
-		try_insertion(lowering, insertion, after);
+		ir_move(ir, outcome, update(lowering, place, value, flags));
 	} else {
 		raise_fault(lowering, overflow(lowering, place));
 	}
 	ir_start(ir, after);
+	return outcome;
 }
 
 struct operand obtain_element(struct lowering *lowering, const struct place *place)
@@ -157,24 +113,25 @@ struct operand obtain_element(struct lowering *lowering, const struct place *pla
 	}
 
 	/* Whoever wins the race to insert zeros, everybody then finds the same element. */
-	struct insertion insertion = begin_change(lowering, place);
-	insertion.value = constant_zeros(lowering->generator, global->value_size);
-	insertion.flags = BPF_NOEXIST;
+	struct ir_block *refused = ir_new_cold_block(ir);
 	struct ir_block *missing = ir_new_cold_block(ir), *after = ir_new_block(ir);
 	struct operand element = find_element(lowering, place);
 	ir_branch(ir, BPF_JEQ, element, ZERO, missing, after);
 	ir_start(ir, missing);
-	insert(lowering, &insertion);
+	struct operand outcome =
+		insert(lowering, place, constant_zeros(lowering->generator, global->value_size),
+		       BPF_NOEXIST);
 	ir_move(ir, element, find_element(lowering, place));
-	ir_jump_if(ir, BPF_JEQ, element, ZERO, insertion.failed);
+	ir_jump_if(ir, BPF_JEQ, element, ZERO, refused);
 	if (global->stamp_offset != MODULE_NONE) {
-		ir_jump_if_narrow(ir, BPF_JNE, insertion.outcome, ZERO, after);
+		ir_jump_if_narrow(ir, BPF_JNE, outcome, ZERO, after);
 		struct operand stamp = take_stamps(ir, number_operand(1));
 		stamp_element(lowering, place, element, stamp);
 		enrol_element(lowering, place, stamp);
 	}
 	ir_jump(ir, after);
-	skip_if_failed(lowering, &insertion);
+	ir_start(ir, refused);
+	skip_handler(lowering);
 	ir_start(ir, after);
 	return element;
 }
@@ -191,20 +148,19 @@ void store_element(struct lowering *lowering, const struct place *place, struct 
 		copy_text(lowering, text_at(stored, place->variable->plan->value.longest),
 			  value.text);
 
-	struct insertion insertion = begin_change(lowering, place);
-	insertion.value = stored;
-	insertion.flags = BPF_ANY;
+	note_change(lowering, place);
+	const struct variable_plan *plan = place->variable->plan;
+	bool may_race = !value.text.size && !plan->is_thread_keyed && plan->lock == MODULE_NONE;
+	struct ir_block *refused = ir_new_cold_block(ir), *too_late = ir_new_cold_block(ir);
 	struct ir_block *missing = ir_new_block(ir), *after = ir_new_block(ir);
-	if (is_stamped || (!value.text.size && !place->variable->plan->is_thread_keyed)) {
+	if (is_stamped || (!value.text.size && !plan->is_thread_keyed)) {
 		struct operand element = find_place(lowering, place, missing);
 		if (value.text.size) {
 			copy_memory(lowering, displaced(stored, global->stamp_offset),
 				    displaced(element, global->stamp_offset),
 				    global->value_size - global->stamp_offset);
-			ir_jump_if_narrow(ir, BPF_JNE,
-					  call_on_map(lowering, global, BPF_FUNC_map_update_elem,
-						      place->key, stored, number_operand(BPF_ANY)),
-					  ZERO, insertion.failed);
+			ir_jump_if_narrow(ir, BPF_JNE, update(lowering, place, stored, BPF_ANY),
+					  ZERO, refused);
 		} else {
 			ir_store(ir, 8, element, value.number);
 		}
@@ -215,13 +171,18 @@ void store_element(struct lowering *lowering, const struct place *place, struct 
 		ir_store(ir, 8, stored, value.number);
 	if (is_stamped)
 		stamp_element(lowering, place, stored, take_stamps(ir, number_operand(1)));
-	insert(lowering, &insertion);
-	ir_jump_if_narrow(ir, BPF_JNE, insertion.outcome, ZERO, insertion.failed);
+	ir_jump_if_narrow(ir, BPF_JNE,
+			  insert(lowering, place, stored, may_race ? BPF_NOEXIST : BPF_ANY), ZERO,
+			  may_race ? too_late : refused);
 	if (is_stamped)
 		enrol_element(lowering, place,
 			      ir_load(ir, 8, displaced(stored, global->stamp_offset)));
 	ir_jump(ir, after);
-	skip_if_failed(lowering, &insertion);
+	ir_start(ir, too_late);
+	if (ir->block)
+		ir_store(ir, 8, find_place(lowering, place, refused), ir_load(ir, 8, stored));
+	ir_jump(ir, after);
+	ir_start(ir, refused);
+	skip_handler(lowering);
 	ir_start(ir, after);
-	leave_gate(lowering, place);
 }

@@ -2,6 +2,7 @@
 #include "translator/lower/foreach.h"
 #include "translator/lower/errors.h"
 #include "translator/lower/expression.h"
+#include "translator/lower/locks.h"
 #include "translator/lower/rosters.h"
 #include "translator/lower/statement.h"
 #include "translator/lower/statistics.h"
@@ -89,6 +90,9 @@ static void start_in_kernel(struct lowering *lowering, struct iteration *iterati
 	const struct foreach_loop *loop = iteration->statement->loop;
 	struct place element = iteration->place;
 	element.key = ir_allocate(ir, element.global->key_size);
+	if (loop->sort_direction)
+		note_change(lowering,
+			    &(struct place){ element.variable, element.global, .key = ZERO });
 	struct listing listing = list_elements(lowering, &iteration->place, iteration->statement);
 	start_round(lowering, iteration);
 	take_next_key(lowering, &iteration->place, &listing, element.key,

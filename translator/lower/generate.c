@@ -107,6 +107,12 @@ static void generate_program(struct generator *generator, const struct program_p
 	struct module *module = generator->module;
 	struct handler *handler = plan->rounds.items[0].items[0];
 	bool in_kernel = handler->plan->side == SIDE_KERNEL;
+	struct handler *commit = handler->plan->commit;
+	if (commit) {
+		struct handler_list round = { &commit, 1, 1 };
+		generate_program(generator, &(struct program_plan){ .rounds = { &round, 1, 1 } },
+				 dump);
+	}
 	struct module_program program = {
 		.name = arena_printf(generator->arena, "%s%s",
 				     handler->plan->is_rest ? "rest of " : "",
@@ -115,9 +121,7 @@ static void generate_program(struct generator *generator, const struct program_p
 		.sleepable = plan->sleeps,
 		.fits_record = in_kernel && !plan->sleeps &&
 			       handler->site->context->registers == REGISTERS_BEHIND_FIRST_WORD,
-		.lock_offset = in_kernel || handler->plan->lock == MODULE_NONE
-				       ? MODULE_NONE
-				       : (int32_t)generator->lock_offsets[handler->plan->lock],
+		.commit = commit ? (int32_t)commit->plan->program : MODULE_NONE,
 	};
 	VECTOR_EACH (access, handler->plan->accesses)
 		VECTOR_PUSH(generator->arena, program.accesses, *access);

@@ -3,16 +3,11 @@
 #include "translator/lower/hash_maps.h"
 #include "translator/lower/program.h"
 
-struct operand *generation_cell(struct lowering *lowering, const struct module_global *global)
-{
-	return global->generation_bit ? &lowering->locked_generation : &lowering->generation;
-}
-
 struct operand current_generation(struct lowering *lowering, const struct module_global *global)
 {
 	if (global->generation_bit == MODULE_NONE)
 		return ZERO;
-	struct operand bits = read_cell(lowering, *generation_cell(lowering, global));
+	struct operand bits = read_cell(lowering, lowering->generation);
 	return ir_with(lowering->ir, BPF_AND,
 		       ir_with(lowering->ir, BPF_RSH, bits, global->generation_bit), 1);
 }
@@ -28,7 +23,7 @@ struct operand call_on_map(struct lowering *lowering, const struct module_global
 	struct operand result =
 		helper == BPF_FUNC_map_lookup_elem ? ir_pointer(ir) : ir_register(ir);
 	if (global->generation_bit != MODULE_NONE)
-		ir_jump_if(ir, BPF_JSET, read_cell(lowering, *generation_cell(lowering, global)),
+		ir_jump_if(ir, BPF_JSET, read_cell(lowering, lowering->generation),
 			   number_operand(INT64_C(1) << global->generation_bit), other);
 	for (int generation = 0; generation < 2; generation++) {
 		struct operand map = indexed_operand(OPERAND_MAP, global->maps[generation]);

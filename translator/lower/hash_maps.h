@@ -6,7 +6,6 @@
 #include "translator/lower/variables.h"
 
 /* The cell whose bit picks GLOBAL's generation, and that generation: 0 or 1. */
-struct operand *generation_cell(struct lowering *lowering, const struct module_global *global);
 struct operand current_generation(struct lowering *lowering, const struct module_global *global);
 
 /* Calls HELPER on the current generation's map. */

@@ -13,6 +13,7 @@ enum {
 		2 << 20, /* bytes that are set aside for an array that will hardly use them */
 	LOG_BUCKETS = 128,
 	CACHE_LINE = 64,
+	FEWEST_NOTES = 4096, /* that the journal of an array holds */
 };
 
 uint32_t add_map(struct generator *generator, struct module_map map)
@@ -140,7 +141,7 @@ static void add_roster(struct generator *generator, struct module_global *global
 static void lay_out_order(struct generator *generator, struct module_global *global,
 			  const struct variable *array, struct buffer *values)
 {
-	if (!array->plan->is_iterated && !global->wraps)
+	if (!array->plan->is_iterated && !array->plan->is_watched && !global->wraps)
 		return;
 	global->stamp_offset = take_words(&global->value_size, true, 1);
 	if (global->wraps)
@@ -227,7 +228,9 @@ static void lay_out_scalar(struct generator *generator, struct module_global *gl
 {
 	global->offset = values->length;
 	global->settable = variable->type != TYPE_STATISTIC && !variable->is_private;
-	buffer_repeat(values, 0, global->value_size);
+	bool is_double =
+		global->sharing == SHARING_RESIDENT && global->generation_bit != MODULE_NONE;
+	buffer_repeat(values, 0, (size_t)global->value_size << is_double);
 	const struct expression *initial = variable->initial;
 	if (initial && initial->kind == EXPRESSION_NUMBER)
 		memcpy(values->bytes + global->offset, &initial->number, 8);
@@ -262,6 +265,7 @@ static struct module_global describe_global(const struct variable *variable)
 		.stamp_offset = MODULE_NONE,
 		.maps = { MODULE_NONE, MODULE_NONE },
 		.generation_bit = variable->plan->generation_bit,
+		.journal = MODULE_NONE,
 	};
 	if (variable->type == TYPE_STATISTIC)
 		lay_out_statistic(&global, variable);
@@ -328,6 +332,60 @@ static void check_memory_limit(struct generator *generator)
 	}
 }
 
+static int32_t add_hash(struct generator *generator, const char *name, uint32_t key_size,
+			uint32_t value_size, uint32_t entries)
+{
+	return (int32_t)add_map(generator,
+				(struct module_map){ name, BPF_MAP_TYPE_HASH, key_size, value_size,
+						     entries, .in_kernel = true });
+}
+
+/* Emptying a journal takes time by its capacity, so only one whose array is gone through anyway
+ * has room for all of it.  Returns the size of a scalar's note. */
+static uint32_t lay_out_journals(struct generator *generator)
+{
+	struct module *module = generator->module;
+	int32_t scalars = MODULE_NONE;
+	VECTOR_EACH (variable, generator->translation->globals) {
+		const struct variable_plan *plan = (*variable)->plan;
+		struct module_global *global = &module->globals.items[plan->index];
+		if (plan->is_watched && global->key_count)
+			global->journal =
+				add_hash(generator, "journal", global->key_size, global->value_size,
+					 FEWEST_NOTES + (plan->is_iterated ? global->capacity : 0));
+		if (!plan->is_watched || global->key_count)
+			continue;
+		if (scalars == MODULE_NONE)
+			scalars = add_hash(generator, "journal", 8, 0, 0);
+		global->journal = scalars;
+		struct module_map *map = &module->maps.items[scalars];
+		map->entries++;
+		if (map->value_size < global->value_size)
+			map->value_size = global->value_size;
+	}
+	return scalars == MODULE_NONE ? 0 : module->maps.items[scalars].value_size;
+}
+
+static void lay_out_changes(struct generator *generator)
+{
+	uint64_t entries = 0;
+	uint32_t size = 0;
+	VECTOR_EACH (handler, generator->plan->handlers)
+		if (entries < (*handler)->plan->most_changes)
+			entries = (*handler)->plan->most_changes;
+	VECTOR_EACH (variable, generator->translation->globals) {
+		const struct module_global *global =
+			&generator->module->globals.items[(*variable)->plan->index];
+		if ((*variable)->plan->is_rewritten && size < global->key_size + global->value_size)
+			size = global->key_size + global->value_size;
+	}
+	struct module_map map = { "changes", BPF_MAP_TYPE_ARRAY, 4,
+				  sizeof(struct change_header) + size,
+				  .entries =
+					  entries < UINT32_MAX ? (uint32_t)entries : UINT32_MAX };
+	generator->module->changes = entries ? (int32_t)add_map(generator, map) : MODULE_NONE;
+}
+
 void lay_out_module(struct generator *generator)
 {
 	struct module *module = generator->module;
@@ -346,7 +404,12 @@ void lay_out_module(struct generator *generator)
 		VECTOR_PUSH(generator->arena, module->globals, global);
 	}
 	check_memory_limit(generator);
-	module->maps.items[MAP_GLOBALS].value_size = lay_out_locks(generator, values.length);
+	uint32_t note_size = lay_out_journals(generator);
+	lay_out_changes(generator);
+	module->maps.items[MAP_GLOBALS].value_size =
+		lay_out_locks(generator, values.length + note_size);
+	module->takes_locks = generator->plan->lock_count;
+	module->counts_handlers = generator->plan->counts_handlers;
 	move_bytes(generator->arena, &values, &module->initial_globals.items,
 		   &module->initial_globals.count);
 

@@ -2,6 +2,7 @@ libtranslator_a_SOURCES += \
 	translator/lower/arrays.c translator/lower/arrays.h \
 	translator/lower/assembly.c translator/lower/assembly.h \
 	translator/lower/calls.c translator/lower/calls.h \
+	translator/lower/commits.c translator/lower/commits.h \
 	translator/lower/context.c translator/lower/context.h \
 	translator/lower/errors.c translator/lower/errors.h \
 	translator/lower/expression.c translator/lower/expression.h \
@@ -24,7 +25,6 @@ libtranslator_a_SOURCES += \
 	translator/lower/strings.c translator/lower/strings.h \
 	translator/lower/tables.c translator/lower/tables.h \
 	translator/lower/text.c translator/lower/text.h \
-	translator/lower/variables.c translator/lower/variables.h \
-	translator/lower/wrapping.c translator/lower/wrapping.h
+	translator/lower/variables.c translator/lower/variables.h
 
 translator/lower/link.$(OBJEXT): common/routines/library.ar

@@ -1,12 +1,17 @@
-/* locks.c - taking and releasing a kernel handler's lock.
- * The cell `held_lock` has the lock's number plus one, and in its upper half the stripe. */
+/* locks.c - a kernel handler's turn at the globals, and its notes for the runtime.
+ * Once it has its turn, the cell `generation` has the ticket.  The cell `held_lock` then has the
+ * lock's number plus two, or 1 without a lock, and in its upper half the stripe. */
 #include "translator/lower/locks.h"
+#include "translator/lower/arrays.h"
 #include "translator/lower/expression.h"
-#include "translator/lower/messages.h"
 #include "translator/lower/program.h"
+
+#include <errno.h>
 
 static struct operand lock_word(struct lowering *lowering, int lock, struct operand stripe)
 {
+	if (lock == MODULE_NONE)
+		return ZERO;
 	struct operand first = displaced(indexed_operand(OPERAND_VALUE, MAP_GLOBALS),
 					 lowering->generator->lock_offsets[lock]);
 	if (!lowering->plan->is_striped[lock])
@@ -15,53 +20,139 @@ static struct operand lock_word(struct lowering *lowering, int lock, struct oper
 			number_operand(8));
 }
 
+static struct operand call_words(struct lowering *lowering, const char *name, struct operand words,
+				 struct operand value)
+{
+	return ir_call(lowering->ir,
+		       (struct ir_instruction){ .routine = name, .operands = { words, value } });
+}
+
 void lower_lock(struct lowering *lowering)
 {
 	struct ir *ir = lowering->ir;
 	const struct handler_plan *plan = lowering->handler->plan;
-	struct ir_block *held = ir_new_block(ir), *taken = ir_new_block(ir);
-	struct ir_block *refused = ir_new_cold_block(ir);
+	struct ir_block *held = ir_new_block(ir);
 	ir_jump_if(ir, BPF_JNE, read_cell(lowering, lowering->held_lock), ZERO, held);
 	struct operand stripe = plan->stripe ? lower_number(lowering, plan->stripe) : ZERO;
-	struct operand word = lock_word(lowering, plan->lock, stripe);
-	ir_branch(ir, BPF_JNE,
-		  ir_call(ir, (struct ir_instruction){ .routine = "words_lock",
-						       .operands = { word, ZERO } }),
-		  ZERO, taken, refused);
-
-	/* What the runtime does while it holds the lock is no event that the user is missing. */
-	ir_start(ir, refused);
-	if (lowering->site->context->is_synchronous && !plan->stripe) {
-		struct operand task =
-			PURE_HELPER(lowering, BPF_FUNC_get_current_pid_tgid, NO_OPERAND);
-		ir_jump_if(ir, BPF_JEQ, ir_load(ir, 8, word),
-			   ir_with(ir, BPF_RSH, ir_with(ir, BPF_LSH, task, 32), 31),
-			   lowering->abandon);
-	}
-	count_event(lowering, COUNTER_SKIPPED_LOCK);
-	ir_jump(ir, lowering->abandon);
-
-	ir_start(ir, taken);
+	struct operand ticket =
+		call_words(lowering, "words_enter", lock_word(lowering, plan->lock, stripe),
+			   number_operand(plan->entry));
+	ir_jump_if(ir, BPF_JEQ, ticket, ZERO, lowering->abandon);
+	write_cell(lowering, lowering->generation, ticket);
 	write_cell(lowering, lowering->held_lock,
-		   ir_with(ir, BPF_OR, ir_with(ir, BPF_LSH, stripe, 32), plan->lock + 1));
-	write_cell(lowering, lowering->locked_generation,
-		   ir_load(ir, 8, CONTROL_FIELD(generation)));
+		   ir_with(ir, BPF_OR, ir_with(ir, BPF_LSH, stripe, 32), plan->lock + 2));
 	ir_start(ir, held);
 }
 
 void release_lock(struct lowering *lowering, struct handler_list handlers)
 {
 	struct ir *ir = lowering->ir;
-	bool *is_done = arena_array(ir->arena, lowering->plan->lock_count, sizeof(bool));
+	bool *is_done = arena_array(ir->arena, lowering->plan->lock_count + 1, sizeof(bool));
 	VECTOR_EACH (handler, handlers) {
 		int lock = (*handler)->plan->lock;
-		if (lock == MODULE_NONE || is_done[lock])
+		if (!takes_turn((*handler)->plan) || is_done[lock + 1])
 			continue;
-		is_done[lock] = true;
+		is_done[lock + 1] = true;
 		struct ir_block *after = ir_new_block(ir);
 		struct operand held = read_cell(lowering, lowering->held_lock);
-		ir_jump_if_narrow(ir, BPF_JNE, held, number_operand(lock + 1), after);
-		ir_store(ir, 8, lock_word(lowering, lock, ir_with(ir, BPF_RSH, held, 32)), ZERO);
+		ir_jump_if_narrow(ir, BPF_JNE, held, number_operand(lock + 2), after);
+		call_words(lowering, "words_leave",
+			   lock_word(lowering, lock, ir_with(ir, BPF_RSH, held, 32)),
+			   read_cell(lowering, lowering->generation));
 		ir_start(ir, after);
 	}
+}
+
+void skip_handler(struct lowering *lowering)
+{
+	struct ir *ir = lowering->ir;
+	ir_start(ir, ir_new_cold_block(ir));
+	struct operand earlier =
+		ir_fetch_add(ir, CONTROL_FIELD(counters[COUNTER_SKIPPED_LOCK]), number_operand(1));
+	ir_jump_if(ir, BPF_JLT, earlier,
+		   number_operand((int64_t)lowering->generator->module->limits.skipped),
+		   lowering->abandon);
+	ir_store(ir, 8, CONTROL_FIELD(running), ZERO);
+	ir_jump(ir, lowering->abandon);
+}
+
+struct operand journal_key(struct lowering *lowering, const struct place *place)
+{
+	if (place->global->key_count)
+		return place->key;
+	ir_store(lowering->ir, 8, stack_operand(STACK_WORD),
+		 number_operand(place->variable->plan->index));
+	return stack_operand(STACK_WORD);
+}
+
+static struct operand add_to_journal(struct lowering *lowering, const struct place *place,
+				     struct operand value)
+{
+	return IR_HELPER(lowering->ir, BPF_FUNC_map_update_elem,
+			 indexed_operand(OPERAND_MAP, place->global->journal),
+			 journal_key(lowering, place), value, number_operand(BPF_NOEXIST));
+}
+
+/* The first note is the one that stays, and nothing has changed the place before it. */
+static struct operand save_value(struct lowering *lowering, const struct place *place)
+{
+	struct ir *ir = lowering->ir;
+	struct ir_block *missing = ir_new_cold_block(ir), *after = ir_new_cold_block(ir);
+	struct operand outcome = ir_register(ir);
+	ir_move(ir, outcome, add_to_journal(lowering, place, find_place(lowering, place, missing)));
+	ir_jump(ir, after);
+	ir_start(ir, missing);
+	if (ir->block)
+		ir_move(ir, outcome,
+			add_to_journal(
+				lowering, place,
+				constant_zeros(lowering->generator, place->global->value_size)));
+	ir_start(ir, after);
+	return outcome;
+}
+
+/* A use that is not of one element cannot be noted, and spoils the journal. */
+static void note(struct lowering *lowering, const struct place *place, bool is_confined,
+		 struct ir_block *refused)
+{
+	struct ir *ir = lowering->ir;
+	struct ir_block *watched = ir_new_cold_block(ir), *after = ir_new_block(ir);
+	ir_branch(ir, BPF_JSLT, read_cell(lowering, lowering->generation), ZERO, watched, after);
+	ir_start(ir, watched);
+	struct operand outcome = is_confined ? save_value(lowering, place) : number_operand(-E2BIG);
+	ir_jump_if(ir, BPF_JEQ, call_words(lowering, "words_noted", ZERO, outcome), ZERO,
+		   refused ? refused : after);
+	ir_start(ir, after);
+}
+
+static bool keeps_journal(const struct lowering *lowering, const struct place *place)
+{
+	return lowering->in_kernel && lowering->ir->block && place->global &&
+	       place->variable->plan->is_watched && !lowering->site->context->runs_alone;
+}
+
+static bool is_one_value(const struct place *place)
+{
+	return place->key_mask == (1U << place->global->key_count) - 1;
+}
+
+/* In a wrapping array, any insertion by the interpreter can evict any element. */
+void note_use(struct lowering *lowering, const struct place *place)
+{
+	if (keeps_journal(lowering, place) && place->variable->plan->is_rewritten)
+		note(lowering, place, is_one_value(place) && !place->global->wraps,
+		     lowering->abandon);
+}
+
+void note_change(struct lowering *lowering, const struct place *place)
+{
+	if (keeps_journal(lowering, place) && !place->variable->plan->is_rewritten)
+		note(lowering, place, is_one_value(place), lowering->abandon);
+}
+
+/* No commit changes the array, so none need be waited for. */
+void note_eviction(struct lowering *lowering, const struct place *place)
+{
+	if (keeps_journal(lowering, place) && !place->variable->plan->is_rewritten)
+		note(lowering, place, true, NULL);
 }

@@ -66,13 +66,11 @@ struct lowering {
 	bool has_stamped; /* code that sets `time` has been lowered */
 
 	/* Cells: words that last for a run of the handler.  See new_cell(). */
-	struct operand row, time, generation, locked_generation, held_lock, budget, depth, status;
-	struct table snapshots; /* from a global to its cell */
+	struct operand row, time, generation, held_lock, budget, depth, status;
 
 	struct table bindings;     /* from a local to its struct value */
 	struct table callbacks;    /* those that are there already */
 	struct operand walk_words; /* see rosters.c */
-	struct operand has_turn;   /* at the gate of the wrapping array that is being changed */
 	struct table instances;
 	VECTOR(struct instance *) instance_list;
 

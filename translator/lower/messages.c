@@ -54,13 +54,7 @@ static struct operand message_time(struct lowering *lowering)
 	struct ir_block *known = ir_new_block(ir);
 	if (lowering->has_stamped || lowering->has_machine)
 		ir_jump_if(ir, BPF_JNE, read_cell(lowering, lowering->time), ZERO, known);
-	struct operand time = IR_HELPER(ir, BPF_FUNC_ktime_get_ns, NO_OPERAND);
-	if (lowering->in_kernel) {
-		struct operand cpu = IR_HELPER(ir, BPF_FUNC_get_smp_processor_id, NO_OPERAND);
-		time = ir_arithmetic(ir, BPF_OR, ir_with(ir, BPF_AND, time, ~MESSAGE_CPU_MASK),
-				     ir_with(ir, BPF_AND, cpu, MESSAGE_CPU_MASK));
-	}
-	write_cell(lowering, lowering->time, time);
+	write_cell(lowering, lowering->time, IR_HELPER(ir, BPF_FUNC_ktime_get_ns, NO_OPERAND));
 	ir_start(ir, known);
 	lowering->has_stamped = true;
 	return read_cell(lowering, lowering->time);
@@ -101,6 +95,10 @@ void send_message(struct lowering *lowering, enum action action, struct operand 
 	}
 	ir_store(ir, 8, displaced(message, offsetof(struct message_header, time)),
 		 message_time(lowering));
+	struct operand cpu = PURE_HELPER(lowering, BPF_FUNC_get_smp_processor_id, NO_OPERAND);
+	ir_store(ir, 4, displaced(message, offsetof(struct message_header, origin)),
+		 ir_arithmetic(ir, BPF_OR, ir_with(ir, BPF_LSH, cpu, 1),
+			       ir_with(ir, BPF_AND, read_cell(lowering, lowering->generation), 1)));
 	struct ir_block *lost = ir_new_cold_block(ir), *after = ir_new_block(ir);
 	struct operand outcome;
 	if (action == ACTION_PRINT) {

@@ -53,23 +53,6 @@ static void end_round(struct lowering *lowering, struct handler_list handlers)
 		release_lock(lowering, handlers);
 }
 
-static void take_snapshots(struct lowering *lowering, const struct handler *handler)
-{
-	struct ir *ir = lowering->ir;
-	VECTOR_EACH (global, handler->plan->snapshots) {
-		void **cell = table_insert_pointer(ir->arena, &lowering->snapshots, *global);
-		if (!*cell) {
-			struct operand created = new_cell(lowering);
-			*cell = arena_copy(ir->arena, &created, sizeof(created));
-		}
-		uint32_t offset =
-			lowering->generator->module->globals.items[(*global)->plan->index].offset;
-		write_cell(lowering, *(struct operand *)*cell,
-			   ir_load(ir, 8,
-				   displaced(indexed_operand(OPERAND_VALUE, MAP_GLOBALS), offset)));
-	}
-}
-
 static unsigned handler_effects(const struct lowering *lowering, const struct handler *handler)
 {
 	return statement_effects(lowering->generator->translation, handler->body,
@@ -103,7 +86,6 @@ static void lower_handler(struct lowering *lowering, const struct handler *handl
 	}
 	if (effects & EFFECT_KEEPS_STATE)
 		ir_store(ir, 8, work_field(lowering, offsetof(struct routine_call, kept)), ZERO);
-	take_snapshots(lowering, handler);
 	declare_locals(lowering, handler->locals);
 	if (handler->plan->is_rest)
 		receive_arguments(lowering, handler);
@@ -157,15 +139,15 @@ struct outline {
 	const struct program_plan *program;
 	struct handler_list handlers;
 	bool is_confined;        /* every handler is */
+	bool takes_turns;        /* any does */
 	struct operand selector; /* a cell */
 	size_t next_row;
 };
 
 static void start_kernel_round(struct lowering *lowering)
 {
-	struct operand generation = ir_load(lowering->ir, 8, CONTROL_FIELD(generation));
-	write_cell(lowering, lowering->generation, generation);
-	write_cell(lowering, lowering->locked_generation, generation);
+	write_cell(lowering, lowering->generation,
+		   ir_load(lowering->ir, 8, CONTROL_FIELD(generation)));
 	write_cell(lowering, lowering->held_lock, ZERO);
 	write_cell(lowering, lowering->time, ZERO);
 	lowering->has_stamped = false;
@@ -225,7 +207,8 @@ static struct operand lower_filters(struct lowering *lowering, const struct outl
 		else if (entry.kind == OPERAND_NUMBER)
 			selector = number_operand(lowering->sites.items[0]->selector);
 	}
-	skip_unless_running(lowering, quit);
+	if (!lowering->site->context->runs_alone)
+		skip_unless_running(lowering, quit);
 	if (outline->is_confined)
 		skip_unless_target(lowering, quit);
 	return selector;
@@ -251,6 +234,7 @@ static void survey(struct lowering *lowering, struct outline *outline)
 			VECTOR_EACH (site, (*handler)->plan->rows)
 				VECTOR_PUSH(arena, lowering->sites, *site);
 			outline->is_confined &= (*handler)->site->confined;
+			outline->takes_turns |= takes_turn((*handler)->plan);
 			size += expanded_size((*handler)->body);
 			effects |= handler_effects(lowering, *handler);
 		}
@@ -270,10 +254,8 @@ static void create_cells(struct lowering *lowering)
 {
 	ir_allocate_in(lowering->ir, AREA_FIXED, 8); /* says that a scratch slot is taken */
 	struct operand *cells[] = {
-		&lowering->row,        &lowering->time,
-		&lowering->generation, &lowering->locked_generation,
-		&lowering->held_lock,  &lowering->budget,
-		&lowering->depth,      &lowering->status,
+		&lowering->row,    &lowering->time,  &lowering->generation, &lowering->held_lock,
+		&lowering->budget, &lowering->depth, &lowering->status,
 	};
 	for (size_t index = 0; index < ARRAY_LENGTH(cells); index++)
 		*cells[index] = new_cell(lowering);
@@ -336,10 +318,19 @@ struct ir *lower_program(struct generator *generator, struct arena *arena,
 	struct landmarks landmarks = { lowering.context, new_landmark(ir), new_landmark(ir), NULL,
 				       new_landmark(ir), new_landmark(ir) };
 	ir->pins = true;
+	struct operand result = number_operand(sees_shared_records(&lowering));
+	struct ir_block *unwanted = outline.takes_turns ? ir_new_block(ir) : landmarks.quit;
 	struct operand selector =
-		lowering.in_kernel ? lower_filters(&lowering, &outline, landmarks.quit) : ZERO;
-	ir->pins = false;
+		lowering.in_kernel ? lower_filters(&lowering, &outline, unwanted) : ZERO;
+	if (outline.takes_turns) {
+		ir_jump(ir, landmarks.gate);
+		ir_start(ir, unwanted);
+		ir_end(ir, IR_EXIT, result, NULL, NULL);
+	}
 	ir_start(ir, landmarks.gate);
+	if (outline.takes_turns)
+		IR_HELPER(ir, CALL_DISABLE_PREEMPTION, NO_OPERAND);
+	ir->pins = false;
 	struct ir_block *setup = new_landmark(ir);
 	ir_start(ir, setup);
 	write_cell(&lowering, outline.selector, selector);
@@ -347,7 +338,9 @@ struct ir *lower_program(struct generator *generator, struct arena *arena,
 	lower_body(&lowering, &outline, &landmarks);
 	ir_start(ir, landmarks.done);
 	ir_start(ir, landmarks.quit);
-	ir_end(ir, IR_EXIT, number_operand(sees_shared_records(&lowering)), NULL, NULL);
+	if (outline.takes_turns)
+		IR_HELPER(ir, CALL_ENABLE_PREEMPTION, NO_OPERAND);
+	ir_end(ir, IR_EXIT, result, NULL, NULL);
 	if (ir->size > LARGEST_IR)
 		return NULL;
 	if (ir->areas.items[AREA_WORK].size) {

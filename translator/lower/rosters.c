@@ -8,6 +8,7 @@
 #include "translator/analysis/uses.h"
 #include "translator/lower/calls.h"
 #include "translator/lower/hash_maps.h"
+#include "translator/lower/locks.h"
 #include "translator/lower/program.h"
 #include "translator/lower/statistics.h"
 #include "translator/lower/strings.h"
@@ -176,12 +177,12 @@ static struct operand set_whole_range(struct lowering *lowering, const struct pl
 }
 
 /* A callback cannot see its caller's registers, so the generation goes there by a word. */
-static struct operand pass_generation(struct lowering *lowering, const struct place *array)
+static struct operand pass_generation(struct lowering *lowering)
 {
-	struct operand *cell = generation_cell(lowering, array->global), outer = *cell;
+	struct operand outer = lowering->generation;
 	if (outer.kind == OPERAND_REGISTER) {
 		ir_store(lowering->ir, 8, WORD(generation), outer);
-		*cell = WORD(generation);
+		lowering->generation = WORD(generation);
 	}
 	return outer;
 }
@@ -193,7 +194,7 @@ static struct walk begin_walk(struct lowering *lowering, const struct place *arr
 {
 	struct ir *ir = lowering->ir;
 	struct walk walk = { array, roster, .stop = ir_new_block(ir) };
-	walk.outer_generation = pass_generation(lowering, array);
+	walk.outer_generation = pass_generation(lowering);
 	struct operand identity[5] = { indexed_operand(OPERAND_MAP, roster->map),
 				       number_operand(purpose) };
 	if (details)
@@ -249,7 +250,7 @@ static void end_walk(struct lowering *lowering, const struct walk *walk)
 		ir_store(ir, 8, WORD(is_over), number_operand(1));
 	ir_end(ir, IR_EXIT, number_operand(1), NULL, NULL);
 	struct operand step = end_callback(lowering, &walk->callback);
-	*generation_cell(lowering, walk->array->global) = walk->outer_generation;
+	lowering->generation = walk->outer_generation;
 	if (is_long)
 		ir_store(ir, 8, WORD(is_over), ZERO);
 	run_loop(ir, is_long ? repeat(lowering, step) : step);
@@ -406,20 +407,19 @@ static void mend_if_overrun(struct lowering *lowering, const struct place *array
 	empty_roster(lowering, array, roster);
 	struct place whole = *array;
 	whole.key_mask = 0;
-	struct operand outer_generation = pass_generation(lowering, array);
+	struct operand outer_generation = pass_generation(lowering);
 	struct scan scan = begin_scan(lowering, &whole, indexed_operand(OPERAND_MAP, roster->map));
 	write_entry(lowering, array, roster,
 		    advance(ir, ROSTER_FIELD(state_of(lowering, array, roster), tail)),
 		    ir_load(ir, 8, displaced(scan.value, roster->stamp_offset)), scan.key);
 	end_scan(lowering, &whole, &scan);
-	*generation_cell(lowering, array->global) = outer_generation;
+	lowering->generation = outer_generation;
 	sort(lowering, array, roster, (struct criterion){ .column = COLUMN_STAMP });
 	ir_start(ir, after);
 }
 
 static void delete_visited(struct lowering *lowering, struct walk *walk)
 {
-	visit_entry(lowering, walk, walk->position);
 	call_on_map(lowering, walk->array->global, BPF_FUNC_map_delete_elem, ENTRY_KEY(walk->entry),
 		    NO_OPERAND, NO_OPERAND);
 }
@@ -438,6 +438,7 @@ void delete_all_elements(struct lowering *lowering, const struct place *array)
 	if (ir->block) {
 		set_whole_range(lowering, array, roster);
 		struct walk walk = begin_walk(lowering, array, roster, PURPOSE_DELETE_ALL, NULL);
+		visit_entry(lowering, &walk, walk.position);
 		delete_visited(lowering, &walk);
 		end_walk(lowering, &walk);
 	}
@@ -454,6 +455,10 @@ void delete_oldest_element(struct lowering *lowering, const struct place *array)
 	mend_if_overrun(lowering, array, roster);
 	set_whole_range(lowering, array, roster);
 	struct walk walk = begin_walk(lowering, array, roster, PURPOSE_DELETE_FIRST, NULL);
+	visit_entry(lowering, &walk, walk.position);
+	struct place oldest = *array;
+	oldest.key = ENTRY_KEY(walk.entry);
+	note_eviction(lowering, &oldest);
 	delete_visited(lowering, &walk);
 	ir_jump(ir, walk.stop);
 	end_walk(lowering, &walk);

@@ -1,6 +1,7 @@
 /* statement.c - control flow. */
 #include "translator/lower/statement.h"
 #include "translator/lower/calls.h"
+#include "translator/lower/commits.h"
 #include "translator/lower/errors.h"
 #include "translator/lower/expression.h"
 #include "translator/lower/foreach.h"
@@ -164,6 +165,9 @@ void lower_statement(struct lowering *lowering, const struct statement *statemen
 		break;
 	case STATEMENT_LOCK:
 		lower_lock(lowering);
+		break;
+	case STATEMENT_COMMIT:
+		lower_commit(lowering, statement->rest);
 		break;
 	}
 	ir->location = outer;

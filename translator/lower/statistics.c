@@ -4,7 +4,6 @@
 #include "translator/lower/expression.h"
 #include "translator/lower/strings.h"
 #include "translator/lower/variables.h"
-#include "translator/lower/wrapping.h"
 
 static void add_to(struct lowering *lowering, struct operand address, struct operand value)
 {
@@ -130,7 +129,6 @@ void accumulate(struct lowering *lowering, const struct place *place, struct ope
 	if (layout->maximum != MODULE_NONE)
 		raise_to(lowering, displaced(statistic, layout->maximum),
 			 ir_with(ir, BPF_XOR, value, (int64_t)STATISTIC_MAXIMUM_MASK));
-	leave_gate(lowering, place);
 }
 
 struct operand find_filled(struct lowering *lowering, const struct place *place,

@@ -3,11 +3,12 @@
 #include "translator/analysis/values.h"
 #include "translator/lower/arrays.h"
 #include "translator/lower/expression.h"
+#include "translator/lower/hash_maps.h"
+#include "translator/lower/locks.h"
 #include "translator/lower/program.h"
 #include "translator/lower/statistics.h"
 #include "translator/lower/strings.h"
 #include "translator/lower/text.h"
-#include "translator/lower/wrapping.h"
 
 struct text key_text(const struct place *place, struct operand key, unsigned position)
 {
@@ -53,19 +54,26 @@ struct place prepare_place(struct lowering *lowering, const struct expression *e
 		lower_key(lowering, &place, position, key);
 		place.key_mask |= 1U << position;
 	}
+	note_use(lowering, &place);
 	return place;
 }
 
-static struct operand scalar_address(const struct place *place)
+static struct operand scalar_address(struct lowering *lowering, const struct place *place)
 {
-	return displaced(indexed_operand(OPERAND_VALUE, MAP_GLOBALS), place->global->offset);
+	const struct module_global *global = place->global;
+	struct operand first =
+		displaced(indexed_operand(OPERAND_VALUE, MAP_GLOBALS), global->offset);
+	if (!lowering->in_kernel || global->generation_bit == MODULE_NONE)
+		return first;
+	return ir_index(lowering->ir, first, current_generation(lowering, global), 1,
+			number_operand(global->value_size));
 }
 
 struct operand find_place(struct lowering *lowering, const struct place *place,
 			  struct ir_block *missing)
 {
 	if (!place->global->key_count)
-		return scalar_address(place);
+		return scalar_address(lowering, place);
 	struct operand element = find_element(lowering, place);
 	ir_jump_if(lowering->ir, BPF_JEQ, element, ZERO, missing);
 	return element;
@@ -75,15 +83,13 @@ struct operand obtain_place(struct lowering *lowering, const struct place *place
 {
 	struct ir *ir = lowering->ir;
 	const struct module_global *global = place->global;
+	note_change(lowering, place);
 	if (global->key_count)
 		return obtain_element(lowering, place);
 	if (!lowering->in_kernel || global->sharing != SHARING_ACCUMULATED)
-		return scalar_address(place);
+		return scalar_address(lowering, place);
 
-	ir_store(ir, 8, stack_operand(STACK_WORD),
-		 global->generation_bit == MODULE_NONE
-			 ? ZERO
-			 : ir_with(ir, BPF_AND, read_cell(lowering, lowering->generation), 1));
+	ir_store(ir, 8, stack_operand(STACK_WORD), current_generation(lowering, global));
 	struct operand slab =
 		IR_HELPER(ir, BPF_FUNC_map_lookup_elem,
 			  indexed_operand(OPERAND_MAP, global->maps[0]), stack_operand(STACK_WORD));
@@ -136,17 +142,9 @@ struct value read_place(struct lowering *lowering, const struct place *place)
 		local.number = read_cell(lowering, local.number);
 		return local;
 	}
-	const struct operand *snapshot = table_find_pointer(&lowering->snapshots, place->variable);
-	if (snapshot)
-		return (struct value){ .number = read_cell(lowering, *snapshot) };
-
 	struct ir_block *missing = ir_new_block(ir), *after = ir_new_block(ir);
 	struct operand address = find_place(lowering, place, missing);
 	struct value value = read_stored(lowering, place->variable, address);
-	/* A deleted element is reused at once, so what was read may have been another key's. */
-	if ((lowering->in_kernel && place->variable->plan->is_read_unlocked) ||
-	    evicts(lowering, place))
-		ir_jump_if(ir, BPF_JNE, find_place(lowering, place, missing), address, missing);
 	ir_jump(ir, after);
 	ir_start(ir, missing);
 	clear_value(lowering, value);
@@ -240,7 +238,6 @@ static struct operand update_number(struct lowering *lowering, const struct plac
 		old = ir_load(ir, 8, address);
 		ir_store(ir, 8, address, apply_operator(ir, operation, old, operand));
 	}
-	leave_gate(lowering, place);
 	return old;
 }
 
@@ -274,10 +271,11 @@ struct value lower_update(struct lowering *lowering, const struct expression *up
 void lower_delete(struct lowering *lowering, const struct expression *expression)
 {
 	struct place place = prepare_place(lowering, expression);
+	note_change(lowering, &place);
 	if (!place.global)
 		clear_value(lowering, *binding(lowering, &place));
 	else if (place.global->key_count)
 		delete_elements(lowering, &place);
 	else
-		clear_memory(lowering, scalar_address(&place), place.global->value_size);
+		clear_memory(lowering, scalar_address(lowering, &place), place.global->value_size);
 }

@@ -19,7 +19,7 @@ void write_place(struct lowering *lowering, const struct place *place, struct va
 struct value read_stored(struct lowering *lowering, const struct variable *global,
 			 struct operand address);
 /* Return the address of a global's value.  The first goes to MISSING if there is none.  The
- * second is for a change, after which comes leave_gate(). */
+ * second is for a change. */
 struct operand find_place(struct lowering *lowering, const struct place *place,
 			  struct ir_block *missing);
 struct operand obtain_place(struct lowering *lowering, const struct place *place);

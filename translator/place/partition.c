@@ -22,7 +22,8 @@ static unsigned new_maps(const struct partition *partition, struct use_list uses
 	unsigned count = 0;
 	VECTOR_EACH (use, uses)
 		if (use->global->key_count && !table_find_pointer(&partition->arrays, use->global))
-			count += 1 + (use->global->plan->generation_bit != MODULE_NONE);
+			count += 1 + (use->global->plan->generation_bit != MODULE_NONE) +
+				 use->global->plan->is_watched;
 	return count;
 }
 

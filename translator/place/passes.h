@@ -16,11 +16,4 @@ void split_handlers(struct translation *translation);
 void share_globals(struct translation *translation);
 
 void partition_programs(struct translation *translation);
-
-/* Has STATEMENT take its handler's lock before it uses any global that has one.  Returns whether
- * the lock is then held on every way through it. */
-bool insert_lock(struct translation *translation, struct statement *statement);
-
-/* If all that HANDLER does under its lock concerns one key, returns the stripe of that key. */
-struct expression *hash_single_key(struct translation *translation, const struct handler *handler);
 #endif

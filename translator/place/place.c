@@ -99,6 +99,8 @@ static void print_global_plan(struct buffer *out, const struct plan *whole,
 		buffer_append_text(out, ", keyed by thread");
 	if (plan->generation_bit != MODULE_NONE)
 		buffer_append_text(out, ", two generations");
+	if (plan->is_watched)
+		buffer_append_text(out, ", journal");
 	if (plan->lock != MODULE_NONE)
 		buffer_printf(out, ", lock %d%s", plan->lock,
 			      whole->is_striped[plan->lock] ? " by key" : "");

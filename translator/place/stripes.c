@@ -4,12 +4,11 @@
  * because the handler that it interrupted holds the lock.  So the lock becomes many words, and a
  * hash of the key picks one. */
 #include "translator/analysis/effects.h"
-#include "translator/analysis/uses.h"
-#include "translator/place/passes.h"
+#include "translator/place/sharing.h"
 
 struct key_search {
 	struct translation *translation;
-	int lock;
+	const struct sharer *sharer;
 	const struct expression *element; /* the first access */
 	bool is_single;
 
@@ -55,9 +54,9 @@ static bool compare_access(struct expression *expression, void *data)
 	if (expression->kind == EXPRESSION_CALL) {
 		struct use_list uses = collect_expression_uses(search->translation, expression);
 		VECTOR_EACH (use, uses)
-			search->is_single &= use->global->plan->lock != search->lock;
+			search->is_single &= !is_under_lock(search->sharer, use->global);
 	} else if ((expression->kind == EXPRESSION_ELEMENT || expression->kind == EXPRESSION_IN) &&
-		   expression->variable->plan->lock == search->lock) {
+		   is_under_lock(search->sharer, expression->variable)) {
 		if (!search->element)
 			search->element = expression;
 		search->is_single &= same_operands(search->element, expression);
@@ -108,9 +107,18 @@ static void check_settled(struct key_search *search, struct statement *statement
 		check_settled(search, *child, is_locked);
 }
 
-struct expression *hash_single_key(struct translation *translation, const struct handler *handler)
+static struct expression *scatter(struct builder builder, struct expression *number)
 {
-	struct key_search search = { translation, handler->plan->lock, .is_single = true };
+	return build_binary(builder, OPERATOR_MULTIPLY, number,
+			    build_number(builder, (int64_t)UINT64_C(0x9e3779b97f4a7c15)));
+}
+
+/* If all that the handler does under its lock concerns one key, returns a hash of that. */
+static struct expression *hash_single_key(struct translation *translation,
+					  const struct sharer *sharer)
+{
+	const struct handler *handler = sharer->handler;
+	struct key_search search = { translation, sharer, .is_single = true };
 	visit_statement(handler->body, &(struct visitor){ compare_access, NULL, &search });
 	if (!search.is_single || !search.element)
 		return NULL;
@@ -122,13 +130,55 @@ struct expression *hash_single_key(struct translation *translation, const struct
 			continue;
 		visit_expression(*key, &(struct visitor){ note_input, NULL, &search });
 		struct expression *term = copy_expression(builder.arena, *key);
-		hash = build_binary(builder, OPERATOR_MULTIPLY,
-				    hash ? build_binary(builder, OPERATOR_ADD, hash, term) : term,
-				    build_number(builder, (int64_t)UINT64_C(0x9e3779b97f4a7c15)));
+		hash = scatter(builder,
+			       hash ? build_binary(builder, OPERATOR_ADD, hash, term) : term);
 	}
 	check_settled(&search, handler->body, &(bool){ false });
-	if (!hash || !search.is_single || search.assignments)
-		return NULL;
-	return build_binary(builder, OPERATOR_SHIFT_RIGHT_LOGICAL, hash,
-			    build_number(builder, 64 - LOCK_STRIPE_BITS));
+	return search.is_single && !search.assignments ? hash : NULL;
+}
+
+/* Finds for each lock whether it guards only single elements, and only those of one thread. */
+static void survey_locks(const struct sharing_pass *pass, bool *is_by_thread)
+{
+	struct plan *plan = pass->translation->plan;
+	memset(plan->is_striped, !pass->translation->settings->unoptimized, plan->lock_count);
+	memset(is_by_thread, true, plan->lock_count);
+	VECTOR_EACH (global, pass->translation->globals) {
+		const struct tally *tally = tally_of(pass, *global);
+		int lock = (*global)->plan->lock;
+		if (lock == MODULE_NONE)
+			continue;
+		plan->is_striped[lock] &= (*global)->key_count && !(*global)->wraps &&
+					  !(tally->kernel_kinds & USE_SCAN);
+		is_by_thread[lock] &= tally->thread_keys != 0;
+	}
+}
+
+void stripe_locks(const struct sharing_pass *pass)
+{
+	struct translation *translation = pass->translation;
+	struct plan *plan = translation->plan;
+	plan->is_striped = arena_array(translation->arena, plan->lock_count, sizeof(bool));
+	bool *is_by_thread = arena_array(translation->arena, plan->lock_count, sizeof(bool));
+	survey_locks(pass, is_by_thread);
+	VECTOR_EACH (sharer, pass->in_kernel) {
+		struct handler_plan *handler = sharer->handler->plan;
+		struct builder builder = { translation->arena, sharer->handler->location };
+		if (handler->lock == MODULE_NONE || !plan->is_striped[handler->lock])
+			continue;
+		struct expression *hash =
+			is_by_thread[handler->lock]
+				? scatter(builder, build_intrinsic(builder, "thread_id", NULL))
+				: hash_single_key(translation, sharer);
+		plan->is_striped[handler->lock] = hash;
+		if (hash)
+			handler->stripe =
+				build_binary(builder, OPERATOR_SHIFT_RIGHT_LOGICAL, hash,
+					     build_number(builder, 64 - LOCK_STRIPE_BITS));
+	}
+	VECTOR_EACH (sharer, pass->in_kernel) {
+		struct handler_plan *handler = sharer->handler->plan;
+		if (handler->lock != MODULE_NONE && !plan->is_striped[handler->lock])
+			handler->stripe = NULL;
+	}
 }

@@ -390,6 +390,9 @@ void print_statement(struct buffer *out, const struct statement *statement, unsi
 	case STATEMENT_LOCK:
 		buffer_append_text(out, "lock;");
 		break;
+	case STATEMENT_COMMIT:
+		buffer_append_text(out, "commit;");
+		break;
 	case STATEMENT_SPLIT:
 		buffer_append_text(out, "in user space ");
 		print_body(out, statement->rest->body, depth);

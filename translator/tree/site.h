@@ -35,6 +35,7 @@ struct probe_context {
 	bool in_user_space;       /* the registers and stacked arguments are the user program's */
 	bool is_synchronous; /* only the current task's own code sets it off, never an interrupt */
 	bool runs_alone;     /* begin, end and error: no other handler runs meanwhile */
+	bool follows_errors; /* it runs once an error has ended the run */
 };
 
 /* What tapsets read with __builtin_site_text() and __builtin_site_number().  Elaboration adds

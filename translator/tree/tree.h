@@ -166,7 +166,8 @@ enum statement_kind {
 
 	/* Placed. */
 	STATEMENT_SPLIT, /* rest: ends the kernel's part of a handler */
-	STATEMENT_LOCK,  /* takes the handler's lock, until the handler ends */
+	STATEMENT_LOCK, /* waits for the handler's turn at the globals, which lasts until it ends */
+	STATEMENT_COMMIT, /* rest: makes the changes of that interpreted handler, in the kernel */
 };
 
 /* What is iterated is an EXPRESSION_VARIABLE, an EXPRESSION_ELEMENT (a slice) or a histogram. */

@@ -2,6 +2,7 @@ bpf_objects += \
 	common/routines/system/counters.bpf \
 	common/routines/system/dentry_path.bpf \
 	common/routines/system/guru.bpf \
+	common/routines/system/locks.bpf \
 	common/routines/system/quote_memory.bpf \
 	common/routines/system/sorting.bpf \
 	common/routines/system/user_words.bpf \
@@ -9,8 +10,9 @@ bpf_objects += \
 	common/routines/system/words.bpf
 
 EXTRA_DIST += \
+	common/routines/system/locks.c \
 	common/routines/system/sorting.c \
-	common/routines/system/words.c
+	common/routines/system/words.c common/routines/system/words.h
 
 libruntime_a_SOURCES += \
 	common/routines/system/counters.c \

@@ -1,71 +1,17 @@
-/* words.c - locks, maxima and scratch slots: what handlers contend for.  Only for the kernel.
+/* words.c - maxima, sums and scratch slots: what handlers contend for.  Only for the kernel.
  * A callback's result comes back as bpf_loop()'s count or in shared memory, never on the stack. */
-#include "common/routines/routine.h"
-
-#define WORDS(name)                                                       \
-	int64_t words_##name(struct routine_words *words, int64_t value); \
-	__attribute__((noinline))                                         \
-	int64_t words_##name(MAYBE_UNUSED struct routine_words *words, MAYBE_UNUSED int64_t value)
+#include "common/routines/system/words.h"
 
 extern char map_scratch[];
-
-/* A look costs about 5 ns, so a wait is at most some 10 ms of CPU time, as in SystemTap.  That is
- * longer than a time slice: a holder that was preempted gets to finish first. */
-enum {
-	LOCK_LOOKS = 1 << 21
-};
 
 struct contest {
 	uint64_t *word;
 	uint64_t value;
 };
 
-INLINE uint64_t peek(const uint64_t *word)
+WORDS(add)
 {
-	return *(const volatile uint64_t *)word;
-}
-
-/* Looks before it writes, so that waiting leaves the holder its cache line. */
-INLINE bool take(uint64_t *word, uint64_t holder)
-{
-	return !peek(word) && !__sync_val_compare_and_swap(word, 0, holder);
-}
-
-static long try_lock(MAYBE_UNUSED uint64_t index, const struct contest *contest)
-{
-	return take(contest->word, contest->value) ? LOOP_DONE : LOOP_AGAIN;
-}
-
-WORDS(lock)
-{
-	if (!words)
-		return 0;
-	/* Every CPU's idle task has the id 0. */
-	uint64_t thread = (uint32_t)bpf_get_current_pid_tgid();
-	if (!thread)
-		thread = 1ULL << 32 | bpf_get_smp_processor_id();
-	struct contest contest = { &words->word, thread << 1 | LOCK_HELD_BY_HANDLER };
-	if (take(contest.word, contest.value))
-		return 1;
-	/* We have interrupted the holder, who cannot go on until we return. */
-	if (peek(contest.word) >> 1 == thread)
-		return 0;
-	bpf_loop(LOCK_LOOKS, try_lock, &contest, 0);
-	return peek(contest.word) == contest.value;
-}
-
-static long look_for_none(MAYBE_UNUSED uint64_t index, const struct contest *contest)
-{
-	return (uint32_t)peek(contest->word) ? LOOP_AGAIN : LOOP_DONE;
-}
-
-WORDS(await_none)
-{
-	if (!words)
-		return 0;
-	struct contest contest = { &words->word, 0 };
-	return !(uint32_t)peek(contest.word) ||
-	       bpf_loop(LOCK_LOOKS, look_for_none, &contest, 0) < LOCK_LOOKS;
+	return words ? (int64_t)__sync_fetch_and_add(&words->word, value) : 0;
 }
 
 INLINE bool raise_once(uint64_t *word, uint64_t value)
@@ -117,5 +63,8 @@ WORDS(claim_slot)
 	/* The extra step tells a failure from a success at the last slot. */
 	struct slot_search search = { first, count };
 	uint32_t tried = bpf_loop(count + 1, try_slot, &search, 0);
-	return tried - 1 < count ? (int64_t)((first + tried - 1) % count) : -1;
+	if (tried - 1 < count)
+		return (int64_t)((first + tried - 1) % count);
+	count_skip(COUNTER_SKIPPED_SCRATCH);
+	return -1;
 }

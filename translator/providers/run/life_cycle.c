@@ -6,6 +6,12 @@ static const struct probe_context solitary_context = {
 	.runs_alone = true,
 };
 
+static const struct probe_context error_context = {
+	.program_type = BPF_PROG_TYPE_UNSPEC,
+	.runs_alone = true,
+	.follows_errors = true,
+};
+
 static const struct stage {
 	const char *name, *type;
 	enum attachment_kind kind;
@@ -28,7 +34,9 @@ static void resolve_stage(struct resolution *resolution)
 	while (strcmp(stage->name, component->name) != 0)
 		stage++;
 
-	struct site *site = resolution_add_site(resolution, &life_cycle_provider, &solitary_context,
+	struct site *site = resolution_add_site(resolution, &life_cycle_provider,
+						stage->kind == ATTACH_ERROR ? &error_context
+									    : &solitary_context,
 						point_spelling(arena, resolution->point));
 	site->event.kind = stage->kind;
 	site->event.order = component->argument ? component->argument->number : stage->order;
