@@ -18,3 +18,8 @@ bench: all $(bench_programs) bench/limit_kernel.bpf
 .PHONY: bench
 EXTRA_DIST += bench/arrays bench/limit_kernel.c bench/run bench/workload.c
 CLEANFILES += $(bench_programs) bench/limit_kernel.bpf
+
+bench-arrays: all
+	$(srcdir)/bench/arrays .
+
+.PHONY: bench-arrays
