@@ -7,4 +7,16 @@ check-generated: all
 	python3 -B $(top_srcdir)/testsuite/generated/compare.py --build . --count $(GENERATED_COUNT) \
 		$(GENERATED_OPTIONS)
 
-.PHONY: check-generated
+# 5,000 whole scripts, a third on each guest.  WHOLE_OPTIONS takes any of check.py's.
+WHOLE_OPTIONS =
+check_whole = python3 -B $(top_srcdir)/testsuite/generated/whole/check.py --build . $(WHOLE_OPTIONS)
+
+check-whole-scripts: all
+	$(top_srcdir)/testsuite/lib/build-workloads $(abs_builddir)/workloads
+	status=0; \
+	$(check_whole) --guest 6.1 --first 0 --count 1680 || status=1; \
+	$(check_whole) --guest 6.12 --preempt full --first 1680 --count 1680 || status=1; \
+	$(check_whole) --guest unstable --first 3360 --count 1640 || status=1; \
+	exit $$status
+
+.PHONY: check-generated check-whole-scripts
