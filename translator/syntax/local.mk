@@ -15,6 +15,7 @@ libtranslator_a_SOURCES += \
 	translator/syntax/parse_points.c \
 	translator/syntax/parse_statements.c \
 	translator/syntax/parser.c translator/syntax/parser.h \
+	translator/syntax/recovery.c \
 	translator/syntax/scanner.c translator/syntax/scanner.h \
 	translator/syntax/source.c translator/syntax/source.h \
 	translator/syntax/tokens.c translator/syntax/tokens.h

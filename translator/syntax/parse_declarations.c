@@ -149,25 +149,17 @@ static void parse_declaration(struct parser *parser)
 	}
 }
 
-/* The keywords may also be members, and components of probe points. */
-static bool sees_declaration(const struct parser *parser)
-{
-	const struct token *previous = parser->tokens.items[parser->position - 1];
-	return !token_is(previous, ".") && !token_is(previous, "->") &&
-	       (parser_sees(parser, "probe") || parser_sees(parser, "global") ||
-		parser_sees(parser, "function") || parser_sees(parser, "private"));
-}
-
 static void parse_or_skip_declaration(struct parser *parser)
 {
+	jmp_buf recovery;
+	parser->recovery = &recovery;
 	parser->depth = 0;
-	parser->in_function = false;
-	if (!setjmp(parser->recovery)) {
+	parser->in_function = parser->has_left_blocks = false;
+	if (!setjmp(recovery))
 		parse_declaration(parser);
-		return;
-	}
-	while (parser_peek(parser)->kind != TOKEN_END && !sees_declaration(parser))
-		parser_take(parser);
+	else
+		skip_to_declaration(parser);
+	parser->recovery = NULL;
 }
 
 struct script_file *parse_file(struct translation *translation, struct diagnostics *diagnostics,

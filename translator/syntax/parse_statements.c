@@ -8,13 +8,27 @@ static struct statement *new_statement(struct parser *parser, const struct token
 	return build_statement(parser_builder(parser, token), kind, NULL);
 }
 
-struct statement *parse_block(struct parser *parser)
+static void parse_statements(struct parser *parser, struct statement *block, volatile size_t *start)
 {
-	struct statement *block =
-		new_statement(parser, parser_expect(parser, "{"), STATEMENT_BLOCK);
-	while (!parser_accept(parser, "}"))
+	for (; !parser->has_left_blocks && !parser_accept(parser, "}"); *start = parser->position)
 		if (!parser_accept(parser, ";"))
 			VECTOR_PUSH(parser->arena, block->statements, parse_statement(parser));
+}
+
+struct statement *parse_block(struct parser *parser)
+{
+	struct statement *block = new_statement(parser, parser_expect(parser, "{"), STATEMENT_BLOCK);
+	jmp_buf recovery, *outer = parser->recovery;
+	unsigned depth = parser->depth;
+	volatile size_t start = parser->position;
+	if (setjmp(recovery)) {
+		parser->depth = depth;
+		skip_failed_statement(parser, start);
+		start = parser->position;
+	}
+	parser->recovery = &recovery;
+	parse_statements(parser, block, &start);
+	parser->recovery = outer;
 	return block;
 }
 

@@ -62,17 +62,21 @@ void parser_fail(struct parser *parser, const struct token *token, const char *f
 	va_start(arguments, format);
 	const char *message = arena_vprintf(parser->arena, format, arguments);
 	va_end(arguments);
-	reading_error(parser->reading, token, "%s", message);
+	if (!parser->has_left_blocks)
+		reading_error(parser->reading, token, "%s", message);
 	if (token_is(token, "'"))
 		diagnose_hint(parser->reading->diagnostics, "strings take double quotes");
-	longjmp(parser->recovery, 1);
+	parser->culprit = token;
+	longjmp(*parser->recovery, 1);
 }
 
 void parser_descend(struct parser *parser)
 {
-	if (++parser->depth > MOST_NESTING)
-		parser_fail(parser, parser_peek(parser), "code is nested more than %d deep",
-			    MOST_NESTING);
+	if (++parser->depth <= MOST_NESTING)
+		return;
+	const struct token *token = parser_take(parser);
+	skip_to_declaration(parser);
+	parser_fail(parser, token, "code is nested more than %d deep", MOST_NESTING);
 }
 
 void parser_ascend(struct parser *parser)

@@ -1,6 +1,6 @@
 /* parser.h - what the parser's files share.  There is one function for each rule of the grammar.
- * An error is reported and then jumps to the top level, which resumes at the next declaration; so
- * a rule holds nothing but arena memory. */
+ * An error is reported and then jumps to the innermost block or the top level, which resumes at
+ * the next statement or declaration; so a rule holds nothing but arena memory. */
 #ifndef BPFTAP_PARSER_H
 #define BPFTAP_PARSER_H
 #include "translator/syntax/tokens.h"
@@ -18,7 +18,9 @@ struct parser {
 	size_t copy_count;
 	unsigned depth;
 	bool in_function;
-	jmp_buf recovery;
+	jmp_buf *recovery;
+	const struct token *culprit; /* of the last error */
+	bool has_left_blocks; /* recovery has given up on the declaration, so each open block ends */
 };
 
 /* Past the last token, these give one of kind TOKEN_END. */
@@ -74,6 +76,10 @@ struct expression *parse_print(struct parser *parser);
 struct expression *parse_histogram(struct parser *parser);
 struct expression *parse_at_operator(struct parser *parser);
 bool accept_extractor(struct parser *parser, enum extractor *extractor);
+
+/* Recovery from an error.  START is the position at which the statement began. */
+void skip_failed_statement(struct parser *parser, size_t start);
+void skip_to_declaration(struct parser *parser);
 
 struct statement *parse_block(struct parser *parser);
 struct point_list parse_probe_points(struct parser *parser);
