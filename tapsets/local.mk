@@ -16,9 +16,8 @@ install-scripts:
 uninstall-scripts:
 	$(list_scripts) | while read -r file; do rm -f "$(DESTDIR)$(pkgdatadir)/$$file"; done
 
-EXTRA_DIST += doc/tapset-reference.awk doc/tapset-reference.md doc/writing-tapsets.md
+EXTRA_DIST += doc/tapset-reference.md doc/writing-tapsets.md
 
 .PHONY: tapset-reference
-tapset-reference:
-	cd $(top_srcdir) && $(AWK) -f doc/tapset-reference.awk \
-		$$(find tapsets -name '*.stp' -o -name '*.stpm' | LC_ALL=C sort) >doc/tapset-reference.md
+tapset-reference: stap$(EXEEXT)
+	SYSTEMTAP_DIR=. SYSTEMTAP_TAPSET= ./stap --print-reference >$(top_srcdir)/doc/tapset-reference.md

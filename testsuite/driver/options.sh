@@ -61,7 +61,7 @@ run stap --clean-cache
 check_output "--clean-cache needs no script" ''
 
 for option in --runtime=dyninst --dyninst -b -F -aarm64 -i --monitor=1 \
-	--language-server --use-server --list-servers --benchmark-sdt \
+	--use-server --list-servers --benchmark-sdt \
 	--unprivileged --privilege=stapusr --build-as=nobody; do
 	run stap "$option" -e "$hello"
 	check_error "$option is refused with a reason" '^ERROR: [^:]*supported[^:]*: .{20}'

@@ -31,7 +31,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	VECTOR_PUSH(arena, settings->tapset_folders[FOLDER_BUILT_IN], SOURCE_FOLDER "/tapsets");
 	settings->tapset_index = "../tapsets.index";
 	settings->sysroot = "/nonexistent";
-	translation->module->name = settings->module_name;
 
 	/* A cast to a header's type would run the C compiler. */
 	const char *why;

@@ -28,16 +28,9 @@ static struct translation *start_translation(struct arena *arena)
 	VECTOR_PUSH(arena, settings->arguments, "1");
 	VECTOR_PUSH(arena, settings->arguments, "timer.s(2)");
 
-	struct translation *translation = ARENA_NEW(arena, struct translation);
-	translation->arena = arena;
-	translation->settings = settings;
-	install_providers(translation);
-	translation->module = ARENA_NEW(arena, struct module);
-	translation->diagnostics = ARENA_NEW(arena, struct diagnostics);
-	translation->diagnostics->arena = arena;
-	translation->diagnostics->receive = describe;
-	translation->session = ARENA_NEW(arena, struct session);
-	*translation->session = (struct session){ .arena = arena, .is_passive = true };
-	return translation;
+	struct session session = { .arena = arena, .is_passive = true };
+	struct diagnostics diagnostics = { .arena = arena, .receive = describe };
+	return translation_create(arena_copy(arena, &session, sizeof(session)), arena, settings,
+				  arena_copy(arena, &diagnostics, sizeof(diagnostics)));
 }
 #endif

@@ -1,6 +1,9 @@
 #include "translator/driver/dumps.h"
 
+#include "translator/authoring/manual.h"
+#include "translator/authoring/types.h"
 #include "translator/driver/folders.h"
+#include "translator/driver/options.h"
 #include "translator/providers/provider.h"
 #include "translator/syntax/library.h"
 #include "translator/tree/print.h"
@@ -91,4 +94,32 @@ void dump_functions(struct translation *translation, FILE *stream)
 void dump_examples(struct arena *arena, FILE *stream)
 {
 	print_sorted(example_paths(arena), stream);
+}
+
+bool dump_type(struct translation *translation, const char *name, FILE *stream)
+{
+	const char *why;
+	struct debug_type *type = find_named_type(translation, name, &why);
+	if (type)
+		print_type(type, stream);
+	return type || complain("%s", why);
+}
+
+bool dump_manual(struct translation *translation, const char *folder, FILE *stream)
+{
+	const struct settings *settings = translation->settings;
+	struct string_list paths = settings->arguments;
+	struct manual manual = { .arena = translation->arena };
+	if (!paths.count) {
+		manual.providers = translation->providers;
+		paths = settings->tapset_folders[FOLDER_BUILT_IN];
+	}
+	const char *problem = NULL;
+	VECTOR_EACH (path, paths)
+		problem = problem ? problem : manual_add(&manual, *path);
+	if (!problem && folder)
+		problem = manual_write_pages(&manual, folder);
+	else if (!problem)
+		manual_print_reference(&manual, stream);
+	return !problem || complain("%s", problem);
 }

@@ -16,7 +16,8 @@ EXTRA_stap_DEPENDENCIES = source-tapsets
 BUILT_SOURCES += translator/driver/locations.h
 translator/driver/locations.h: Makefile
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && printf '#define %s "%s"\n' DATA_FOLDER '$(pkgdatadir)' \
-		PROGRAM_NAME "`echo stap | sed '$(transform)'`" >$@
+		PROGRAM_NAME "`echo stap | sed '$(transform)'`" \
+		PASS_PAGE "`echo error::pass%u | sed '$(transform)'`" >$@
 
 # This link tells stap that it has not been installed.
 source-tapsets:

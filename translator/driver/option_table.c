@@ -50,6 +50,10 @@ TASK_OPTION(ask_list_variables, TASK_LIST_VARIABLES)
 TASK_OPTION(ask_probe_types, TASK_DUMP_PROBE_TYPES)
 TASK_OPTION(ask_aliases, TASK_DUMP_ALIASES)
 TASK_OPTION(ask_functions, TASK_DUMP_FUNCTIONS)
+TASK_OPTION(ask_type, TASK_DUMP_TYPE)
+TASK_OPTION(ask_manual, TASK_WRITE_MANUAL)
+TASK_OPTION(ask_reference, TASK_PRINT_REFERENCE)
+TASK_OPTION(ask_language_server, TASK_SERVE_LANGUAGE)
 TASK_OPTION(ask_system_check, TASK_CHECK_SYSTEM)
 TASK_OPTION(ask_index, TASK_WRITE_INDEX)
 TASK_OPTION(ask_service, TASK_SERVE_REMOTE)
@@ -378,6 +382,10 @@ const struct option_rule option_rules[] = {
 	{ 0, "dump-probe-types", NULL, "list the kinds of probe point", .apply = ask_probe_types },
 	{ 0, "dump-probe-aliases", NULL, "list the tapsets' probe aliases", .apply = ask_aliases },
 	{ 0, "dump-functions", NULL, "list the tapsets' functions", .apply = ask_functions },
+	{ 0, "dump-type", "TYPE", "print the members of a type of the target or the kernel", .apply = ask_type },
+	{ 0, "write-manual", "DIR", "write manual pages for the tapsets named, or the library", .apply = ask_manual },
+	{ 0, "print-reference", NULL, "print the same as Markdown", .apply = ask_reference },
+	{ 0, "language-server", NULL, "serve an editor on standard input and output", .apply = ask_language_server },
 	{ 0, "check-system", NULL, "report what this kernel and user can trace", .apply = ask_system_check },
 	{ 'p', NULL, "PASS", "stop after 1 parse, 2 elaborate, 3 translate, 4 module", .apply = set_last_pass },
 	{ 'm', NULL, "NAME", "name the module; -p4 writes NAME.bo", .apply = set_module_name },
@@ -442,7 +450,6 @@ const struct option_rule option_rules[] = {
 	{ 'b', .refusal = "output from all CPUs is merged in order; use -o, and -s for larger buffers" },
 	{ 'i', "interactive", .refusal = "there is no interactive mode; try scripts with -e, and explore with -L" },
 	{ 0, "monitor", "[SECONDS]", .refusal = "print from a timer probe instead, or use -t" },
-	{ 0, "language-server", .refusal = "use -p2 to check a script, and -L or --dump-functions for names" },
 	{ 0, "use-server", "[SERVER]", .refusal = no_servers },
 	{ 0, "use-http-server", "[SERVER]", .refusal = no_servers },
 	{ 0, "list-servers", "[SERVERS]", .refusal = no_servers },

@@ -4,6 +4,8 @@
 #include "common/stored/module_file.h"
 #include "translator/driver/dumps.h"
 #include "translator/driver/folders.h"
+#include "translator/driver/locations.h"
+#include "translator/language_server/server.h"
 #include "translator/providers/list/providers.h"
 #include "translator/syntax/library.h"
 #include "translator/syntax/parse.h"
@@ -27,7 +29,7 @@ struct driver {
 	const struct source *script;
 	struct diagnostics diagnostics;
 	struct session session;
-	struct translation translation;
+	struct translation *translation;
 	struct rlimit original_stack;
 	struct buffer catalogue; /* for --semantic-keep-going */
 	unsigned catalogued;
@@ -135,7 +137,7 @@ static bool is_empty(const struct script_file *file)
 
 static const char *parse_pass(struct driver *driver)
 {
-	struct translation *translation = &driver->translation;
+	struct translation *translation = driver->translation;
 	const struct string_list *extras = &driver->options->extra_scripts;
 	check_folders(driver);
 	parse_script(translation, driver->script);
@@ -166,10 +168,29 @@ static const char *parse_pass(struct driver *driver)
 			    library_read_count(translation), memory_in_use(translation->arena));
 }
 
+/* The check changes the trees and brings in files, so it has a translation of its own.  Returns
+ * whether the scripts are a tapset: they define things, and have no probe. */
+static bool check_whole(struct driver *driver)
+{
+	const struct translation *original = driver->translation;
+	struct translation *copy = translation_create(&driver->session, original->arena,
+						      original->settings, &driver->diagnostics);
+	bool is_tapset = true;
+	VECTOR_EACH (script, original->scripts) {
+		parse_script(copy, (*script)->source);
+		is_tapset &= !(*script)->probes.count;
+	}
+	check_unused_code(copy);
+	return is_tapset;
+}
+
 static const char *elaborate_pass(struct driver *driver)
 {
-	struct translation *translation = &driver->translation;
+	struct translation *translation = driver->translation;
 	struct arena *arena = translation->arena;
+	if (translation->settings->unoptimized && check_whole(driver) &&
+	    driver->options->last_pass == 2)
+		return is_failing(&driver->diagnostics) ? NULL : "analyzed tapset";
 	elaborate(translation);
 	if (!driver->diagnostics.errors)
 		warn_of_unused_arguments(translation);
@@ -186,7 +207,7 @@ static const char *elaborate_pass(struct driver *driver)
 
 static const char *translate_pass(struct driver *driver)
 {
-	struct translation *translation = &driver->translation;
+	struct translation *translation = driver->translation;
 	place(translation);
 	if (!driver->diagnostics.errors)
 		generate(translation, driver->options->last_pass == 3 ? stdout : NULL);
@@ -199,8 +220,8 @@ static const char *translate_pass(struct driver *driver)
 
 static const char *module_pass(struct driver *driver)
 {
-	struct arena *arena = driver->translation.arena;
-	const struct module *module = driver->translation.module;
+	struct arena *arena = driver->translation->arena;
+	const struct module *module = driver->translation->module;
 	if (driver->options->last_pass != 4)
 		return arena_printf(arena, "compiled BPF into module \"%s\"", module->name);
 	const char *path = arena_printf(arena, "%s.bo", module->name);
@@ -218,13 +239,13 @@ static const char *run_pass(struct driver *driver)
 	setrlimit(RLIMIT_STACK, &driver->original_stack); /* the -c command inherits it */
 	if (driver->options->run.verbosity)
 		fputs("Pass 5: starting run.\n", stderr);
-	return run_module(driver->translation.module, &driver->options->run) ? NULL
-									     : "run completed";
+	return run_module(driver->translation->module, &driver->options->run) ? NULL
+									      : "run completed";
 }
 
 static void explain_missing_tapsets(struct driver *driver)
 {
-	if (library_has_built_in_files(&driver->translation))
+	if (library_has_built_in_files(driver->translation))
 		return;
 	const struct string_list *folders =
 		&driver->options->settings.tapset_folders[FOLDER_BUILT_IN];
@@ -261,9 +282,9 @@ static bool perform_pass(struct driver *driver, unsigned number)
 	if (driver->catalogued)
 		fprintf(stderr, "SEMANTIC_ERRORS: %u\n%sSEMANTIC_ERRORS_END\n", driver->catalogued,
 			buffer_finish(&driver->catalogue, driver->options->arena));
-	if (number == 2 || (number == 1 && driver->translation.library))
+	if (number == 2 || (number == 1 && driver->translation->library))
 		explain_missing_tapsets(driver);
-	fprintf(stderr, "Pass %u: %s failed.  [man error::pass%u]\n", number,
+	fprintf(stderr, "Pass %u: %s failed.  [man " PASS_PAGE "]\n", number,
 		passes[number - 1].noun, number);
 	return false;
 }
@@ -274,8 +295,15 @@ static bool list_points(struct driver *driver)
 	if (!driver->script || !perform_pass(driver, 1))
 		return false;
 	driver->options->settings.verbosity = driver->options->verbosity[1];
-	if (list_probe_points(&driver->translation, driver->options->task == TASK_LIST_VARIABLES,
-			      stdout))
+	struct listed_points points = list_probe_points(
+		driver->translation, driver->options->task == TASK_LIST_VARIABLES);
+	VECTOR_EACH (point, points) {
+		fputs(point->name, stdout);
+		VECTOR_EACH (variable, point->variables)
+			printf(" %s:%s", variable->name, variable->type_name);
+		putchar('\n');
+	}
+	if (points.count)
 		return true;
 	explain_missing_tapsets(driver);
 	return false;
@@ -283,7 +311,7 @@ static bool list_points(struct driver *driver)
 
 static bool perform_task(struct driver *driver)
 {
-	struct translation *translation = &driver->translation;
+	struct translation *translation = driver->translation;
 	const struct options *options = driver->options;
 	const char *problem;
 	switch (options->task) {
@@ -299,6 +327,13 @@ static bool perform_task(struct driver *driver)
 	case TASK_DUMP_FUNCTIONS:
 		dump_functions(translation, stdout);
 		return true;
+	case TASK_DUMP_TYPE:
+		return dump_type(translation, options->subject, stdout);
+	case TASK_WRITE_MANUAL:
+	case TASK_PRINT_REFERENCE:
+		return dump_manual(translation, options->subject, stdout);
+	case TASK_SERVE_LANGUAGE:
+		return serve_language(options->arena, &options->settings);
 	case TASK_LIST_EXAMPLES:
 		dump_examples(translation->arena, stdout);
 		return true;
@@ -339,14 +374,9 @@ int run_passes(struct options *options, const struct source *script)
 				 .hide_warnings = options->run.hide_warnings,
 				 .warnings_are_errors = options->warnings_are_errors },
 		.session = { .arena = options->arena },
-		.translation = { .session = &driver.session,
-				 .arena = options->arena,
-				 .diagnostics = &driver.diagnostics,
-				 .settings = &options->settings,
-				 .module = ARENA_NEW(options->arena, struct module) },
 	};
-	install_providers(&driver.translation);
-	driver.translation.module->name = options->settings.module_name;
+	driver.translation = translation_create(&driver.session, options->arena, &options->settings,
+						&driver.diagnostics);
 	options->settings.verbosity = options->verbosity[0];
 	enlarge_stack(&driver.original_stack);
 	return perform_task(&driver) ? 0 : 1;

@@ -83,7 +83,7 @@ static void check_operands(struct checking *checking, struct expression *express
 
 static void report_untyped(const struct checking *checking, const struct expression *expression)
 {
-	if (!checking->follows_errors)
+	if (!checking->follows_errors && !checking->elaborator->checks_unused_code)
 		complain(checking, expression->location, "unresolved type");
 }
 

@@ -3,6 +3,7 @@
 #include "translator/elaborate/display.h"
 #include "translator/elaborate/entry.h"
 #include "translator/elaborate/expand.h"
+#include "translator/elaborate/functions.h"
 #include "translator/elaborate/handlers.h"
 #include "translator/elaborate/infer.h"
 #include "translator/elaborate/names.h"
@@ -129,6 +130,50 @@ void elaborate(struct translation *translation)
 	for (const struct provider *const *provider = translation->providers; *provider; provider++)
 		if ((*provider)->finish)
 			(*provider)->finish(translation);
+}
+
+static void probe_own_aliases(struct arena *arena, struct script_file *script)
+{
+	VECTOR_EACH (alias, script->aliases)
+		VECTOR_EACH (name, (*alias)->names) {
+			struct probe *probe = ARENA_NEW(arena, struct probe);
+			probe->location = (*alias)->location;
+			probe->body = build_block((struct builder){ arena, probe->location }, NULL);
+			VECTOR_PUSH(arena, probe->points, *name);
+			VECTOR_PUSH(arena, script->probes, probe);
+		}
+}
+
+static void keep_unused_functions(struct elaborator *elaborator, const struct script_file *file)
+{
+	VECTOR_EACH (definition, file->functions)
+		for (const struct function *function = call_if_unused(elaborator, *definition);
+		     function; function = function->next_overload)
+			keep_unit(elaborator, function->facts->unit);
+	expand_units(elaborator);
+	mark_live_code(elaborator);
+}
+
+void check_unused_code(struct translation *translation)
+{
+	struct settings *settings =
+		arena_copy(translation->arena, translation->settings, sizeof(*settings));
+	settings->unoptimized = true;
+	translation->settings = settings;
+	VECTOR_EACH (script, translation->scripts)
+		probe_own_aliases(translation->arena, *script);
+	struct elaborator elaborator;
+	elaborator_start(&elaborator, translation);
+	elaborator.checks_unused_code = true;
+	for (size_t index = 0; gather_code(&elaborator) && index < elaborator.files.count; index++)
+		if (!elaborator.files.items[index]->file->source->is_built_in)
+			keep_unused_functions(&elaborator, elaborator.files.items[index]->file);
+	if (elaborator.is_too_large)
+		return;
+	remove_dead_code(&elaborator);
+	report_unresolved(&elaborator);
+	infer_types(&elaborator);
+	check_units(&elaborator);
 }
 
 static void print_declaration(struct buffer *out, const struct variable *variable)

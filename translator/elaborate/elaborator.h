@@ -144,6 +144,7 @@ struct elaborator {
 
 	size_t expansion_steps, site_count, node_count; /* held against the limits */
 	bool is_too_large;
+	bool checks_unused_code; /* which need not show its types, nor name whole probe points */
 	unsigned suggestions;
 };
 

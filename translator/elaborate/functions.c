@@ -18,7 +18,7 @@ enum dependence {
 /* The definitions that one call may run, in order. */
 struct overloads {
 	struct function_list definitions;
-	bool is_scanned;
+	bool is_scanned, is_called;
 	enum dependence dependence;
 	VECTOR(struct overloads *) callers;
 };
@@ -357,9 +357,25 @@ void bind_call(struct elaborator *elaborator, struct unit *caller, struct expres
 		refuse_call(elaborator, call);
 		return;
 	}
+	overloads->is_called = true;
 	bool by_script = is_in_script(call->location);
 	call->function = instance_for(elaborator, overloads, caller,
 				      by_script ? call->location : caller->origin);
 	if (by_script)
 		include_file(elaborator, call->function->facts->scope);
+}
+
+struct function *call_if_unused(struct elaborator *elaborator, const struct function *definition)
+{
+	struct builder builder = builder_at(elaborator, definition->location);
+	struct expression *call = build_expression(builder, EXPRESSION_CALL, TYPE_UNKNOWN, NULL);
+	call->text = definition->name;
+	while (call->operands.count < definition->parameters.count)
+		VECTOR_PUSH(builder.arena, call->operands, NULL);
+	struct overloads *overloads = find_overloads(elaborator, call);
+	if (!overloads || overloads->is_called ||
+	    dependence_of(elaborator, overloads) == DEPENDS_ON_SITE)
+		return NULL;
+	bind_call(elaborator, &(struct unit){ .origin = definition->location }, call);
+	return call->function;
 }

@@ -12,4 +12,7 @@ struct debug_module *unit_module(const struct elaborator *elaborator, const stru
 struct function *instantiate_function(struct elaborator *elaborator,
 				      const struct function *definition, struct unit *host,
 				      const struct location *origin);
+/* Returns the chain of overloads that a call of DEFINITION would run; but NULL if there is such a
+ * call already, or if the function can only be understood within a probe. */
+struct function *call_if_unused(struct elaborator *elaborator, const struct function *definition);
 #endif

@@ -56,50 +56,49 @@ static void type_alias_variables(struct elaborator *elaborator)
 	elaborator->diagnostics = elaborator->translation->diagnostics = diagnostics;
 }
 
-/* Each as "name:type". */
-static struct string_list variables_of(struct elaborator *elaborator, const struct listed *listed)
+static struct visible_list variables_of(struct elaborator *elaborator, const struct listed *listed)
 {
 	struct arena *arena = elaborator->arena;
-	struct string_list variables = { 0 };
+	struct visible_list variables = { 0 };
 	if (listed->unit)
 		VECTOR_EACH (local, listed->unit->locals)
 			if (is_offered(*local) && (*local)->type && !(*local)->facts->is_untyped)
 				VECTOR_PUSH(arena, variables,
-					    arena_printf(arena, "%s:%s", (*local)->name,
-							 value_type_name((*local)->type)));
+					    (struct visible_variable){
+						    (*local)->name, ROLE_OTHER,
+						    value_type_name((*local)->type) });
 	struct site *site = listed->match.site;
 	if (!site->provider->list_variables)
 		return variables;
 	struct visible_list visible = site->provider->list_variables(
 		query_at(elaborator, site, listed->match.innermost->point->location));
 	VECTOR_EACH (variable, visible)
-		VECTOR_PUSH(arena, variables,
-			    arena_printf(arena, "%s:%s", variable->name, variable->type_name));
+		VECTOR_PUSH(arena, variables, *variable);
 	return variables;
 }
 
-static void keep_common(struct string_list *common, const struct string_list *others)
+void keep_common_variables(struct visible_list *common, const struct visible_list *others)
 {
 	size_t kept = 0;
 	VECTOR_EACH (variable, *common)
 		VECTOR_EACH (other, *others)
-			if (strcmp(*variable, *other) == 0) {
+			if (strcmp(variable->name, other->name) == 0 &&
+			    strcmp(variable->type_name, other->type_name) == 0) {
 				common->items[kept++] = *variable;
 				break;
 			}
 	common->count = kept;
 }
 
-static void print_common_variables(struct elaborator *elaborator, const struct listed *first,
-				   size_t count, FILE *stream)
+static struct visible_list common_variables(struct elaborator *elaborator,
+					    const struct listed *first, size_t count)
 {
-	struct string_list common = variables_of(elaborator, first);
+	struct visible_list common = variables_of(elaborator, first);
 	for (size_t index = 1; index < count; index++) {
-		struct string_list others = variables_of(elaborator, &first[index]);
-		keep_common(&common, &others);
+		struct visible_list others = variables_of(elaborator, &first[index]);
+		keep_common_variables(&common, &others);
 	}
-	VECTOR_EACH (variable, common)
-		fprintf(stream, " %s", *variable);
+	return common;
 }
 
 static void add_matches(struct elaborator *elaborator, struct listing *listing,
@@ -116,8 +115,9 @@ static void add_matches(struct elaborator *elaborator, struct listing *listing,
 	}
 }
 
-bool list_probe_points(struct translation *translation, bool with_variables, FILE *stream)
+struct listed_points list_probe_points(struct translation *translation, bool with_variables)
 {
+	struct listed_points points = { 0 };
 	struct elaborator elaborator;
 	elaborator_start(&elaborator, translation);
 	struct listing listing = { 0 };
@@ -125,7 +125,7 @@ bool list_probe_points(struct translation *translation, bool with_variables, FIL
 	VECTOR_EACH (probe, translation->scripts.items[0]->probes)
 		add_matches(&elaborator, &listing, *probe, with_variables);
 	if (!listing.count || elaborator.is_too_large)
-		return false;
+		return points;
 	type_alias_variables(&elaborator);
 
 	qsort(listing.items, listing.count, sizeof(*listing.items), compare_listed);
@@ -133,11 +133,11 @@ bool list_probe_points(struct translation *translation, bool with_variables, FIL
 		while (end < listing.count &&
 		       compare_listed(&listing.items[first], &listing.items[end]) == 0)
 			end++;
-		fputs(listing.items[first].match.written, stream);
+		struct listed_point point = { .name = listing.items[first].match.written };
 		if (with_variables)
-			print_common_variables(&elaborator, &listing.items[first], end - first,
-					       stream);
-		fputc('\n', stream);
+			point.variables =
+				common_variables(&elaborator, &listing.items[first], end - first);
+		VECTOR_PUSH(translation->arena, points, point);
 	}
-	return true;
+	return points;
 }

@@ -493,6 +493,9 @@ static void report_failure(struct elaborator *elaborator, const struct probe_poi
 			   const struct failure *failure)
 {
 	struct diagnostics *diagnostics = elaborator->diagnostics;
+	if (elaborator->checks_unused_code && failure->use->alias &&
+	    failure->kind == FAILED_TO_GO_ON)
+		return;
 	if (failure->use->alias && !is_in_script(failure->location))
 		diagnose_error(diagnostics, point->location, "while resolving probe point");
 	diagnose_error(diagnostics, failure->location, "%s", describe_failure(elaborator, failure));

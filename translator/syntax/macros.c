@@ -302,3 +302,8 @@ void read_macro_file(struct reading *reading, struct table *macros)
 			abandon(reading, token, "unexpected token in a library macro file");
 	}
 }
+
+const struct source *macro_source(const struct macro *macro)
+{
+	return macro->token->location.source;
+}

@@ -240,6 +240,16 @@ static const struct at_operator *at_operator_named(const char *name)
 	return NULL;
 }
 
+struct string_list builtin_operators(struct arena *arena)
+{
+	struct string_list names = { 0 };
+	for (size_t index = 0; index < ARRAY_LENGTH(statistic_operators); index++)
+		VECTOR_PUSH(arena, names, statistic_operators[index]);
+	for (size_t index = 0; index < ARRAY_LENGTH(at_operators); index++)
+		VECTOR_PUSH(arena, names, at_operators[index].name);
+	return names;
+}
+
 bool is_builtin_operator(const char *name)
 {
 	for (size_t index = 0; index < ARRAY_LENGTH(statistic_operators); index++)

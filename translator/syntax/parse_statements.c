@@ -17,7 +17,8 @@ static void parse_statements(struct parser *parser, struct statement *block, vol
 
 struct statement *parse_block(struct parser *parser)
 {
-	struct statement *block = new_statement(parser, parser_expect(parser, "{"), STATEMENT_BLOCK);
+	struct statement *block =
+		new_statement(parser, parser_expect(parser, "{"), STATEMENT_BLOCK);
 	jmp_buf recovery, *outer = parser->recovery;
 	unsigned depth = parser->depth;
 	volatile size_t start = parser->position;

@@ -20,7 +20,8 @@ struct parser {
 	bool in_function;
 	jmp_buf *recovery;
 	const struct token *culprit; /* of the last error */
-	bool has_left_blocks; /* recovery has given up on the declaration, so each open block ends */
+	bool has_left_blocks; /* recovery has given up on the declaration, so each open block ends
+			       */
 };
 
 /* Past the last token, these give one of kind TOKEN_END. */

@@ -62,14 +62,15 @@ bool token_number(const struct token *token, int64_t *number)
 	return token->kind == TOKEN_NUMBER && spelling_number(token->location.text, number);
 }
 
+const char *const keywords[] = {
+	"probe",    "global", "private", "function", "if",     "else",  "for",
+	"foreach",  "in",     "limit",   "return",   "delete", "while", "break",
+	"continue", "next",   "string",  "long",     "try",    "catch", NULL,
+};
+
 static bool is_keyword(const char *word)
 {
-	static const char *const keywords[] = {
-		"probe",    "global", "private", "function", "if",     "else",  "for",
-		"foreach",  "in",     "limit",   "return",   "delete", "while", "break",
-		"continue", "next",   "string",  "long",     "try",    "catch",
-	};
-	for (size_t index = 0; index < ARRAY_LENGTH(keywords); index++)
+	for (size_t index = 0; keywords[index]; index++)
 		if (word[0] == keywords[index][0] && strcmp(word, keywords[index]) == 0)
 			return true;
 	return false;

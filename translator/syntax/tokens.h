@@ -47,6 +47,11 @@ struct token_list decide_conditionals(struct reading *reading, struct token_list
 /* Adds the definitions of a .stpm file to MACROS, by name with the `@`. */
 void read_macro_file(struct reading *reading, struct table *macros);
 
+const struct source *macro_source(const struct macro *macro);
+
+/* Ends with NULL. */
+extern const char *const keywords[];
+
 /* Whether it is that operator, keyword or @word. */
 static inline bool token_is(const struct token *token, const char *text)
 {
@@ -64,4 +69,5 @@ void location_advance(struct location *location, const char *from, const char *t
 
 /* Whether NAME, with its `@`, belongs to the language. */
 bool is_builtin_operator(const char *name);
+struct string_list builtin_operators(struct arena *arena);
 #endif

@@ -82,21 +82,6 @@ struct site_list {
 	VECTOR_FIELDS(struct site *);
 };
 
-enum variable_role {
-	ROLE_PARAMETER,
-	ROLE_LOCAL,
-	ROLE_RESULT,
-	ROLE_OTHER
-};
-struct visible_variable {
-	const char *name; /* with its `$` */
-	enum variable_role role;
-	const char *type_name;
-};
-struct visible_list {
-	VECTOR_FIELDS(struct visible_variable);
-};
-
 enum lookup {
 	LOOKUP_FOUND,
 	LOOKUP_MISSING,  /* elaboration suggests the names from list_variables */

@@ -17,6 +17,21 @@ struct handler {
 	struct handler_plan *plan; /* placed */
 };
 
+enum variable_role {
+	ROLE_PARAMETER,
+	ROLE_LOCAL,
+	ROLE_RESULT,
+	ROLE_OTHER
+};
+struct visible_variable {
+	const char *name; /* with its `$` */
+	enum variable_role role;
+	const char *type_name;
+};
+struct visible_list {
+	VECTOR_FIELDS(struct visible_variable);
+};
+
 struct translation {
 	struct session *session;
 	struct arena *arena;
@@ -48,9 +63,21 @@ void print_parsed(const struct translation *translation, FILE *stream);
 void elaborate(struct translation *translation);
 void print_elaborated(const struct translation *translation, FILE *stream);
 
-/* Instead of pass 2, for -l and -L: prints what the points of the script's probes match.  Returns
- * whether anything did. */
-bool list_probe_points(struct translation *translation, bool with_variables, FILE *stream);
+/* Instead of pass 2: checks the functions and aliases too that nothing uses, and makes nothing. */
+void check_unused_code(struct translation *translation);
+
+/* Instead of pass 2, for -l and -L: what the points of the script's probes match, sorted. */
+struct listed_point {
+	const char *name;
+	struct visible_list variables; /* those of aliases lack a `$` */
+};
+struct listed_points {
+	VECTOR_FIELDS(struct listed_point);
+};
+struct listed_points list_probe_points(struct translation *translation, bool with_variables);
+
+/* Drops from COMMON what OTHERS lacks, or has with another type. */
+void keep_common_variables(struct visible_list *common, const struct visible_list *others);
 
 /* Pass 3: decides where each handler runs and how globals are shared, then fills in `module`.
  * DUMP, unless NULL, gets the plan, the IR and the instructions. */

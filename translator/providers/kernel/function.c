@@ -41,13 +41,16 @@ static bool has_component(const struct resolution *resolution, const char *name)
 
 static bool kernel_has_kprobes(const struct translation *translation)
 {
-	return translation->settings->for_other_kernel || translation->session->is_passive ||
+	return translation->settings->for_other_kernel ||
 	       access("/sys/bus/event_source/devices/kprobe", F_OK) == 0;
 }
 
 /* The kernel has its own list of functions that trampolines must keep off, so ask it. */
-static bool kernel_accepts_trampoline(const char *module, uint32_t id, bool is_return)
+static bool kernel_accepts_trampoline(const struct translation *translation, const char *module,
+				      uint32_t id, bool is_return)
 {
+	if (translation->session->is_passive)
+		return true;
 	int object = *module ? kernel_btf_object(module) : 0;
 	if (object < 0)
 		return false;
@@ -111,7 +114,7 @@ static void prefer_trampoline(struct translation *translation, struct site *site
 		return;
 	uint32_t id = btf_file_find(types->file, BTF_KIND_FUNC, function->name);
 	bool is_return = site->event.is_return;
-	if (!kernel_accepts_trampoline(function->symbol->module, id, is_return))
+	if (!kernel_accepts_trampoline(translation, function->symbol->module, id, is_return))
 		return;
 
 	site->with_registers = site_copy(translation->arena, site);

@@ -26,12 +26,20 @@ static const struct provider *const providers[] = {
 	NULL,
 };
 
-void install_providers(struct translation *translation)
+struct translation *translation_create(struct session *session, struct arena *arena,
+				       struct settings *settings, struct diagnostics *diagnostics)
 {
-	struct arena *arena = translation->arena;
-	translation->providers = providers;
+	struct translation *translation = ARENA_NEW(arena, struct translation);
+	*translation = (struct translation){ .session = session,
+					     .arena = arena,
+					     .diagnostics = diagnostics,
+					     .settings = settings,
+					     .providers = providers,
+					     .module = ARENA_NEW(arena, struct module) };
+	translation->module->name = settings->module_name;
 	for (const struct provider *const *provider = providers; *provider; provider++)
 		for (const char *const *pattern = (*provider)->patterns; *pattern; pattern++)
 			VECTOR_PUSH(arena, translation->provided_names,
 				    arena_copy(arena, *pattern, strcspn(*pattern, ".(")));
+	return translation;
 }

@@ -3,6 +3,7 @@
 #define BPFTAP_PROVIDERS_H
 #include "translator/providers/provider.h"
 
-/* Sets `providers` and `provided_names`. */
-void install_providers(struct translation *translation);
+/* Returns a translation that knows them, and has parsed nothing yet. */
+struct translation *translation_create(struct session *session, struct arena *arena,
+				       struct settings *settings, struct diagnostics *diagnostics);
 #endif
