@@ -31,7 +31,7 @@ bool attachments_refuse(struct attachments *attachments, const struct module_att
 {
 	struct log *log = attachments->programs->log;
 	progress_finish(&attachments->progress);
-	if (log->has_failed)
+	if (log->has_failed || *attachments->cancelled)
 		return false;
 	if (attachments->programs->maps->module->programs.items[site->program].sleepable) {
 		log_note(log, 2, "No sleepable program on %s: %s", site->point,

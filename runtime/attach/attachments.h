@@ -8,7 +8,16 @@
 #include "runtime/attach/detaching.h"
 #include "runtime/kernel/programs.h"
 
+#include <linux/perf_event.h>
+#include <poll.h>
 #include <signal.h>
+
+/* A perf event that every CPU has one of. */
+struct cpu_event {
+	const struct module_attachment *site;
+	struct perf_event_attr event;
+	int *descriptors; /* by CPU; 0 where there has been none */
+};
 
 struct attachments {
 	struct programs *programs;
@@ -17,6 +26,8 @@ struct attachments {
 
 	struct held_links links;
 	struct number_list samplers;     /* perf events that wait for attachments_start() */
+	VECTOR(struct cpu_event) cpu_events;
+	int cpu_news;                    /* a socket, once there are such events; else 0 or less */
 	struct number_list kprobe_links; /* for count_missed_hits() */
 
 	VECTOR(struct site_group *) groups; /* that wait for attach_groups() */
@@ -36,6 +47,11 @@ bool attachments_create(struct attachments *attachments);
 
 /* Starts the clocks and counters that samples are taken from. */
 void attachments_start(struct attachments *attachments);
+
+/* Perf events end when their CPU goes offline.  When this watch fires, attachments_serve() opens
+ * them on the CPUs that have come online. */
+struct pollfd attachments_watch(const struct attachments *attachments);
+void attachments_serve(struct attachments *attachments);
 
 /* May be called again, and before attachments_create(). */
 void attachments_release(struct attachments *attachments);

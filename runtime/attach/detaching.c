@@ -6,7 +6,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#define LONGEST_DETACHING (3 * SECOND)
+#define LONGEST_DETACHING (500 * MILLISECOND)
 
 void hold_link(struct held_links *links, int descriptor, enum detach_time time)
 {

@@ -5,7 +5,7 @@
 #include "runtime/system/machine.h"
 
 enum detach_time {
-	DETACH_BEFORE_EXIT, /* as far as a few seconds allow */
+	DETACH_BEFORE_EXIT, /* as far as half a second allows */
 	DETACH_AFTER_EXIT,  /* by a child process */
 };
 

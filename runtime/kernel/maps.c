@@ -1,6 +1,8 @@
 #include "runtime/kernel/maps.h"
 
 #include "common/kernel/features.h"
+#include "runtime/kernel/map_creation.h"
+#include "runtime/system/free_memory.h"
 #include "runtime/system/machine.h"
 
 #include <bpf/bpf.h>
@@ -19,8 +21,15 @@
  * possible CPU, which takes about 2 ms for each megabyte. */
 #define PER_CPU_MAP_BUDGET (16 * MEBIBYTE)
 #define PER_CPU_TOTAL_BUDGET (128 * MEBIBYTE)
+/* For the scratch of handlers that wait, preempted, for their CPU. */
+#define PREEMPTED_SCRATCH_BUDGET (16 * MEBIBYTE)
+/* For the ring that is all there is for output, on some CPUs or all. */
+#define LARGE_SPARE_RING (16 * MEBIBYTE)
+/* The kernel takes a tenth of a second to fill so much. */
+#define SLOW_MAP_SIZE (64 * MEBIBYTE)
 
 enum {
+	MOST_PREEMPTED_HANDLERS = 1024,
 	LARGEST_PER_CPU_VALUE = 32768,
 	HASH_ELEMENT_OVERHEAD = 48,
 	HASH_BUCKET_SIZE = 16,
@@ -72,7 +81,32 @@ static uint64_t map_memory(const struct map *map)
 	}
 }
 
-static struct map plan_map(const struct maps *maps, size_t index, uint64_t *per_cpu_budget)
+/* Takes what is wanted beyond the need from *BUDGET, as far as that goes. */
+static uint64_t spend(uint64_t *budget, uint64_t wanted)
+{
+	wanted = wanted < *budget ? wanted : *budget;
+	*budget -= wanted;
+	return wanted;
+}
+
+static uint64_t preempted_slots(const struct module_map *scratch, uint64_t *budget)
+{
+	uint64_t size = scratch->value_size ? scratch->value_size : 1;
+	uint64_t wanted = size * MOST_PREEMPTED_HANDLERS;
+	return spend(budget, wanted < PREEMPTED_SCRATCH_BUDGET ? wanted : PREEMPTED_SCRATCH_BUDGET) /
+	       size;
+}
+
+static uint64_t spare_ring_size(const struct maps *maps, uint64_t least, uint64_t *budget)
+{
+	if (perf_events_are_allowed() && online_cpus(maps->arena).count == maps->cpu_count)
+		return least;
+	uint64_t size = maps->ring_size ? maps->ring_size
+					: power_of_two_from(spend(budget, LARGE_SPARE_RING) / 2 + 1);
+	return size > least ? size : least;
+}
+
+static struct map plan_map(const struct maps *maps, size_t index, uint64_t *budget)
 {
 	const struct module_map *definition = &maps->module->maps.items[index];
 	uint64_t entries =
@@ -80,19 +114,23 @@ static struct map plan_map(const struct maps *maps, size_t index, uint64_t *per_
 	uint64_t page = (uint64_t)getpagesize();
 	if (index == MAP_OUTPUT)
 		entries = maps->cpu_count;
+	if (index == MAP_SCRATCH && definition->in_kernel && maps->is_preemptible)
+		entries += preempted_slots(definition, budget);
+	if (is_spare_ring(definition))
+		entries = spare_ring_size(maps, entries, budget);
 	if (definition->type == BPF_MAP_TYPE_RINGBUF)
 		entries = power_of_two_from(entries < page ? page : entries);
 
 	struct map map = { definition, definition->type,
 			   entries < UINT32_MAX ? (uint32_t)entries : UINT32_MAX, 1,
-			   .descriptor = -1 };
+			   .descriptor = -1, .is_preemptible = maps->is_preemptible };
 	uint64_t per_cpu_size = map_stride(&map) * map.entries * maps->cpu_count;
 	if (definition->may_be_per_cpu && definition->in_kernel && maps->cpu_count > 1 &&
 	    map.type == BPF_MAP_TYPE_HASH && !(definition->flags & BPF_F_NO_PREALLOC) &&
 	    definition->value_size <= LARGEST_PER_CPU_VALUE && per_cpu_size <= PER_CPU_MAP_BUDGET &&
-	    per_cpu_size <= *per_cpu_budget) {
+	    per_cpu_size <= *budget) {
 		map.type = BPF_MAP_TYPE_PERCPU_HASH;
-		*per_cpu_budget -= per_cpu_size;
+		*budget -= per_cpu_size;
 	}
 	if (map.type == BPF_MAP_TYPE_PERCPU_HASH || map.type == BPF_MAP_TYPE_PERCPU_ARRAY)
 		map.copies = maps->cpu_count;
@@ -114,15 +152,28 @@ static const char *describe_map(const struct maps *maps, size_t index)
 	return arena_printf(maps->arena, "map '%s'", maps->items[index].definition->name);
 }
 
-static bool check_memory(const struct maps *maps, struct log *log)
+/* Plans every map, with at most BUDGET bytes for what only helps.  Returns their size. */
+static uint64_t plan_maps(struct maps *maps, uint64_t budget)
 {
 	uint64_t total = 0;
+	for (size_t index = 0; index < maps->module->maps.count; index++) {
+		maps->items[index] = plan_map(maps, index, &budget);
+		maps->descriptors[index] = -1;
+		total += is_needed(maps, index) ? map_memory(&maps->items[index]) : 0;
+	}
+	return total;
+}
+
+static bool fit_into_memory(struct maps *maps, struct log *log)
+{
+	uint64_t available = available_memory(), total = plan_maps(maps, 0);
+	uint64_t budget = total < available ? (available - total) / 2 : 0;
+	total = plan_maps(maps, budget < PER_CPU_TOTAL_BUDGET ? budget : PER_CPU_TOTAL_BUDGET);
 	size_t largest = MAP_CONTROL;
 	for (size_t index = 0; index < maps->module->maps.count; index++) {
 		if (!is_needed(maps, index))
 			continue;
 		uint64_t size = map_memory(&maps->items[index]);
-		total += size;
 		if (size > map_memory(&maps->items[largest]))
 			largest = index;
 		if (log->verbosity >= 2)
@@ -133,7 +184,6 @@ static bool check_memory(const struct maps *maps, struct log *log)
 	}
 	log_note(log, 2, "Maps take %.1f MiB of kernel memory.", (double)total / MEBIBYTE);
 
-	uint64_t available = available_memory();
 	if (total <= available)
 		return true;
 	return log_error(log,
@@ -169,13 +219,10 @@ static void stock_elements(const struct maps *maps, const struct map *map)
 static bool create_map(struct maps *maps, size_t index, struct log *log)
 {
 	struct map *map = &maps->items[index];
-	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = map->definition->flags);
+	uint32_t flags = map->definition->flags;
 	if (index == MAP_CONTROL || index == MAP_GLOBALS)
-		options.map_flags |= BPF_F_MMAPABLE;
-	char name[BPF_OBJ_NAME_LEN];
-	kernel_object_name(map->definition->name, name);
-	int descriptor = bpf_map_create(map->type, name, map->definition->key_size,
-					map->definition->value_size, map->entries, &options);
+		flags |= BPF_F_MMAPABLE;
+	int descriptor = make_map(map, flags, map_memory(map) > SLOW_MAP_SIZE);
 	if (descriptor == -EPERM)
 		return log_kernel_error(log, EPERM, "use BPF");
 	if (descriptor < 0)
@@ -251,7 +298,9 @@ static bool fill_constants(struct maps *maps, struct log *log)
 
 static bool create_in_kernel(struct maps *maps, struct log *log)
 {
-	if (!check_memory(maps, log))
+	if (kernel_is_too_old())
+		return log_error(log, "this kernel is too old: kernel probes need Linux 6.1 or later");
+	if (!fit_into_memory(maps, log))
 		return false;
 	for (size_t index = 0; index < maps->module->maps.count; index++)
 		if (is_needed(maps, index) && !create_map(maps, index, log))
@@ -270,7 +319,7 @@ static bool create_in_kernel(struct maps *maps, struct log *log)
 }
 
 bool maps_create(struct maps *maps, struct arena *arena, const struct module *module,
-		 struct log *log)
+		 uint64_t ring_size, struct log *log)
 {
 	*maps = (struct maps){
 		.arena = arena,
@@ -279,14 +328,12 @@ bool maps_create(struct maps *maps, struct arena *arena, const struct module *mo
 		.descriptors = arena_array(arena, module->maps.count, sizeof(int)),
 		.cpu_count = possible_cpu_count(),
 		.is_preemptible = module_runs_in_kernel(module) && kernel_is_preemptible(),
+		.ring_size = ring_size,
 		.barrier = -1,
 	};
-	uint64_t per_cpu_budget = PER_CPU_TOTAL_BUDGET;
-	for (size_t index = 0; index < module->maps.count; index++) {
-		maps->items[index] = plan_map(maps, index, &per_cpu_budget);
-		maps->descriptors[index] = -1;
-	}
-	if (module_runs_in_kernel(module) && !create_in_kernel(maps, log))
+	if (!module_runs_in_kernel(module))
+		plan_maps(maps, 0);
+	else if (!create_in_kernel(maps, log))
 		return false;
 	maps->control =
 		map_value(maps, maps->descriptors[MAP_CONTROL], sizeof(struct control), log);
@@ -320,6 +367,20 @@ void maps_wait_for_handlers(struct maps *maps)
 		syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0);
 }
 
+/* While it works on a map for us, the kernel skips the kprobes and records of our CPU, and goes on
+ * doing so if we are preempted there.  Returns whether lower_priority() has anything to undo. */
+static bool raise_priority(const struct map *map)
+{
+	return map->is_preemptible && sched_getscheduler(0) == SCHED_OTHER &&
+	       sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }) == 0;
+}
+
+static void lower_priority(bool was_raised)
+{
+	if (was_raised)
+		sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ 0 });
+}
+
 int map_read_all(const struct map *map, bool and_delete, struct elements *elements)
 {
 	size_t key_size = map->definition->key_size, value_size = map_stride(map) * map->copies;
@@ -329,8 +390,10 @@ int map_read_all(const struct map *map, bool and_delete, struct elements *elemen
 		uint32_t count = batch;
 		void *keys = buffer_extend(&elements->keys, count * key_size);
 		void *values = buffer_extend(&elements->values, count * value_size);
+		bool was_raised = raise_priority(map);
 		int error = -(and_delete ? bpf_map_lookup_and_delete_batch : bpf_map_lookup_batch)(
 			map->descriptor, from, &position, keys, values, &count, NULL);
+		lower_priority(was_raised);
 		if (!error || error == ENOENT)
 			elements->count += count;
 		buffer_truncate(&elements->keys, elements->count * key_size);

@@ -12,7 +12,14 @@ struct map {
 	uint32_t copies;   /* values for each key: one, or one for each possible CPU */
 	int descriptor;    /* -1 if it was not created */
 	uint8_t *contents; /* of one that its definition makes BPF_F_MMAPABLE */
+	bool is_preemptible; /* as in struct maps */
 };
+
+/* Whether it is the ring that takes the output of CPUs without a perf ring. */
+static inline bool is_spare_ring(const struct module_map *map)
+{
+	return map->type == BPF_MAP_TYPE_RINGBUF && strcmp(map->name, "spare_output") == 0;
+}
 
 /* Everything is released with the arena. */
 struct maps {
@@ -21,6 +28,7 @@ struct maps {
 	struct map *items; /* indexed as module.maps */
 	int *descriptors;  /* the same, for BPF_PSEUDO_MAP_IDX */
 	unsigned cpu_count;
+	uint64_t ring_size;  /* of each CPU's output, as asked for; or 0 */
 	bool is_preemptible; /* kernel handlers can lose their CPU to another task */
 
 	/* Shared with the kernel, if there are kernel programs, and with forked children. */
@@ -41,7 +49,7 @@ bool module_runs_in_kernel(const struct module *module);
 
 /* Makes no BPF system call for a module that does not run in the kernel. */
 bool maps_create(struct maps *maps, struct arena *arena, const struct module *module,
-		 struct log *log);
+		 uint64_t ring_size, struct log *log);
 
 /* Returns -1 if there is no such map in the kernel. */
 int maps_descriptor_named(const struct maps *maps, const char *name);

@@ -16,6 +16,7 @@
 enum {
 	VERIFIER_LOG_SIZE = 64 << 20,
 	VERIFIER_LOG_VERBOSITY = 3,
+	LOAD_ATTEMPTS = 100,
 	PROTOTYPE_COUNT = PROTOTYPE_WORDS + 1,
 };
 
@@ -145,6 +146,19 @@ static int add_function_types(struct programs *programs, const struct image *ima
 	return 0;
 }
 
+/* The verifier gives up at any signal, and libbpf would start it again after the user's too. */
+static int submit(const struct programs *programs, const struct image *image, const char *name,
+		  struct bpf_prog_load_opts options)
+{
+	options.attempts = 1;
+	int result = -EAGAIN;
+	for (int attempt = 0; result == -EAGAIN && attempt < LOAD_ATTEMPTS; attempt++)
+		result = *programs->cancelled ? -ECANCELED
+					      : bpf_prog_load(image->type, name, LICENCE, image->code,
+							      image->count, &options);
+	return result;
+}
+
 struct verdict {
 	long instruction;   /* the last one that the verifier looked at, or -1 */
 	const char *reason; /* what it said after that */
@@ -187,13 +201,12 @@ static void report_rejection(struct programs *programs, const struct image *imag
 	options.log_buf = text;
 	options.log_size = VERIFIER_LOG_SIZE;
 	options.log_level = 1;
-	close_with_arena(programs->maps->arena, bpf_prog_load(image->type, NULL, LICENCE,
-							      image->code, image->count, &options));
+	close_with_arena(programs->maps->arena, submit(programs, image, NULL, options));
 	log_note(programs->log, VERIFIER_LOG_VERBOSITY, "%s", text);
 
 	struct verdict verdict = read_verdict(text);
 	/* Before it looks at any code, the verifier also judges the function to be traced. */
-	bool is_ours = *verdict.reason && (verdict.instruction >= 0 || !options.attach_btf_id);
+	bool is_ours = *verdict.reason && !*programs->cancelled && (verdict.instruction >= 0 || !options.attach_btf_id);
 	if (is_ours && kernel_hides_its_memory())
 		log_kernel_error(programs->log, EPERM, "load the script");
 	else if (is_ours)
@@ -220,11 +233,10 @@ static int load_image(struct programs *programs, const struct image *image, stru
 
 	char name[BPF_OBJ_NAME_LEN];
 	kernel_object_name(program->name, name);
-	int descriptor =
-		bpf_prog_load(image->type, name, LICENCE, image->code, image->count, &options);
+	int descriptor = submit(programs, image, name, options);
 	/* A sleepable program only helps another, on kernels that allow it where it is wanted. */
 	bool is_unwelcome = program->sleepable && descriptor == -EINVAL;
-	if (descriptor < 0 && descriptor != -EPERM && !is_unwelcome)
+	if (descriptor < 0 && descriptor != -EPERM && !is_unwelcome && !*programs->cancelled)
 		report_rejection(programs, image, options);
 	if (descriptor >= 0 && programs->log->verbosity >= 2)
 		log_note(programs->log, 2, "Loaded %s: %zu instructions, %u verified.",

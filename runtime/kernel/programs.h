@@ -5,6 +5,8 @@
 #include "runtime/kernel/maps.h"
 #include "runtime/kernel/preemption.h"
 
+#include <signal.h>
+
 struct program_use {
 	uint32_t attach_type; /* enum bpf_attach_type, or 0 */
 	uint32_t target_type; /* for a trampoline, the function's BTF id */
@@ -23,6 +25,7 @@ struct loaded_program {
 struct programs {
 	struct maps *maps;
 	struct log *log;
+	const volatile sig_atomic_t *cancelled; /* once set, loading fails with ECANCELED */
 	VECTOR(struct loaded_program) loaded;
 	struct preemption preemption;
 	struct btf *btf;         /* describes the functions of every program */

@@ -5,6 +5,8 @@
  * memory: the rings fill up instead, and the handlers count what they could not send. */
 #include "runtime/messages/rings.h"
 
+#include "common/kernel/features.h"
+#include "runtime/system/free_memory.h"
 #include "runtime/system/machine.h"
 
 #include <bpf/libbpf.h>
@@ -24,11 +26,18 @@ enum {
 	SMALLEST_RING_SIZE = 128 << 10, /* holds the longest message */
 };
 
+/* A BPF ring buffer, which all CPUs write to. */
+struct shared_ring {
+	struct ring_buffer *buffer; /* NULL if the module has none */
+	struct message_queue *queue;
+	size_t size, taken;
+	bool is_urgent;
+};
+
 struct rings {
 	struct maps *maps;
 	struct perf_buffer *output;
-	struct ring_buffer *urgent;
-	size_t urgent_size, urgent_taken;
+	struct shared_ring urgent, spare;
 	struct message_queue queue;
 	uint64_t collection_time;
 	uint64_t complete_time; /* every handler that began before this has finished */
@@ -54,23 +63,51 @@ static enum bpf_perf_event_ret take_output(void *data, int cpu, struct perf_even
 }
 
 /* Stops after one ringful, since handlers may send as fast as we take. */
-static int take_urgent(void *data, void *message, size_t size)
+static int take_shared(void *data, void *message, size_t size)
 {
-	struct rings *rings = data;
-	message_queue_add(&rings->queue, message, size, true);
-	rings->urgent_taken += size;
-	return rings->urgent_taken < rings->urgent_size ? 0 : -EAGAIN;
+	struct shared_ring *ring = data;
+	message_queue_add(ring->queue, message, size, ring->is_urgent);
+	ring->taken += size;
+	return ring->taken < ring->size ? 0 : -EAGAIN;
+}
+
+static void consume_shared(struct shared_ring *ring)
+{
+	ring->taken = 0;
+	if (ring->buffer)
+		ring_buffer__consume(ring->buffer);
+}
+
+/* MAP may be NULL. */
+static bool open_shared(struct rings *rings, struct shared_ring *ring, const struct map *map,
+			struct log *log)
+{
+	if (!map || map->descriptor < 0)
+		return true;
+	ring->size = map->entries;
+	ring->queue = &rings->queue;
+	ring->buffer = ring_buffer__new(map->descriptor, take_shared, ring, NULL);
+	return ring->buffer || log_kernel_error(log, errno, "map a ring for messages");
+}
+
+static const struct map *spare_ring(const struct maps *maps)
+{
+	for (size_t index = 0; index < maps->module->maps.count; index++)
+		if (is_spare_ring(maps->items[index].definition))
+			return &maps->items[index];
+	return NULL;
 }
 
 static void close_rings(void *data)
 {
 	struct rings *rings = data;
 	perf_buffer__free(rings->output);
-	ring_buffer__free(rings->urgent);
+	ring_buffer__free(rings->urgent.buffer);
+	ring_buffer__free(rings->spare.buffer);
 	message_queue_release(&rings->queue);
 }
 
-static uint64_t choose_ring_size(uint64_t wanted, size_t cpu_count)
+static uint64_t choose_ring_size(uint64_t wanted, size_t cpu_count, uint64_t available)
 {
 	uint64_t size = SMALLEST_RING_SIZE;
 	while (size < (wanted ? wanted : DEFAULT_RING_SIZE) && size <= UINT32_MAX / 2)
@@ -78,14 +115,20 @@ static uint64_t choose_ring_size(uint64_t wanted, size_t cpu_count)
 	while (!wanted && size * cpu_count > DEFAULT_TOTAL_SIZE &&
 	       size > SMALLEST_DEFAULT_RING_SIZE)
 		size /= 2;
+	/* We hold a copy of what is in them, too. */
+	while (!wanted && 3 * size * cpu_count > available && size > SMALLEST_RING_SIZE)
+		size /= 2;
 	return size;
 }
 
-static bool open_output(struct rings *rings, struct maps *maps, uint64_t wanted, struct log *log)
+static bool open_output(struct rings *rings, struct maps *maps, struct log *log)
 {
+	if (rings->spare.buffer && !perf_events_are_allowed())
+		return true;
+	uint64_t wanted = maps->ring_size, available = available_memory();
 	size_t cpu_count = online_cpus(maps->arena).count;
-	uint64_t size = choose_ring_size(wanted, cpu_count);
-	if (wanted && size * cpu_count > available_memory())
+	uint64_t size = choose_ring_size(wanted, cpu_count, available);
+	if (wanted && size * cpu_count > available)
 		return log_error(log, "there is not enough memory for the rings that -s asks for");
 	for (;; size /= 2) {
 		struct perf_event_attr event = {
@@ -112,7 +155,7 @@ static bool open_output(struct rings *rings, struct maps *maps, uint64_t wanted,
 	return true;
 }
 
-struct rings *rings_open(struct maps *maps, uint64_t size, struct log *log,
+struct rings *rings_open(struct maps *maps, struct log *log,
 			 message_receiver *receive, void *data)
 {
 	struct rings *rings = ARENA_NEW(maps->arena, struct rings);
@@ -121,24 +164,19 @@ struct rings *rings_open(struct maps *maps, uint64_t size, struct log *log,
 	rings->data = data;
 	rings->collection_time = now();
 	arena_defer(maps->arena, close_rings, rings);
-	if (maps->descriptors[MAP_OUTPUT] >= 0 && !open_output(rings, maps, size, log))
-		return NULL;
-	if (maps->descriptors[MAP_URGENT] < 0)
-		return rings;
-	rings->urgent_size = maps->items[MAP_URGENT].entries;
-	rings->urgent = ring_buffer__new(maps->descriptors[MAP_URGENT], take_urgent, rings, NULL);
-	if (rings->urgent)
-		return rings;
-	log_kernel_error(log, errno, "map the ring for urgent messages");
-	return NULL;
+	rings->urgent.is_urgent = true;
+	bool is_open = open_shared(rings, &rings->urgent, &maps->items[MAP_URGENT], log) &&
+		       open_shared(rings, &rings->spare, spare_ring(maps), log) &&
+		       (maps->descriptors[MAP_OUTPUT] < 0 || open_output(rings, maps, log));
+	return is_open ? rings : NULL;
 }
 
 void rings_watch(const struct rings *rings, struct pollfd watches[RING_WATCHES])
 {
 	watches[0] = (struct pollfd){ rings->output ? perf_buffer__epoll_fd(rings->output) : -1,
 				      POLLIN, 0 };
-	watches[1] = (struct pollfd){ rings->urgent ? ring_buffer__epoll_fd(rings->urgent) : -1,
-				      POLLIN, 0 };
+	struct ring_buffer *urgent = rings->urgent.buffer;
+	watches[1] = (struct pollfd){ urgent ? ring_buffer__epoll_fd(urgent) : -1, POLLIN, 0 };
 }
 
 uint64_t rings_deadline(const struct rings *rings)
@@ -149,11 +187,10 @@ uint64_t rings_deadline(const struct rings *rings)
 /* Urgent messages are taken first, so that none is seen without what was printed before it. */
 static void collect(struct rings *rings)
 {
-	rings->urgent_taken = 0;
-	if (rings->urgent)
-		ring_buffer__consume(rings->urgent);
+	consume_shared(&rings->urgent);
 	if (rings->output)
 		perf_buffer__consume(rings->output);
+	consume_shared(&rings->spare);
 	rings->collection_time = now();
 	if (rings->queue.latest_time > rings->collection_time + rings->clock_lag)
 		rings->clock_lag = rings->queue.latest_time - rings->collection_time;

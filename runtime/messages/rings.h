@@ -8,9 +8,8 @@
 
 struct rings;
 
-/* SIZE is the bytes of each CPU's ring, or 0 for the default.  Returns NULL after reporting an
- * error.  The rings close with the arena of MAPS. */
-struct rings *rings_open(struct maps *maps, uint64_t size, struct log *log,
+/* Returns NULL after reporting an error.  The rings close with the arena of MAPS. */
+struct rings *rings_open(struct maps *maps, struct log *log,
 			 message_receiver *receive, void *data);
 
 /* Fills in what becomes readable when a ring wants attention. */

@@ -58,6 +58,7 @@ enum watch {
 	WATCH_SIGNALS,
 	WATCH_OUTPUT,
 	WATCH_INPUT,
+	WATCH_CPUS,
 	WATCH_RINGS,
 	WATCH_PROCFS = WATCH_RINGS + RING_WATCHES,
 };
@@ -177,14 +178,14 @@ static void raise_descriptor_limit(void)
 static bool attach(struct run *run, int target_pid)
 {
 	raise_descriptor_limit();
-	run->programs = (struct programs){ .maps = &run->maps, .log = &run->log };
+	run->programs = (struct programs){ .maps = &run->maps, .log = &run->log, .cancelled = &run->signals.stop };
 	run->attachments = (struct attachments){
 		.programs = &run->programs,
 		.links.arena = run->arena,
 		.target_pid = target_pid,
 		.cancelled = &run->signals.stop,
 	};
-	run->rings = rings_open(&run->maps, run->options->ring_size, &run->log, handlers_receive,
+	run->rings = rings_open(&run->maps, &run->log, handlers_receive,
 				&run->handlers);
 	run->handlers.rings = run->rings;
 	return run->rings && commit_prepare(&run->handlers.shared) &&
@@ -238,7 +239,7 @@ static bool prepare(struct run *run)
 	struct log *log = &run->log;
 	if (options->target_pid && kill(options->target_pid, 0) != 0 && errno == ESRCH)
 		log_warning(log, "there is no process %d for -x", options->target_pid);
-	if (!maps_create(&run->maps, run->arena, run->module, log))
+	if (!maps_create(&run->maps, run->arena, run->module, options->ring_size, log))
 		return false;
 	/* Forked first, so that it has the signal actions that we were started with. */
 	if (options->command &&
@@ -301,6 +302,7 @@ static void wait_for_event(struct run *run, struct pollfd *watches, size_t count
 	watches[WATCH_OUTPUT] =
 		(struct pollfd){ run->output.is_pipe ? run->output.descriptor : -1, 0, 0 };
 	watches[WATCH_INPUT] = input_watch(run->input);
+	watches[WATCH_CPUS] = attachments_watch(&run->attachments);
 	for (size_t index = WATCH_RINGS; index < WATCH_PROCFS; index++)
 		watches[index] = (struct pollfd){ .fd = -1 };
 	if (run->rings) {
@@ -362,6 +364,8 @@ static void serve_events(struct run *run)
 					&run->maps.control->counters[COUNTER_SKIPPED_INTERPRETER]);
 		if (timer)
 			run_event(run, timer, NULL);
+		if (watches[WATCH_CPUS].revents)
+			attachments_serve(&run->attachments);
 		if (watches[WATCH_INPUT].revents)
 			input_serve(run->input);
 		procfs_serve(run->procfs, &watches[WATCH_PROCFS]);

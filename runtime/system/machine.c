@@ -5,7 +5,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <linux/capability.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -80,41 +79,6 @@ struct number_list online_cpus(struct arena *arena)
 		for (long cpu = first; cpu <= last; cpu++)
 			VECTOR_PUSH(arena, cpus, (int)cpu);
 	return cpus;
-}
-
-/* The lowest limit of our control group and those above it. */
-static uint64_t control_group_limit(void)
-{
-	uint64_t lowest = UINT64_MAX;
-	char groups[4096];
-	char *group = read_short_file("/proc/self/cgroup", groups, sizeof(groups))
-			      ? strstr(groups, "0::/")
-			      : NULL;
-	if (!group)
-		return lowest;
-	group += strlen("0::");
-	for (char *end = strchrnul(group, '\n'); end; end = strrchr(group, '/')) {
-		char path[PATH_MAX], text[32];
-		*end = '\0';
-		snprintf(path, sizeof(path), "/sys/fs/cgroup%s/memory.max", group);
-		uint64_t limit =
-			read_short_file(path, text, sizeof(text)) ? strtoull(text, NULL, 10) : 0;
-		if (limit && limit < lowest)
-			lowest = limit;
-	}
-	return lowest;
-}
-
-uint64_t available_memory(void)
-{
-	char text[512];
-	const char *line = read_short_file("/proc/meminfo", text, sizeof(text))
-				   ? strstr(text, "MemAvailable:")
-				   : NULL;
-	uint64_t available =
-		line ? strtoull(line + strlen("MemAvailable:"), NULL, 10) << 10 : UINT64_MAX;
-	uint64_t limit = control_group_limit();
-	return limit < available ? limit : available;
 }
 
 bool has_capability(int capability)

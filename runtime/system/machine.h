@@ -29,9 +29,6 @@ bool read_short_file(const char *path, char *text, size_t size);
 unsigned possible_cpu_count(void);
 struct number_list online_cpus(struct arena *arena);
 
-/* Bytes that can be had without swapping, within the limits of our control group. */
-uint64_t available_memory(void);
-
 bool has_capability(int capability);
 bool kernel_hides_its_memory(void);
 bool in_initial_pid_namespace(void);

@@ -13,6 +13,8 @@
 #include "translator/lower/text.h"
 #include "translator/lower/variables.h"
 
+#include <errno.h>
+
 enum {
 	LONGEST_MESSAGE = 32767, /* a perf record's size has 16 bits */
 	LONGEST_DUMP = 4096,
@@ -83,6 +85,34 @@ static struct operand send_urgently(struct lowering *lowering, enum action actio
 						    .operands = { ring, message, size, ZERO } });
 }
 
+/* A CPU has no perf ring if it came online late, or if the runtime was refused one.  A ring that is
+ * only full must lose the message, or the pieces of a line could change places. */
+static struct operand send_output(struct lowering *lowering, struct operand message,
+				  struct operand size, uint32_t most, struct ir_block *sent,
+				  struct ir_block *lost)
+{
+	struct ir *ir = lowering->ir;
+	struct operand outcome = ir_call(
+		ir, (struct ir_instruction){ .helper = BPF_FUNC_perf_event_output,
+					     .bounded = 5,
+					     .most = most,
+					     .operands = { lowering->context,
+							   indexed_operand(OPERAND_MAP, MAP_OUTPUT),
+							   number_operand(BPF_F_CURRENT_CPU), message,
+							   size } });
+	ir_jump_if_narrow(ir, BPF_JEQ, outcome, ZERO, sent);
+	ir_start(ir, ir_new_cold_block(ir));
+	ir_jump_if_narrow(ir, BPF_JEQ, outcome, number_operand(-ENOSPC), lost);
+	ir_start(ir, ir_new_cold_block(ir));
+	struct operand spare =
+		indexed_operand(OPERAND_MAP, library_map(lowering->generator, "spare_output"));
+	return ir_call(ir, (struct ir_instruction){ .helper = BPF_FUNC_ringbuf_output,
+						    .bounded = 3,
+						    .most = most,
+						    .operands = { spare, message, size,
+								  number_operand(BPF_RB_NO_WAKEUP) } });
+}
+
 void send_message(struct lowering *lowering, enum action action, struct operand message,
 		  struct operand size, uint32_t most)
 {
@@ -104,15 +134,7 @@ void send_message(struct lowering *lowering, enum action action, struct operand 
 	if (action == ACTION_PRINT) {
 		ir_jump_if(ir, BPF_JGT, most == LONGEST_MESSAGE ? size : ZERO, number_operand(most),
 			   lost);
-		outcome =
-			ir_call(ir, (struct ir_instruction){
-					    .helper = BPF_FUNC_perf_event_output,
-					    .bounded = 5,
-					    .most = most,
-					    .operands = { lowering->context,
-							  indexed_operand(OPERAND_MAP, MAP_OUTPUT),
-							  number_operand(BPF_F_CURRENT_CPU),
-							  message, size } });
+		outcome = send_output(lowering, message, size, most, after, lost);
 	} else {
 		outcome = send_urgently(lowering, action, message, size, most, lost);
 	}

@@ -1,0 +1,13 @@
+# shellcheck shell=bash
+# needs: stock
+# Debian's kernels keep perf events for CAP_SYS_ADMIN, so these have to do without.
+with_two() { setpriv --bounding-set=-all,+bpf,+perfmon "$@"; }
+check_equal "perf is restricted" "$(</proc/sys/kernel/perf_event_paranoid)" 3
+
+run with_two stap -c 'crowd calls 1 300' -e 'probe syscall.getppid { if (pid() == target()) { print(ulong_arg(1)); println("") } }'
+check_output "a system call's handler prints" "$(seq 0 299)"
+
+run with_two stap -c 'crowd calls 1 2' -e '
+probe kernel.trace("sched_process_exec") { if (pid() == target()) println(execname()) }
+probe kernel.function("__x64_sys_getppid").return { if (pid() == target()) println($return == stp_pid()) }'
+check_output "so do those of a tracepoint and a function" $'crowd\n1\n1'
