@@ -5,7 +5,9 @@
 #include <stdlib.h>
 
 enum {
-	LONGEST_TYPEDEF_CHAIN = 64
+	LONGEST_TYPEDEF_CHAIN = 64,
+	KIND_COUNT = 128,
+	UNKNOWN_RECORD = 1, /* in place of an offset, which is even */
 };
 
 /* Open addressing; 0 is a free slot. */
@@ -14,23 +16,49 @@ struct btf_index {
 	uint32_t ids[];
 };
 
-/* What follows a record of each kind: once, and for each of its items. */
-static const struct {
+/* What follows a record of each kind: once, and for each of its items.  A file that has kinds beyond
+ * these says the same of them, in its layout section. */
+static const struct trailer {
 	uint8_t fixed, item;
+	uint16_t flags;
 } trailers[BTF_KIND_ENUM64 + 1] = {
-	[BTF_KIND_INT] = { sizeof(uint32_t), 0 },
-	[BTF_KIND_ARRAY] = { sizeof(struct btf_array), 0 },
-	[BTF_KIND_STRUCT] = { 0, sizeof(struct btf_member) },
-	[BTF_KIND_UNION] = { 0, sizeof(struct btf_member) },
-	[BTF_KIND_ENUM] = { 0, sizeof(struct btf_enum) },
-	[BTF_KIND_FUNC_PROTO] = { 0, sizeof(struct btf_param) },
-	[BTF_KIND_VAR] = { sizeof(struct btf_var), 0 },
-	[BTF_KIND_DATASEC] = { 0, sizeof(struct btf_var_secinfo) },
-	[BTF_KIND_DECL_TAG] = { sizeof(struct btf_decl_tag), 0 },
-	[BTF_KIND_ENUM64] = { 0, sizeof(struct btf_enum64) },
+	[BTF_KIND_INT] = { sizeof(uint32_t), 0, 0 },
+	[BTF_KIND_ARRAY] = { sizeof(struct btf_array), 0, 0 },
+	[BTF_KIND_STRUCT] = { 0, sizeof(struct btf_member), 0 },
+	[BTF_KIND_UNION] = { 0, sizeof(struct btf_member), 0 },
+	[BTF_KIND_ENUM] = { 0, sizeof(struct btf_enum), 0 },
+	[BTF_KIND_FUNC_PROTO] = { 0, sizeof(struct btf_param), 0 },
+	[BTF_KIND_VAR] = { sizeof(struct btf_var), 0, 0 },
+	[BTF_KIND_DATASEC] = { 0, sizeof(struct btf_var_secinfo), 0 },
+	[BTF_KIND_DECL_TAG] = { sizeof(struct btf_decl_tag), 0, 0 },
+	[BTF_KIND_ENUM64] = { 0, sizeof(struct btf_enum64), 0 },
 };
 
-static bool find_records(struct btf_file *file, size_t size)
+/* The header as of Linux 7.1. */
+struct long_header {
+	struct btf_header start;
+	uint32_t layout_off, layout_len;
+};
+
+/* The trailers that a file describes, by kind. */
+struct layout {
+	const struct trailer *items;
+	size_t count;
+};
+
+static struct layout find_layout(const struct btf_header *header, size_t size)
+{
+	const struct long_header *all = (const struct long_header *)header;
+	if (header->hdr_len < sizeof(*all))
+		return (struct layout){ 0 };
+	uint64_t start = (uint64_t)header->hdr_len + all->layout_off;
+	if (start % sizeof(uint32_t) != 0 || start + all->layout_len > size)
+		return (struct layout){ 0 };
+	return (struct layout){ (const void *)((const char *)header + start),
+				all->layout_len / sizeof(struct trailer) };
+}
+
+static bool find_records(struct btf_file *file, size_t size, struct layout layout)
 {
 	/* Not from the arena, which would touch the pages that stay unused. */
 	file->offsets = memory_resize(NULL, size / sizeof(struct btf_type) + 1, sizeof(uint32_t));
@@ -39,13 +67,18 @@ static bool find_records(struct btf_file *file, size_t size)
 	size_t offset = 0;
 	while (offset + sizeof(struct btf_type) <= size) {
 		const struct btf_type *type = (const void *)(file->records + offset);
-		unsigned kind = btf_kind(type);
-		if (kind >= ARRAY_LENGTH(trailers))
+		unsigned kind = type->info >> 24 & (KIND_COUNT - 1);
+		bool is_known = kind < ARRAY_LENGTH(trailers);
+		if (!is_known && kind >= layout.count)
 			return false;
-		file->offsets[file->end_id++ - file->first_id] = (uint32_t)offset;
-		file->counts[kind]++;
-		offset +=
-			sizeof(*type) + trailers[kind].fixed + trailers[kind].item * btf_vlen(type);
+		struct trailer trailer = is_known ? trailers[kind] : layout.items[kind];
+		file->offsets[file->end_id++ - file->first_id] =
+			is_known ? (uint32_t)offset : UNKNOWN_RECORD;
+		if (is_known)
+			file->counts[kind]++;
+		offset += sizeof(*type) + trailer.fixed + (size_t)trailer.item * (type->info & 0xffffff);
+		if (offset % sizeof(uint32_t) != 0)
+			return false;
 	}
 	return offset == size;
 }
@@ -80,7 +113,7 @@ struct btf_file *btf_file_parse(struct arena *arena, const void *bytes, size_t s
 	file->end_name = file->first_name + header->str_len;
 	if (header->str_len && file->names[header->str_len - 1] != '\0')
 		return NULL;
-	return find_records(file, header->type_len) ? file : NULL;
+	return find_records(file, header->type_len, find_layout(header, size)) ? file : NULL;
 }
 
 const struct btf_type *btf_file_type(const struct btf_file *file, uint32_t id)
@@ -88,9 +121,16 @@ const struct btf_type *btf_file_type(const struct btf_file *file, uint32_t id)
 	static const struct btf_type void_type;
 	if (file->base && id < file->first_id)
 		file = file->base;
-	if (id < file->first_id || id >= file->end_id)
+	if (id < file->first_id || id >= file->end_id ||
+	    file->offsets[id - file->first_id] == UNKNOWN_RECORD)
 		return &void_type;
 	return (const void *)(file->records + file->offsets[id - file->first_id]);
+}
+
+size_t btf_record_size(const struct btf_type *type)
+{
+	struct trailer trailer = trailers[btf_kind(type)];
+	return sizeof(*type) + trailer.fixed + (size_t)trailer.item * btf_vlen(type);
 }
 
 const char *btf_file_name(const struct btf_file *file, uint32_t offset)

@@ -24,9 +24,12 @@ struct btf_file {
 struct btf_file *btf_file_parse(struct arena *arena, const void *bytes, size_t size,
 				struct btf_file *base);
 
-/* What is out of range reads as void, or as "". */
+/* What is out of range, or of a kind that came after this code, reads as void, or as "". */
 const struct btf_type *btf_file_type(const struct btf_file *file, uint32_t id);
 const char *btf_file_name(const struct btf_file *file, uint32_t offset);
+
+/* The bytes of TYPE, from btf_file_type(), with all that follows it. */
+size_t btf_record_size(const struct btf_type *type);
 
 /* Returns the id behind the typedefs and qualifiers of ID. */
 uint32_t btf_file_bare_id(const struct btf_file *file, uint32_t id);

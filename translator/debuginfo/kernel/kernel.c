@@ -1,6 +1,7 @@
 /* kernel.c - the types and symbols of the kernel and its modules, from wherever they can be had. */
 #include "translator/debuginfo/kernel/kernel.h"
 
+#include "common/kernel/btf_relocation.h"
 #include <fcntl.h>
 #include <fnmatch.h>
 
@@ -55,27 +56,39 @@ static const char *explain_absence(struct translation *translation, const char *
 		settings->sysroot, settings->sysroot);
 }
 
-static const void *find_btf(struct translation *translation, const char *module,
-			    const char *subject, size_t *size)
-{
-	struct arena *arena = translation->session->arena;
-	const char *sysroot = translation->settings->sysroot;
-	const void *bytes = NULL;
-	if (!translation->settings->for_other_kernel)
-		bytes = kernel_btf_bytes(arena, subject, size);
-	else if (*sysroot)
-		bytes = read_whole_file(
-			arena, AT_FDCWD,
-			arena_printf(arena, "%s/sys/kernel/btf/%s", sysroot, subject), size);
-	return bytes ? bytes : kernel_image_btf(translation, module, size);
-}
-
 struct parsed_btf {
-	const void *bytes;
-	size_t size;
+	const void *bytes, *list; /* the latter as in btf_relocation.h, or NULL */
+	size_t size, list_size;
 	struct btf_file *file;
 };
 SESSION_STATE_BY_KEY(struct parsed_btf, parsed_btf);
+
+static void find_btf(struct translation *translation, const char *module, const char *subject,
+		     struct parsed_btf *parsed)
+{
+	struct arena *arena = translation->session->arena;
+	const char *sysroot = translation->settings->sysroot;
+	if (!translation->settings->for_other_kernel)
+		parsed->bytes = kernel_btf_bytes(arena, subject, &parsed->size);
+	else if (*sysroot)
+		parsed->bytes = read_whole_file(
+			arena, AT_FDCWD, arena_printf(arena, "%s/sys/kernel/btf/%s", sysroot, subject),
+			&parsed->size);
+	if (parsed->bytes)
+		return;
+	parsed->bytes = kernel_image_section(translation, module, ".BTF", &parsed->size);
+	parsed->list = kernel_image_section(translation, module, ".BTF.base", &parsed->list_size);
+}
+
+static struct btf_file *parse_btf(struct arena *arena, const struct parsed_btf *parsed,
+				  struct btf_file *kernel)
+{
+	if (!parsed->list || !kernel)
+		return btf_file_parse(arena, parsed->bytes, parsed->size, kernel);
+	struct btf_file *list = btf_file_parse(arena, parsed->list, parsed->list_size, NULL);
+	struct btf_file *file = list ? btf_file_parse(arena, parsed->bytes, parsed->size, list) : NULL;
+	return file ? btf_file_relocate(file, kernel) : NULL;
+}
 
 static void *read_types(struct translation *translation, const char *module, const char **why)
 {
@@ -88,7 +101,7 @@ static void *read_types(struct translation *translation, const char *module, con
 	const char *subject = base ? module : "vmlinux";
 	struct parsed_btf *parsed = parsed_btf(translation, module);
 	if (!parsed->bytes)
-		parsed->bytes = find_btf(translation, module, subject, &parsed->size);
+		find_btf(translation, module, subject, parsed);
 	const void *bytes = parsed->bytes;
 	size_t size = parsed->size;
 	if (!bytes && base && kernel_module_is_built_in(translation, module))
@@ -98,8 +111,7 @@ static void *read_types(struct translation *translation, const char *module, con
 		return NULL;
 	}
 	if (!parsed->file)
-		parsed->file = btf_file_parse(translation->session->arena, bytes, size,
-					      base ? base->file : NULL);
+		parsed->file = parse_btf(translation->session->arena, parsed, base ? base->file : NULL);
 	struct btf_file *file = parsed->file;
 	if (!file) {
 		*why = arena_printf(arena, "the BTF of %s is corrupt, or of a later format",
