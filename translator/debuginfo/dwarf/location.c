@@ -25,7 +25,7 @@ struct machine {
 	struct expression *stack[STACK_SIZE];
 	size_t depth;
 	unsigned *budget;
-	bool is_unsigned_word; /* the operands have a type that signed division would get wrong */
+	bool is_unsigned_word; /* the operands have a type that signed operators would get wrong */
 };
 
 bool dwarf_is_location_list(Dwarf_Attribute *attribute)
@@ -195,6 +195,13 @@ static bool apply_binary(struct machine *machine, enum operation operation)
 	if (operation == OPERATOR_MODULO ||
 	    (operation == OPERATOR_DIVIDE && machine->is_unsigned_word))
 		return push(machine, divide_unsigned(machine, operation, left, right));
+	bool orders = operation == OPERATOR_LESS || operation == OPERATOR_LESS_EQUAL ||
+		      operation == OPERATOR_GREATER || operation == OPERATOR_GREATER_EQUAL;
+	if (orders && machine->is_unsigned_word) {
+		left = with_number(machine, OPERATOR_BIT_XOR, left, INT64_MIN);
+		right = with_number(machine, OPERATOR_BIT_XOR, right, INT64_MIN);
+		machine->is_unsigned_word = false;
+	}
 	return push(machine, combine(machine, operation, left, right));
 }
 
@@ -218,6 +225,7 @@ static bool apply_unary(struct machine *machine, unsigned atom)
 static bool push_typed(struct machine *machine, const Dwarf_Op *operation, struct expression *value)
 {
 	Dwarf_Die die;
+	machine->is_unsigned_word = false;
 	if (!value || dwarf_getlocation_die(machine->program.attribute, operation, &die) != 0)
 		return push(machine, value);
 	struct debug_type *type = dwarf_type(machine->reading->place.module, die);
