@@ -20,6 +20,9 @@ struct architecture {
 	unsigned compat_status_offset, compat_status_bit;
 	unsigned compat_syscall_arguments[6];
 
+	/* Set in the numbers of programs with 64-bit registers and 32-bit pointers; or 0. */
+	unsigned narrow_pointer_bit;
+
 	/* At a function's first instruction, the distance from the stack pointer to the first
 	 * stacked argument; which is also how far the pointer has moved once the function has
 	 * returned. */

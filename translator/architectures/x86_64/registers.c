@@ -37,6 +37,7 @@ const struct architecture architecture = {
 	.syscall_arguments = { rdi, rsi, rdx, r10, r8, r9 },
 	.compat_status_offset = 16, /* thread_info.status, there since Linux 5.11 */
 	.compat_status_bit = 2,     /* TS_COMPAT */
+	.narrow_pointer_bit = 0x40000000, /* x32 */
 	.compat_syscall_arguments = { rbx, rcx, rdx, rsi, rdi, rbp },
 	.return_address_size = 8,
 	.dwarf_register_count = ARRAY_LENGTH(dwarf_registers),
