@@ -16,8 +16,8 @@ struct btf_index {
 	uint32_t ids[];
 };
 
-/* What follows a record of each kind: once, and for each of its items.  A file that has kinds beyond
- * these says the same of them, in its layout section. */
+/* What follows a record of each kind: once, and for each of its items.  A file that has kinds
+ * beyond these says the same of them, in its layout section. */
 static const struct trailer {
 	uint8_t fixed, item;
 	uint16_t flags;
@@ -76,7 +76,8 @@ static bool find_records(struct btf_file *file, size_t size, struct layout layou
 			is_known ? (uint32_t)offset : UNKNOWN_RECORD;
 		if (is_known)
 			file->counts[kind]++;
-		offset += sizeof(*type) + trailer.fixed + (size_t)trailer.item * (type->info & 0xffffff);
+		offset += sizeof(*type) + trailer.fixed +
+			  (size_t)trailer.item * (type->info & 0xffffff);
 		if (offset % sizeof(uint32_t) != 0)
 			return false;
 	}

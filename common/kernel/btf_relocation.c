@@ -28,7 +28,8 @@ static void move_type(const struct relocation *relocation, uint32_t *id)
 	if (*id >= module->first_id)
 		*id += relocation->kernel->end_id - module->first_id;
 	else if (*id)
-		*id = find_in_kernel(relocation->kernel, type, btf_file_name(module, type->name_off));
+		*id = find_in_kernel(relocation->kernel, type,
+				     btf_file_name(module, type->name_off));
 }
 
 static void move_name(struct relocation *relocation, uint32_t *offset)
@@ -87,6 +88,6 @@ struct btf_file *btf_file_relocate(const struct btf_file *module, struct btf_fil
 	buffer_append(&relocation.records, buffer_text(&relocation.names), relocation.names.length);
 	buffer_release(&relocation.names);
 	size_t size = relocation.records.length;
-	return btf_file_parse(module->arena, buffer_finish(&relocation.records, module->arena), size,
-			      kernel);
+	return btf_file_parse(module->arena, buffer_finish(&relocation.records, module->arena),
+			      size, kernel);
 }

@@ -5,7 +5,7 @@
 #define BPFTAP_BTF_RELOCATION_H
 #include "common/kernel/btf.h"
 
-/* MODULE extends such a list.  Returns a copy that extends KERNEL instead, or NULL if it is damaged.
- * A type that the kernel lacks becomes void. */
+/* MODULE extends such a list.  Returns a copy that extends KERNEL instead, or NULL if it is
+ * damaged. A type that the kernel lacks becomes void. */
 struct btf_file *btf_file_relocate(const struct btf_file *module, struct btf_file *kernel);
 #endif

@@ -2,6 +2,7 @@
 
 #include "common/kernel/kernel_files.h"
 
+#include <bpf/bpf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/mount.h>
@@ -86,4 +87,14 @@ bool perf_events_are_allowed(void)
 	struct perf_event_attr event = { .type = PERF_TYPE_SOFTWARE, .size = sizeof(event) };
 	return syscall(SYS_perf_event_open, &event, -1, -1, -1, PERF_FLAG_PID_CGROUP) < 0 &&
 	       errno == EINVAL;
+}
+
+/* That type of map is the latest of it. */
+bool kernel_is_too_old(void)
+{
+	int ring = bpf_map_create(BPF_MAP_TYPE_USER_RINGBUF, NULL, 0, 0, (uint32_t)getpagesize(),
+				  NULL);
+	if (ring >= 0)
+		close(ring);
+	return ring == -EINVAL;
 }

@@ -5,6 +5,10 @@
 
 #include <stdbool.h>
 
+/* Whether the kernel lacks what Linux 6.1 brought, the oldest that our programs are made for. */
+bool kernel_is_too_old(void);
+#define KERNEL_TOO_OLD "this kernel is too old: kernel probes need Linux 6.1 or later"
+
 /* Whether a task can lose its CPU in the middle of kernel code, and so of a handler.  True where
  * the kernel does not tell. */
 bool kernel_is_preemptible(void);

@@ -50,8 +50,8 @@ enum {
 #define SYSTEM_MAPS(X)                                                                            \
 	X(counter_events, BPF_MAP_TYPE_PERF_EVENT_ARRAY, 4, 4, MOST_COUNTERS *MOST_COUNTING_CPUS, \
 	  0)                                                                                      \
-	/* For what a CPU prints while it has no perf ring. */ \
-	X(spare_output, BPF_MAP_TYPE_RINGBUF, 0, 0, 1 << 19, 0) \
+	/* For what a CPU prints while it has no perf ring. */                                    \
+	X(spare_output, BPF_MAP_TYPE_RINGBUF, 0, 0, 1 << 19, 0)                                   \
 	X(counter_balances, BPF_MAP_TYPE_HASH, 8, 8, 1 << 17, 0)
 
 /* A layout is a number that holds the offsets of these members, 16 bits each, the first lowest. */

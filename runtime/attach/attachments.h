@@ -25,7 +25,7 @@ struct attachments {
 	const volatile sig_atomic_t *cancelled; /* once set, the rest are left out */
 
 	struct held_links links;
-	struct number_list samplers;     /* perf events that wait for attachments_start() */
+	struct number_list samplers; /* perf events that wait for attachments_start() */
 	VECTOR(struct cpu_event) cpu_events;
 	int cpu_news;                    /* a socket, once there are such events; else 0 or less */
 	struct number_list kprobe_links; /* for count_missed_hits() */

@@ -78,9 +78,10 @@ static int open_on_cpu(struct attachments *attachments, struct cpu_event *wanted
 /* The kernel announces each change of a device to all who listen. */
 static void listen_for_cpus(struct attachments *attachments)
 {
-	attachments->cpu_news = close_with_arena(
-		attachments->links.arena,
-		socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, NETLINK_KOBJECT_UEVENT));
+	attachments->cpu_news =
+		close_with_arena(attachments->links.arena,
+				 socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK,
+					NETLINK_KOBJECT_UEVENT));
 	struct sockaddr_nl address = { .nl_family = AF_NETLINK, .nl_groups = 1 };
 	if (bind(attachments->cpu_news, (struct sockaddr *)&address, sizeof(address)) != 0)
 		attachments->cpu_news = -1;

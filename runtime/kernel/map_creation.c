@@ -79,12 +79,3 @@ int make_map(const struct map *map, uint32_t flags, bool is_slow)
 		waitpid(maker, NULL, 0);
 	return result;
 }
-
-/* That type of map is the latest of it. */
-bool kernel_is_too_old(void)
-{
-	int ring = bpf_map_create(BPF_MAP_TYPE_USER_RINGBUF, NULL, 0, 0, (uint32_t)getpagesize(), NULL);
-	if (ring >= 0)
-		close(ring);
-	return ring == -EINVAL;
-}

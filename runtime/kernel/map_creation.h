@@ -6,7 +6,4 @@
 /* Returns a descriptor, or a negative errno value.  A map that IS_SLOW to make is left to another
  * process, so that a signal can end this one meanwhile. */
 int make_map(const struct map *map, uint32_t flags, bool is_slow);
-
-/* Whether the kernel lacks what Linux 6.1 brought, the oldest that our programs are made for. */
-bool kernel_is_too_old(void);
 #endif

@@ -93,7 +93,8 @@ static uint64_t preempted_slots(const struct module_map *scratch, uint64_t *budg
 {
 	uint64_t size = scratch->value_size ? scratch->value_size : 1;
 	uint64_t wanted = size * MOST_PREEMPTED_HANDLERS;
-	return spend(budget, wanted < PREEMPTED_SCRATCH_BUDGET ? wanted : PREEMPTED_SCRATCH_BUDGET) /
+	return spend(budget,
+		     wanted < PREEMPTED_SCRATCH_BUDGET ? wanted : PREEMPTED_SCRATCH_BUDGET) /
 	       size;
 }
 
@@ -101,8 +102,9 @@ static uint64_t spare_ring_size(const struct maps *maps, uint64_t least, uint64_
 {
 	if (perf_events_are_allowed() && online_cpus(maps->arena).count == maps->cpu_count)
 		return least;
-	uint64_t size = maps->ring_size ? maps->ring_size
-					: power_of_two_from(spend(budget, LARGE_SPARE_RING) / 2 + 1);
+	uint64_t size = maps->ring_size
+				? maps->ring_size
+				: power_of_two_from(spend(budget, LARGE_SPARE_RING) / 2 + 1);
 	return size > least ? size : least;
 }
 
@@ -121,9 +123,10 @@ static struct map plan_map(const struct maps *maps, size_t index, uint64_t *budg
 	if (definition->type == BPF_MAP_TYPE_RINGBUF)
 		entries = power_of_two_from(entries < page ? page : entries);
 
-	struct map map = { definition, definition->type,
-			   entries < UINT32_MAX ? (uint32_t)entries : UINT32_MAX, 1,
-			   .descriptor = -1, .is_preemptible = maps->is_preemptible };
+	struct map map = {
+		definition, definition->type, entries < UINT32_MAX ? (uint32_t)entries : UINT32_MAX,
+		1,          .descriptor = -1, .is_preemptible = maps->is_preemptible
+	};
 	uint64_t per_cpu_size = map_stride(&map) * map.entries * maps->cpu_count;
 	if (definition->may_be_per_cpu && definition->in_kernel && maps->cpu_count > 1 &&
 	    map.type == BPF_MAP_TYPE_HASH && !(definition->flags & BPF_F_NO_PREALLOC) &&
@@ -299,7 +302,7 @@ static bool fill_constants(struct maps *maps, struct log *log)
 static bool create_in_kernel(struct maps *maps, struct log *log)
 {
 	if (kernel_is_too_old())
-		return log_error(log, "this kernel is too old: kernel probes need Linux 6.1 or later");
+		return log_error(log, KERNEL_TOO_OLD);
 	if (!fit_into_memory(maps, log))
 		return false;
 	for (size_t index = 0; index < maps->module->maps.count; index++)

@@ -154,8 +154,8 @@ static int submit(const struct programs *programs, const struct image *image, co
 	int result = -EAGAIN;
 	for (int attempt = 0; result == -EAGAIN && attempt < LOAD_ATTEMPTS; attempt++)
 		result = *programs->cancelled ? -ECANCELED
-					      : bpf_prog_load(image->type, name, LICENCE, image->code,
-							      image->count, &options);
+					      : bpf_prog_load(image->type, name, LICENCE,
+							      image->code, image->count, &options);
 	return result;
 }
 
@@ -206,7 +206,8 @@ static void report_rejection(struct programs *programs, const struct image *imag
 
 	struct verdict verdict = read_verdict(text);
 	/* Before it looks at any code, the verifier also judges the function to be traced. */
-	bool is_ours = *verdict.reason && !*programs->cancelled && (verdict.instruction >= 0 || !options.attach_btf_id);
+	bool is_ours = *verdict.reason && !*programs->cancelled &&
+		       (verdict.instruction >= 0 || !options.attach_btf_id);
 	if (is_ours && kernel_hides_its_memory())
 		log_kernel_error(programs->log, EPERM, "load the script");
 	else if (is_ours)

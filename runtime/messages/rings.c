@@ -155,8 +155,7 @@ static bool open_output(struct rings *rings, struct maps *maps, struct log *log)
 	return true;
 }
 
-struct rings *rings_open(struct maps *maps, struct log *log,
-			 message_receiver *receive, void *data)
+struct rings *rings_open(struct maps *maps, struct log *log, message_receiver *receive, void *data)
 {
 	struct rings *rings = ARENA_NEW(maps->arena, struct rings);
 	rings->maps = maps;

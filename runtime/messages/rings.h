@@ -9,8 +9,7 @@
 struct rings;
 
 /* Returns NULL after reporting an error.  The rings close with the arena of MAPS. */
-struct rings *rings_open(struct maps *maps, struct log *log,
-			 message_receiver *receive, void *data);
+struct rings *rings_open(struct maps *maps, struct log *log, message_receiver *receive, void *data);
 
 /* Fills in what becomes readable when a ring wants attention. */
 enum {

@@ -178,15 +178,16 @@ static void raise_descriptor_limit(void)
 static bool attach(struct run *run, int target_pid)
 {
 	raise_descriptor_limit();
-	run->programs = (struct programs){ .maps = &run->maps, .log = &run->log, .cancelled = &run->signals.stop };
+	run->programs = (struct programs){ .maps = &run->maps,
+					   .log = &run->log,
+					   .cancelled = &run->signals.stop };
 	run->attachments = (struct attachments){
 		.programs = &run->programs,
 		.links.arena = run->arena,
 		.target_pid = target_pid,
 		.cancelled = &run->signals.stop,
 	};
-	run->rings = rings_open(&run->maps, &run->log, handlers_receive,
-				&run->handlers);
+	run->rings = rings_open(&run->maps, &run->log, handlers_receive, &run->handlers);
 	run->handlers.rings = run->rings;
 	return run->rings && commit_prepare(&run->handlers.shared) &&
 	       follow_descendants(&run->attachments, &run->agent, run->target.pid) &&

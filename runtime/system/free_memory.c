@@ -14,9 +14,15 @@ static const struct hierarchy {
 	const char *limits[2], *usage;
 	const char *caches[2]; /* lines of memory.stat, for what the kernel can drop */
 } hierarchies[] = {
-	{ "\n0::", "/sys/fs/cgroup", { "memory.max", "memory.high" }, "memory.current",
+	{ "\n0::",
+	  "/sys/fs/cgroup",
+	  { "memory.max", "memory.high" },
+	  "memory.current",
 	  { "\ninactive_file ", "\nactive_file " } },
-	{ ":memory:", "/sys/fs/cgroup/memory", { "memory.limit_in_bytes" }, "memory.usage_in_bytes",
+	{ ":memory:",
+	  "/sys/fs/cgroup/memory",
+	  { "memory.limit_in_bytes" },
+	  "memory.usage_in_bytes",
 	  { "\ntotal_inactive_file ", "\ntotal_active_file " } },
 };
 
@@ -48,7 +54,8 @@ static uint64_t free_in_group(const struct hierarchy *hierarchy, const char *fol
 		return limit;
 	uint64_t used = read_number(folder, hierarchy->usage, "", 0);
 	for (size_t index = 0; index < 2; index++)
-		used -= lower(used, read_number(folder, "memory.stat", hierarchy->caches[index], 0));
+		used -= lower(used,
+			      read_number(folder, "memory.stat", hierarchy->caches[index], 0));
 	return limit - lower(limit, used);
 }
 
@@ -60,7 +67,8 @@ static uint64_t free_in_groups(const struct hierarchy *hierarchy, const char *gr
 		return UINT64_MAX;
 	group += strlen(hierarchy->mark);
 	char folder[PATH_MAX];
-	snprintf(folder, sizeof(folder), "%s%.*s", hierarchy->root, (int)strcspn(group, "\n"), group);
+	snprintf(folder, sizeof(folder), "%s%.*s", hierarchy->root, (int)strcspn(group, "\n"),
+		 group);
 	uint64_t least = free_in_group(hierarchy, folder);
 	for (char *end; (end = strrchr(folder + strlen(hierarchy->root), '/'));) {
 		*end = '\0';

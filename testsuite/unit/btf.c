@@ -32,7 +32,8 @@ static void a_module_finds_the_kernels_types_by_name(void **state)
 	int device = btf__add_fwd(list, "device", BTF_FWD_STRUCT);
 	number = btf__add_int(list, "long", 8, BTF_INT_SIGNED);
 	struct btf *module = btf__new_empty_split(list);
-	int pointer = btf__add_ptr(module, device), array = btf__add_array(module, number, number, 3);
+	int pointer = btf__add_ptr(module, device),
+	    array = btf__add_array(module, number, number, 3);
 	btf__add_struct(module, "gadget", 32);
 	btf__add_field(module, "device", pointer, 0, 0);
 	btf__add_field(module, "counts", array, 64, 0);
@@ -43,7 +44,8 @@ static void a_module_finds_the_kernels_types_by_name(void **state)
 	const struct btf_member *members =
 		btf_members(btf_file_type(file, btf_file_find(file, BTF_KIND_STRUCT, "gadget")));
 	assert_string_equal(btf_file_name(file, members[0].name_off), "device");
-	const struct btf_type *target = btf_file_type(file, btf_file_type(file, members[0].type)->type);
+	const struct btf_type *target =
+		btf_file_type(file, btf_file_type(file, members[0].type)->type);
 	assert_string_equal(btf_file_name(file, btf_members(target)->name_off), "serial");
 	assert_string_equal(name_of(file, btf_array(btf_file_type(file, members[1].type))->type),
 			    "long");

@@ -1,4 +1,5 @@
 /* elaborate.c - pass 2, step by step. */
+#include "common/kernel/features.h"
 #include "translator/elaborate/check.h"
 #include "translator/elaborate/display.h"
 #include "translator/elaborate/entry.h"
@@ -23,15 +24,37 @@ void elaborator_start(struct elaborator *elaborator, struct translation *transla
 	declare_scripts(elaborator);
 }
 
+struct kernel_check {
+	bool is_done;
+};
+TRANSLATION_STATE(struct kernel_check, kernel_check);
+
+/* On such a kernel much else would be missing, each with a message of its own. */
+static void check_kernel(struct elaborator *elaborator, const struct probe *probe,
+			 const struct site *site)
+{
+	struct translation *translation = elaborator->translation;
+	if (!attachment_is(site->event.kind, TRAIT_IN_KERNEL) || kernel_check(translation)->is_done)
+		return;
+	kernel_check(translation)->is_done = true;
+	if (translation->settings->for_other_kernel || translation->session->is_passive ||
+	    !kernel_is_too_old())
+		return;
+	diagnose_error(translation->diagnostics, probe->location, KERNEL_TOO_OLD);
+	elaborator->is_too_large = true;
+}
+
 static void add_handlers_of_new_files(struct elaborator *elaborator)
 {
 	while (elaborator->files_resolved < elaborator->files.count) {
 		const struct scope *scope = elaborator->files.items[elaborator->files_resolved++];
 		VECTOR_EACH (probe, scope->file->probes) {
 			struct match_list matches = match_probe(elaborator, *probe, false);
-			VECTOR_EACH (match, matches)
+			VECTOR_EACH (match, matches) {
+				check_kernel(elaborator, *probe, match->site);
 				if (!elaborator->is_too_large)
 					add_handler(elaborator, *probe, match);
+			}
 		}
 	}
 }

@@ -72,7 +72,8 @@ static void find_btf(struct translation *translation, const char *module, const 
 		parsed->bytes = kernel_btf_bytes(arena, subject, &parsed->size);
 	else if (*sysroot)
 		parsed->bytes = read_whole_file(
-			arena, AT_FDCWD, arena_printf(arena, "%s/sys/kernel/btf/%s", sysroot, subject),
+			arena, AT_FDCWD,
+			arena_printf(arena, "%s/sys/kernel/btf/%s", sysroot, subject),
 			&parsed->size);
 	if (parsed->bytes)
 		return;
@@ -86,7 +87,8 @@ static struct btf_file *parse_btf(struct arena *arena, const struct parsed_btf *
 	if (!parsed->list || !kernel)
 		return btf_file_parse(arena, parsed->bytes, parsed->size, kernel);
 	struct btf_file *list = btf_file_parse(arena, parsed->list, parsed->list_size, NULL);
-	struct btf_file *file = list ? btf_file_parse(arena, parsed->bytes, parsed->size, list) : NULL;
+	struct btf_file *file =
+		list ? btf_file_parse(arena, parsed->bytes, parsed->size, list) : NULL;
 	return file ? btf_file_relocate(file, kernel) : NULL;
 }
 
@@ -111,7 +113,8 @@ static void *read_types(struct translation *translation, const char *module, con
 		return NULL;
 	}
 	if (!parsed->file)
-		parsed->file = parse_btf(translation->session->arena, parsed, base ? base->file : NULL);
+		parsed->file =
+			parse_btf(translation->session->arena, parsed, base ? base->file : NULL);
 	struct btf_file *file = parsed->file;
 	if (!file) {
 		*why = arena_printf(arena, "the BTF of %s is corrupt, or of a later format",

@@ -13,7 +13,8 @@
 const char *kernel_image_path(struct translation *translation, const char *module);
 
 /* The contents of that file's SECTION, such as .BTF, and its symbols; NULL if it has none. */
-const void *kernel_image_section(struct translation *translation, const char *module, const char *section, size_t *size);
+const void *kernel_image_section(struct translation *translation, const char *module,
+				 const char *section, size_t *size);
 struct kernel_symbol_list *kernel_image_symbols(struct translation *translation,
 						const char *module);
 

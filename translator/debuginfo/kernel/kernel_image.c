@@ -209,7 +209,8 @@ static Elf_Data *section_data(Elf *elf, const char *wanted, GElf_Shdr *header)
 	return NULL;
 }
 
-const void *kernel_image_section(struct translation *translation, const char *module, const char *section, size_t *size)
+const void *kernel_image_section(struct translation *translation, const char *module,
+				 const char *section, size_t *size)
 {
 	GElf_Shdr header;
 	Elf_Data *data = section_data(open_image(translation, module), section, &header);

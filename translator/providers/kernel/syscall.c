@@ -93,10 +93,9 @@ static struct expression *select_call(struct site_query query)
 	struct expression *number =
 		build_with_number(query.builder, OPERATOR_BIT_AND, build_call_number(query),
 				  ~(int64_t)architecture.narrow_pointer_bit);
-	return build_binary(
-		query.builder, OPERATOR_BIT_OR,
-		build_with_number(query.builder, OPERATOR_SHIFT_LEFT, number, 1),
-		build_intrinsic(query.builder, "in_compat_syscall", NULL));
+	return build_binary(query.builder, OPERATOR_BIT_OR,
+			    build_with_number(query.builder, OPERATOR_SHIFT_LEFT, number, 1),
+			    build_intrinsic(query.builder, "in_compat_syscall", NULL));
 }
 
 /* A new task starts by returning from the call that made it, which it never entered. */
