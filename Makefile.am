@@ -44,6 +44,7 @@ include translator/architectures/local.mk
 include translator/architectures/x86_64/local.mk
 include translator/debuginfo/kernel/local.mk
 include translator/debuginfo/dwarf/local.mk
+include translator/debuginfo/flow/local.mk
 include translator/debuginfo/open/local.mk
 include translator/syntax/local.mk
 include translator/foreign/local.mk

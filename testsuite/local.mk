@@ -9,3 +9,7 @@ dist-hook:
 
 clean-local:
 	rm -rf workloads
+
+check-debugger: all
+	PATH=$(abs_builddir):$$PATH $(srcdir)/testsuite/debugger/compare.py
+.PHONY: check-debugger

@@ -33,6 +33,8 @@ struct attachments {
 	VECTOR(struct site_group *) groups; /* that wait for attach_groups() */
 	struct table groups_by_key;
 	struct table kprobe_repeats; /* how often each has come up */
+	struct table
+		function_owners; /* the module of each name; "" if it is the kernel, or several */
 
 	struct btf_file *kernel_types; /* see attachments_kernel_types() */
 	int idle_program;              /* 0 until it is loaded */

@@ -43,6 +43,27 @@ static bool can_link_together(const struct module_attachment *first)
 static const struct probe_mechanism kprobes = { KPROBES, .fewest_together = 8 };
 static const struct probe_mechanism multi_kprobes = { KPROBES, .fewest_together = 1 };
 
+static const struct probe_mechanism single_kprobes = { KPROBES, .fewest_together = SIZE_MAX };
+
+/* A multi-link takes bare names, and would hook the first function that has one, in whatever
+ * module. */
+static bool has_foreign_namesake(struct attachments *attachments,
+				 const struct module_attachment *site)
+{
+	struct arena *arena = attachments->links.arena;
+	struct table *owners = &attachments->function_owners;
+	const char *why;
+	const struct kernel_symbol_list *symbols =
+		owners->count ? NULL : kernel_symbols_read(arena, "/proc/kallsyms", &why);
+	for (size_t index = 0; symbols && index < symbols->count; index++) {
+		const struct kernel_symbol *symbol = &symbols->items[index];
+		void **owner = table_insert_name(arena, owners, symbol->name);
+		*owner = *owner ? "" : (void *)symbol->module;
+	}
+	const char *owner = table_find_name(owners, site->name);
+	return !owner || strcmp(owner, site->path) != 0;
+}
+
 /* Since multi-links keep their return addresses in the task, they follow any number of calls. */
 static bool multi_link_has_room(struct attachments *attachments,
 				const struct module_attachment *site)
@@ -100,10 +121,17 @@ bool attach_kprobe(struct attachments *attachments, const struct module_attachme
 {
 	uint32_t room = room_of(attachments->programs->maps->module, site);
 	bool needs_multi_link = room && multi_link_has_room(attachments, site);
+	bool may_be_linked =
+		needs_multi_link || !perf_events_are_allowed() ||
+		attachments->programs->maps->module->attachments.count >= kprobes.fewest_together;
+	bool is_alone = *site->path && may_be_linked && has_foreign_namesake(attachments, site);
+	needs_multi_link &= !is_alone;
 	if (room && !needs_multi_link && attach_with_room(attachments, site, room))
 		return true;
 	group_site(attachments,
-		   needs_multi_link || !perf_events_are_allowed() ? &multi_kprobes : &kprobes, site,
-		   round_of(attachments, site));
+		   is_alone                                         ? &single_kprobes
+		   : needs_multi_link || !perf_events_are_allowed() ? &multi_kprobes
+								    : &kprobes,
+		   site, round_of(attachments, site));
 	return !attachments->programs->log->has_failed;
 }

@@ -35,3 +35,10 @@ check_match "and from a module's" "$OUT" "0x4c82 $(</sys/module/loop/parameters/
 
 run stap -e 'probe netdev.change_rx_flag { printf("%s %#x\n", dev_name, flags) }' -c 'activities network'
 check_match "an alias for a function that was inlined" "$STATUS $OUT" '^0 lo 0x100($|[^0-9])'
+
+# The system call has its own copy of this function; the dynamic loader makes that call.
+run stap -c /bin/true -e 'global calls, entries, bytes, asked
+	probe syscall.pread { calls++; asked += count }
+	probe kernel.function("ksys_pread64") { if (pid() == target()) { entries++; bytes += ulong_arg(3) } }
+	probe end { printdln(" ", calls > 0, entries - calls, bytes - asked) }'
+check_output "a plain point includes inlined copies" '1 0 0'

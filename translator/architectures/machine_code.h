@@ -37,6 +37,7 @@ struct instruction {
 	unsigned size;      /* 0 if it is unknown, or cut off */
 	unsigned operation; /* the same for instructions that differ only in their operands */
 	bool is_marker;     /* it does nothing */
+	bool stores;        /* to memory other than the stack */
 	bool is_packed;     /* it computes with several numbers at once */
 	bool is_system_call;
 	bool is_privileged; /* no program would hold it, so the bytes are data */

@@ -155,7 +155,10 @@ namespace disk
 {
 void with_lambda()
 {
-	[] { SHOW; }();
+	[] {
+		// On a line of its own.
+		SHOW;
+	}();
 }
 } // namespace disk
 

@@ -128,6 +128,19 @@ static bool writes_only_vectors(struct decoded *decoded)
 	return true;
 }
 
+static bool stores(struct decoded *decoded)
+{
+	const ZydisDecodedInstruction *instruction = &decoded->instruction;
+	if (!(instruction->attributes & ZYDIS_ATTRIB_HAS_MODRM) ||
+	    instruction->raw.modrm.mod == 3 || instruction->mnemonic == ZYDIS_MNEMONIC_LEA ||
+	    !decode_operands(decoded))
+		return false;
+	const ZydisDecodedOperand *target = decoded->operands;
+	return target->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+	       target->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE &&
+	       target->mem.segment != ZYDIS_REGISTER_SS;
+}
+
 /* Sums, products, shifts and the like; not the moves and masks that scalar code uses too. */
 static bool is_packed(const ZydisDecodedInstruction *instruction)
 {
@@ -198,6 +211,7 @@ struct instruction instruction_at(struct code code, uint64_t offset)
 		.size = instruction->length,
 		.operation = is_branch ? ZYDIS_MNEMONIC_JZ : mnemonic,
 		.is_marker = mnemonic == ZYDIS_MNEMONIC_NOP,
+		.stores = stores(&decoded),
 		.is_packed = is_packed(instruction),
 		.is_system_call = mnemonic == ZYDIS_MNEMONIC_SYSCALL ||
 				  mnemonic == ZYDIS_MNEMONIC_INT ||

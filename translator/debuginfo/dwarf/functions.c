@@ -259,9 +259,13 @@ static void add_match(struct searching *searching, struct function_match match, 
 {
 	struct arena *arena = searching->module->arena;
 	uint64_t key[] = { match.entry, (uintptr_t)family };
-	if (table_find(&searching->seen, key, sizeof(key)) || !is_in_file(searching, &match))
+	/* Several units may describe the same code, but within one, two calls may start together.
+	 */
+	void *describer = family ? (void *)dwarf_outermost(match.function) : searching;
+	void *seen = table_find(&searching->seen, key, sizeof(key));
+	if ((seen && (!family || seen != describer)) || !is_in_file(searching, &match))
 		return;
-	*table_insert(arena, &searching->seen, key, sizeof(key)) = searching;
+	*table_insert(arena, &searching->seen, key, sizeof(key)) = describer;
 	VECTOR_PUSH(arena, searching->found, match);
 }
 
@@ -339,6 +343,9 @@ static void find_out_of_line(struct searching *searching)
 
 static void list_inlines(struct dwarf_unit *unit)
 {
+	if (unit->has_listed_inlines)
+		return;
+	unit->has_listed_inlines = true;
 	dwarf_visit_declarations(unit->view.module->arena, dwarf_unit_root(unit),
 				 note_abstract_function, unit);
 }
@@ -362,12 +369,61 @@ static void once_for_each_unit(struct dwarf_module *module, bool *is_done,
 	*is_done = true;
 }
 
+static void list_inlines_that_mention(struct dwarf_module *module, const Elf_Data *entries,
+				      uint32_t offset)
+{
+	const uint8_t *start = entries->d_buf, *end = start + entries->d_size - sizeof(offset);
+	/* Small numbers are the commonest bytes, so the search goes by the greater one. */
+	unsigned which = (offset >> 8 & 0xff) > (offset & 0xff);
+	size_t unit = 0;
+	for (const uint8_t *at = start + 1;
+	     at < end && (at = memchr(at, offset >> which * 8 & 0xff, end - at)); at++) {
+		if (memcmp(at - which, &offset, sizeof(offset)) != 0)
+			continue;
+		while (unit + 1 < module->units.count &&
+		       (const uint8_t *)module->units.items[unit + 1]->listed.addr <= at)
+			unit++;
+		list_inlines(module->units.items[unit]);
+	}
+}
+
+/* To read all the units of a kernel takes seconds.  GCC writes a name as its offset among the
+ * strings, so a search for those bytes finds the few units that can have it. */
+static bool find_by_mention(struct dwarf_module *module, const char *name,
+			    struct match_list *matches)
+{
+	enum {
+		MOST_SEARCHES = 16
+	};
+	const struct elf_file *file = module->file->debuginfo;
+	Elf_Data *strings = elf_getdata(elf_file_section(file, ".debug_str", NULL), NULL);
+	Elf_Data *entries = elf_getdata(elf_file_section(file, ".debug_info", NULL), NULL);
+	size_t size = strlen(name) + 1;
+	if (!module->is_kernel || module->has_listed_inlines || !strings || !entries ||
+	    entries->d_size < LARGE_DWARF || file->header.e_type == ET_REL ||
+	    size <= sizeof(uint32_t) || strpbrk(name, "*?[\\:") ||
+	    !dwarf_is_by_gcc(module->units.items[module->units.count / 2]))
+		return false;
+	const char *first = strings->d_buf, *end = first + strings->d_size;
+	for (const char *at = first; (at = memmem(at, end - at, name, size)); at++) {
+		if (++module->mention_searches > MOST_SEARCHES)
+			return false;
+		list_inlines_that_mention(module, entries, at - first);
+	}
+	struct inline_family *family = table_find_name(&module->inlines_by_name, name);
+	if (family)
+		VECTOR_PUSH(module->arena, *matches, (struct name_match){ family, name });
+	return true;
+}
+
 static void find_inlined(struct searching *searching)
 {
 	struct dwarf_module *module = searching->module;
-	once_for_each_unit(module, &module->has_listed_inlines, list_inlines);
-	struct match_list matches =
-		name_set_search(module->arena, &module->inlines, searching->search.name);
+	struct match_list matches = { 0 };
+	if (module->units.count && !find_by_mention(module, searching->search.name, &matches)) {
+		once_for_each_unit(module, &module->has_listed_inlines, list_inlines);
+		matches = name_set_search(module->arena, &module->inlines, searching->search.name);
+	}
 	if (matches.count)
 		once_for_each_unit(module, &module->has_read_borrowers, read_if_borrowing);
 	VECTOR_EACH (match, matches) {

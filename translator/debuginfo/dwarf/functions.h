@@ -47,28 +47,30 @@ struct function_match dwarf_describe_address(struct dwarf_module *module, uint64
 /* How FUNCTION is found by name. */
 struct named dwarf_function_names(struct dwarf_function *function);
 
-/* lines.c */
+/* parameters.c: whether any compiler has optimized this out-of-line function. */
+bool dwarf_is_optimized(struct dwarf_function *function);
 
-struct line_start {
-	uint64_t line, address;
-	const char *file;
-	int column;
-	bool is_repeated; /* the statement before it has the same line and column */
+/* rows.c */
+
+/* A row of the line table. */
+struct row {
+	uint64_t address;
+	struct position position;
+	bool is_statement, ends_prologue;
+};
+struct row_list {
+	VECTOR_FIELDS(struct row);
 };
 
-struct line_list {
-	VECTOR_FIELDS(struct line_start);
-};
+/* Adds those from START up to END. */
+void dwarf_add_rows(struct dwarf_unit *unit, uint64_t start, uint64_t end, struct row_list *rows);
 
-/* Where each of FUNCTION's own lines starts, by rising line: in several places if the compiler has
- * copied it.  FILE is a pattern, or NULL. */
-struct line_list dwarf_function_lines(struct dwarf_function *function, const char *file);
+/* By line and column, whatever the files. */
+bool position_precedes(struct position left, struct position right);
 
-/* Where FUNCTION is defined.  Its file is NULL if that is not known. */
-struct line_start dwarf_heading(struct dwarf_function *function);
-
-/* Whether GCC has compiled UNIT with optimization. */
-bool dwarf_is_optimized_by_gcc(struct dwarf_unit *unit);
+/* Where FUNCTION is defined, and where an inlined copy is called. */
+struct position dwarf_heading(struct dwarf_function *function);
+struct position dwarf_call_position(struct dwarf_function *function);
 
 /* Finds the last address at or before ADDRESS that the line table gives. */
 bool dwarf_line_boundary(struct dwarf_module *module, uint64_t address, uint64_t *boundary);

@@ -40,6 +40,10 @@ bool dwarf_expression_at(Dwarf_Attribute *attribute, struct code_place place, Dw
 			 size_t *count)
 {
 	bool at_entry = place.function && place.function->entry == place.address, found = false;
+	/* Go still writes this form in DWARF 4, where libdw takes only the one that replaced it.
+	 * The two are alike while the length fits seven bits. */
+	if (attribute->form == DW_FORM_block1 && *attribute->valp < 0x80)
+		attribute->form = DW_FORM_exprloc;
 	Dwarf_Addr base, start, end;
 	Dwarf_Op *candidate;
 	size_t length;

@@ -97,8 +97,12 @@ Dwarf_Die *dwarf_unit_root(struct dwarf_unit *unit)
 	uint8_t kind;
 	Dwarf_Die split;
 	unit->root = unit->listed;
-	if (dwarf_cu_info(unit->listed.cu, NULL, &kind, NULL, &split, NULL, NULL, NULL) == 0 &&
-	    kind == DW_UT_skeleton && split.addr) {
+	if (dwarf_cu_info(unit->listed.cu, NULL, &kind, NULL, &split, NULL, NULL, NULL) != 0 ||
+	    kind != DW_UT_skeleton)
+		return &unit->root;
+	if (!split.addr)
+		split = dwarf_packaged_unit(module, &unit->listed);
+	if (split.addr) {
 		unit->root = split;
 		*table_insert_pointer(module->arena, &module->units_by_handle, split.cu) = unit;
 	}
@@ -158,6 +162,23 @@ bool dwarf_is_by_gcc(struct dwarf_unit *unit)
 {
 	const char *producer = die_text(dwarf_unit_root(unit), DW_AT_producer);
 	return producer && strncmp(producer, "GNU", 3) == 0;
+}
+
+bool dwarf_is_optimized_by_gcc(struct dwarf_unit *unit)
+{
+	const char *producer = die_text(dwarf_unit_root(unit), DW_AT_producer);
+	bool optimized = false;
+	if (!dwarf_is_by_gcc(unit))
+		return false;
+	for (; (producer = strstr(producer, " -O")); producer++)
+		optimized = producer[3] != '0';
+	return optimized;
+}
+
+bool dwarf_is_by_go(struct dwarf_unit *unit)
+{
+	return !dwarf_is_by_gcc(unit) &&
+	       die_number(dwarf_unit_root(unit), DW_AT_language, 0) == DW_LANG_Go;
 }
 
 const struct die_list *dwarf_children(struct dwarf_module *module, Dwarf_Die *parent)
@@ -232,15 +253,20 @@ const char *dwarf_source_path(struct dwarf_module *module, Dwarf_Die *root, cons
 }
 
 /* dwarf_decl_file() takes file 0 for none, but that is the unit's own file in DWARF 5. */
-const char *dwarf_source_of(struct dwarf_module *module, Dwarf_Die *die)
+const char *dwarf_file_of(struct dwarf_module *module, Dwarf_Die *die, unsigned file_attribute)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Word index;
 	Dwarf_Die root;
 	Dwarf_Files *files;
-	if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &index) != 0 ||
+	if (dwarf_formudata(dwarf_attr_integrate(die, file_attribute, &attribute), &index) != 0 ||
 	    !dwarf_cu_die(attribute.cu, &root, NULL, NULL, NULL, NULL, NULL, NULL) ||
 	    dwarf_getsrcfiles(&root, &files, NULL) != 0)
 		return NULL;
 	return dwarf_source_path(module, &root, dwarf_filesrc(files, index, NULL, NULL));
+}
+
+const char *dwarf_source_of(struct dwarf_module *module, Dwarf_Die *die)
+{
+	return dwarf_file_of(module, die, DW_AT_decl_file);
 }

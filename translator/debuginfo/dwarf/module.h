@@ -37,6 +37,12 @@ struct range_list {
 	VECTOR_FIELDS(struct address_range);
 };
 
+/* A place in the source.  Its line is 0 if it is not known. */
+struct position {
+	const char *file;
+	int line, column;
+};
+
 /* A copy of a function's code: out of line, or inlined into `parent`. */
 struct dwarf_function {
 	Dwarf_Die die;
@@ -45,6 +51,13 @@ struct dwarf_function {
 	VECTOR(struct dwarf_function *) inlined;
 	uint64_t entry;
 	bool is_remainder; /* the compiler split this off a copy that has been entered already */
+
+	/* Private. */
+	struct position heading, call;
+	uint64_t prologue_end;
+	struct flow *flow;
+	struct mark_list *marks;
+	struct line_list *lines;
 };
 
 /* Definitions by their names, both with and without scopes. */
@@ -71,7 +84,8 @@ struct dwarf_unit {
 	Dwarf_Die root;
 	struct range_list functions, scopes;
 	struct definitions own;
-	bool has_read_functions, has_read_scopes, has_checked_borrowing, borrows;
+	bool has_listed_inlines, has_read_functions, has_read_scopes, has_checked_borrowing,
+		borrows;
 };
 
 struct dwarf_module {
@@ -90,7 +104,9 @@ struct dwarf_module {
 	struct table inlines_by_name, inlines_by_origin;
 	Dwarf_CFI *frames;
 	struct relocation_list *relocations;
-	bool has_read_units, has_listed_inlines, has_read_borrowers;
+	struct elf_file *package;
+	unsigned mention_searches;
+	bool has_sought_package, has_read_units, has_listed_inlines, has_read_borrowers;
 };
 
 /* module.c */
@@ -109,6 +125,8 @@ Dwarf_Die *dwarf_unit_root(struct dwarf_unit *unit);
 bool dwarf_unit_has_scopes(struct dwarf_unit *unit); /* false for C */
 
 bool dwarf_is_by_gcc(struct dwarf_unit *unit);
+bool dwarf_is_optimized_by_gcc(struct dwarf_unit *unit);
+bool dwarf_is_by_go(struct dwarf_unit *unit);
 
 /* The entries around DIE, from the root of its unit inwards. */
 struct die_list dwarf_parents(struct dwarf_module *module, Dwarf_Die *die);
@@ -124,6 +142,7 @@ const char *dwarf_scoped_name(struct dwarf_module *module, Dwarf_Die *die);
 
 /* Full paths, or NULL: of the file that declares DIE, and of one that a line table names. */
 const char *dwarf_source_of(struct dwarf_module *module, Dwarf_Die *die);
+const char *dwarf_file_of(struct dwarf_module *module, Dwarf_Die *die, unsigned file_attribute);
 const char *dwarf_source_path(struct dwarf_module *module, Dwarf_Die *root, const char *name);
 
 /* entries.c: small questions about entries.  One that is absent has no `addr`. */
@@ -145,6 +164,9 @@ void ranges_sort(struct range_list *ranges);
 /* Returns the last of the sorted ranges that start at or before ADDRESS, or NULL. */
 const struct address_range *ranges_before(const struct range_list *ranges, uint64_t address);
 void *ranges_owner(const struct range_list *ranges, uint64_t address);
+
+/* packages.c: the other half of the skeleton unit LISTED, if the module has a package with it. */
+Dwarf_Die dwarf_packaged_unit(struct dwarf_module *module, Dwarf_Die *listed);
 
 /* definitions.c */
 struct debug_type *dwarf_find_type(struct debug_module *interface, const char *name);

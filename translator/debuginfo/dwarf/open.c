@@ -114,3 +114,13 @@ struct debug_module *dwarf_open_kernel(struct translation *translation, const ch
 		*why = opening->why;
 	return opening->module;
 }
+
+bool dwarf_kernel_is_installed(struct translation *translation, const char *module)
+{
+	const char *why,
+		*path = kernel_image_path(translation,
+					  kernel_module_is_built_in(translation, module) ? "kernel"
+											 : module);
+	struct elf_file *file = path ? elf_file_open(translation->arena, "", path, &why) : NULL;
+	return file && elf_file_section(file, ".debug_info", NULL);
+}

@@ -14,4 +14,7 @@ struct debug_module *dwarf_open_user_headers(struct translation *translation, co
 /* MODULE is "kernel" or the name of a kernel module. */
 struct debug_module *dwarf_open_kernel(struct translation *translation, const char *module,
 				       const char **why);
+
+/* Whether its DWARF is on this machine, and need not be fetched. */
+bool dwarf_kernel_is_installed(struct translation *translation, const char *module);
 #endif

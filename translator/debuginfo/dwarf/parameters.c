@@ -84,7 +84,7 @@ static bool has_location_lists(struct dwarf_function *function)
 }
 
 /* GCC records its options.  Clang lists the calls of a function only if it has optimized it. */
-static bool is_optimized(struct dwarf_function *function)
+bool dwarf_is_optimized(struct dwarf_function *function)
 {
 	const char *producer = die_text(dwarf_unit_root(function->unit), DW_AT_producer);
 	if (producer && strstr(producer, "clang") && !strstr(producer, "rustc"))
@@ -102,7 +102,7 @@ static bool waits_for_prologue(struct dwarf_function *function, Dwarf_Die *param
 	if (!dwarf_attr(parameter, DW_AT_location, &attribute))
 		return false;
 	if (!dwarf_expression_at(&attribute, entry_of(function), &operations, &count))
-		return !is_optimized(function);
+		return !dwarf_is_optimized(function);
 	for (const Dwarf_Op *operation = operations; operation < operations + count; operation++) {
 		unsigned atom = operation->atom;
 		if (atom == DW_OP_fbreg &&
@@ -188,7 +188,7 @@ uint64_t dwarf_probe_address(struct dwarf_function *function, const struct table
 	bool waits = false;
 	VECTOR_EACH (parameter, parameters)
 		waits = waits || waits_for_prologue(function, parameter);
-	if (!waits || is_optimized(function))
+	if (!waits || dwarf_is_optimized(function))
 		return function->entry;
 	if (!takes_declared_parameters(function, &parameters, parameters.count))
 		return dwarf_prologue_end(function);

@@ -239,7 +239,7 @@ static void settle_anywhere(struct resolving *resolving)
 static const char *in_go_package(struct dwarf_unit *unit, const char *name)
 {
 	const char *package = die_text(dwarf_unit_root(unit), DW_AT_name);
-	return package && die_number(dwarf_unit_root(unit), DW_AT_language, 0) == DW_LANG_Go
+	return package && dwarf_is_by_go(unit)
 		       ? arena_printf(unit->view.module->arena, "%s.%s", package, name)
 		       : NULL;
 }

@@ -254,6 +254,10 @@ enum lookup dwarf_find_local(struct site_query query, struct code_place place, c
 	}
 	if (!found)
 		*why = arena_printf(arena, "it %s", reading.why);
+	if (!found && local && place.function->parent)
+		*why = arena_printf(
+			arena, "%s, in the copy that is inlined into '%s' (.call leaves those out)",
+			*why, dwarf_describe_function(dwarf_outermost(place.function)).name);
 	return found ? LOOKUP_FOUND : LOOKUP_FAILED;
 }
 

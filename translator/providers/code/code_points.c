@@ -3,6 +3,7 @@
 
 #include "common/base/buffer.h"
 #include "translator/debuginfo/dwarf/user_files.h"
+#include "translator/debuginfo/flow/lines.h"
 #include "translator/providers/code/source_pattern.h"
 
 #include <inttypes.h>
@@ -18,6 +19,7 @@ struct finding {
 	struct source_pattern pattern;
 	const char *component; /* "function" or "statement" */
 	const char *modifier;  /* such as ".return", or "" */
+	bool only_inlined;     /* the caller has found the others, so none is no failure */
 	struct code_point_list points;
 };
 
@@ -157,7 +159,8 @@ static bool spans_wanted_line(struct finding *finding, const struct function_mat
 	if (wants_any_line(finding, match, first, first))
 		return true;
 	struct line_list lines = dwarf_function_lines(match->function, finding->pattern.file);
-	return lines.count && wants_any_line(finding, match, first, VECTOR_LAST(lines).line);
+	return lines.count &&
+	       wants_any_line(finding, match, first, VECTOR_LAST(lines).position.line);
 }
 
 static bool is_exported(const struct function_match *match)
@@ -166,18 +169,59 @@ static bool is_exported(const struct function_match *match)
 			       : match->symbol->binding != STB_LOCAL;
 }
 
+/* Refuses a start that cannot be counted; a wildcard only leaves it out. */
+static struct code_point *add_start(struct finding *finding, const struct function_match *match,
+				    const struct line_start *start, const char *tail,
+				    bool is_wanted)
+{
+	struct resolution *resolution = finding->resolution;
+	struct translation *translation = resolution->translation;
+	if (!start->doubt || translation->settings->listing) {
+		struct code_point *point = add_point(finding, match, start->address, tail);
+		point->bypasses = start->bypasses;
+		return point;
+	}
+	bool is_line = has(finding, "statement") && finding->pattern.lines.count;
+	const char *why = arena_printf(
+		finding->arena, "%s cannot fire once each time: in '%s', %s", tail + 1,
+		dwarf_describe_function(dwarf_outermost(match->function)).name, start->doubt);
+	if (is_wanted) {
+		resolution_refuse(resolution, "%s", why);
+		resolution->hint = is_line ? "probe a line outside the loop, or an address"
+					   : "add .call to leave out the inlined copies";
+		return NULL;
+	}
+	resolution_explain(resolution, "%s", why);
+	diagnose_warning(
+		translation->diagnostics, resolution->point->location,
+		"some places that this matches are left out, since the compiler has merged "
+		"the rounds of a loop there%s",
+		translation->settings->verbosity > 1
+			? arena_printf(finding->arena, ": %s", tail + 1)
+			: " (-vv names them)");
+	return NULL;
+}
+
+/* Returns the point of an out-of-line function, or NULL. */
 static struct code_point *add_call(struct finding *finding, const struct function_match *match,
 				   const char *tail)
 {
+	if (match->function && match->function->parent) {
+		struct line_list starts = dwarf_inlined_entries(match->function);
+		VECTOR_EACH (start, starts)
+			add_start(finding, match, start, tail,
+				  !has_wildcard(finding->pattern.name) && !has(finding, "callees"));
+		return NULL;
+	}
 	struct code_point *point = add_point(finding, match, match->entry, tail);
-	point->counts_calls = point->place.is_entry;
+	point->counts_calls = true;
 	return point;
 }
 
 static void add_entry(struct finding *finding, const struct function_match *match, const char *tail)
 {
 	struct code_point *point = add_call(finding, match, tail);
-	if (!point->is_return)
+	if (point && !point->is_return)
 		point->place = place_for_parameters(point->place);
 }
 
@@ -230,12 +274,17 @@ static void add_callees(struct finding *finding, const struct function_match *ca
 			continue;
 		uint64_t key[] = { match->entry, (uintptr_t)match->function };
 		void **entry = table_insert(arena, &by_entry, key, sizeof(key));
-		if (!*entry)
-			*entry = add_call(finding, match,
-					  arena_printf(arena, "%s%s", start,
-						       spell_function(finding, "callee", match)));
-		if (callee->path)
-			VECTOR_PUSH(arena, ((struct code_point *)*entry)->paths, callee->path);
+		if (!*entry) {
+			size_t first = finding->points.count;
+			add_call(finding, match,
+				 arena_printf(arena, "%s%s", start,
+					      spell_function(finding, "callee", match)));
+			const size_t added[] = { first, finding->points.count };
+			*entry = arena_copy(arena, added, sizeof(added));
+		}
+		const size_t *added = *entry;
+		for (size_t index = added[0]; callee->path && index < added[1]; index++)
+			VECTOR_PUSH(arena, finding->points.items[index]->paths, callee->path);
 	}
 }
 
@@ -250,11 +299,12 @@ static struct neighbours find_neighbours(const struct function_list *functions,
 {
 	struct neighbours near = { 0, UINT64_MAX, false };
 	for (size_t index = 0; index < functions->count; index++)
-		VECTOR_EACH (line, lines[index]) {
-			if (line->line < wanted && line->line > near.before)
-				near.before = line->line;
-			if (line->line >= wanted && line->line < near.after) {
-				near.after = line->line;
+		VECTOR_EACH (start, lines[index]) {
+			uint64_t line = start->position.line;
+			if (line < wanted && line > near.before)
+				near.before = line;
+			if (line >= wanted && line < near.after) {
+				near.after = line;
 				near.is_inside_next =
 					first_line(&functions->items[index]) <= wanted;
 			}
@@ -310,19 +360,29 @@ static void add_statements(struct finding *finding, const struct function_list *
 		move_to_nearest(finding, &functions, lines);
 
 	const struct line_range *range = &finding->pattern.lines.items[0];
+	bool has_line = false;
 	for (size_t index = 0; index < functions.count; index++)
-		VECTOR_EACH (line, lines[index]) {
+		VECTOR_EACH (start, lines[index]) {
 			const struct function_match *match = &functions.items[index];
-			if (!wants_any_line(finding, match, line->line, line->line))
+			struct position position = start->position;
+			if (!wants_any_line(finding, match, position.line, position.line))
 				continue;
+			has_line = true;
 			struct code_point *point =
-				add_point(finding, match, line->address,
-					  spell_line(finding, "statement", match->name, line->file,
-						     line->line));
-			point->place = place_for_parameters(point->place);
+				add_start(finding, match, start,
+					  spell_line(finding, "statement", match->name,
+						     position.file, position.line),
+					  range->first == range->last);
+			if (!point)
+				continue;
+			/* Go runs a function's heading again once it has grown the stack. */
+			point->counts_calls =
+				point->place.is_entry && dwarf_is_by_go(match->function->unit);
+			if (!point->bypasses.count)
+				point->place = place_for_parameters(point->place);
 			point->is_optional = range->first != range->last;
 		}
-	if (!finding->points.count)
+	if (!has_line)
 		explain_no_line(finding, &functions, lines);
 }
 
@@ -389,14 +449,15 @@ static void find_by_name(struct finding *finding)
 	struct function_search search = {
 		.name = finding->pattern.name,
 		.file = finding->pattern.file,
-		.out_of_line = !has(finding, "inline"),
+		.out_of_line = !has(finding, "inline") && !finding->only_inlined,
 		.inlined = has_callees || !(has(finding, "call") || has(finding, "return") ||
 					    has(finding, "exported")),
 		.with_remainders = has_callees || has_statements || has(finding, "label"),
 	};
 	struct function_list functions = dwarf_find_functions(finding->module, search);
 	if (!functions.count) {
-		explain_no_function(finding, search);
+		if (!finding->only_inlined)
+			explain_no_function(finding, search);
 		return;
 	}
 	explain_nothing_inside(finding, &functions.items[0]);
@@ -458,12 +519,13 @@ static void find_by_address(struct finding *finding, uint64_t address)
 		add_entry(finding, &match, tail);
 }
 
-struct code_point_list code_points_find(struct resolution *resolution, struct dwarf_module *module)
+struct code_point_list code_points_find(struct resolution *resolution, struct dwarf_module *module,
+					bool only_inlined)
 {
 	static const char *const modifiers[] = { ".call", ".return", ".inline", ".exported",
 						 ".nearest" };
 	struct finding finding = { resolution, resolution->translation->arena, module,
-				   .modifier = "" };
+				   .modifier = "", .only_inlined = only_inlined };
 	finding.component = has(&finding, "statement") ? "statement" : "function";
 	for (size_t index = 0; index < ARRAY_LENGTH(modifiers); index++)
 		if (has(&finding, modifiers[index] + 1))

@@ -17,7 +17,8 @@ struct code_point {
 	const char *tail;        /* the point from .function or .statement on, resolved */
 	bool is_return;
 	bool counts_calls; /* it stands for the call, not for an instruction that may run again */
-	bool is_optional;  /* the script did not ask for this very instruction */
+	struct address_list bypasses; /* it does not fire if control comes from one of these */
+	bool is_optional;             /* the script did not ask for this very instruction */
 	VECTOR(const struct call_path *) paths; /* if there are any, only these count */
 	const struct probed_file *probed;       /* NULL in the kernel */
 
@@ -32,7 +33,8 @@ struct code_point_list {
 /* code_points.c */
 
 /* If there are none, the resolution says why. */
-struct code_point_list code_points_find(struct resolution *resolution, struct dwarf_module *module);
+struct code_point_list code_points_find(struct resolution *resolution, struct dwarf_module *module,
+					bool only_inlined);
 
 /* Where the parameters of the function that starts at PLACE can be read. */
 struct code_place place_for_parameters(struct code_place place);
@@ -59,6 +61,10 @@ struct expression *callee_guard(struct site_query query);
 
 /* entry_registers.c: adds the handlers that reading_entry_register() relies on. */
 void save_entry_registers(struct translation *translation);
+
+/* The steps of a provider's finish() for its sites; see bypasses.c and inlined_arguments.c. */
+void pass_over_bypasses(struct translation *translation, const struct provider *provider);
+void read_inlined_arguments(struct translation *translation, const struct provider *provider);
 
 /* code_sites.c: the parts of a provider whose sites have a code point. */
 void code_site_describe(struct arena *arena, struct site *site, struct code_point *point);

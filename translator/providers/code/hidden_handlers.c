@@ -1,5 +1,7 @@
 #include "translator/providers/code/hidden_handlers.h"
 
+#include "translator/architectures/architecture.h"
+
 enum {
 	MOST_NOTES = 16384
 };
@@ -43,6 +45,7 @@ struct handler *hidden_handler_at(struct builder builder, const struct site *mod
 	handler->location = builder.location;
 	handler->site = site_copy(builder.arena, model);
 	handler->body = build_block(builder, NULL);
+	point.bypasses.count = 0;
 	point.move_site(builder.arena, handler->site,
 			arena_copy(builder.arena, &point, sizeof(point)));
 	return handler;
@@ -52,4 +55,25 @@ struct reading reading_in_handler(struct builder builder, const struct handler *
 {
 	const struct code_point *point = handler->site->details;
 	return (struct reading){ builder, handler->site, point->place, true, NULL };
+}
+
+static struct expression *flags_differ(struct reading *reading, uint64_t mask, uint64_t value)
+{
+	struct builder builder = reading->builder;
+	struct expression *flags = build_binary(builder, OPERATOR_BIT_AND,
+						reading_register(reading, architecture.flags),
+						build_number(builder, mask));
+	return build_binary(builder, OPERATOR_NOT_EQUAL, flags, build_number(builder, value));
+}
+
+struct expression *jump_is_taken(struct reading reading, struct jump_condition condition)
+{
+	struct builder builder = reading.builder;
+	struct expression *one =
+		build_binary(builder, OPERATOR_AND, flags_differ(&reading, condition.one_of, 0),
+			     flags_differ(&reading, condition.one_of, condition.one_of));
+	struct expression *holds = build_binary(builder, OPERATOR_OR,
+						flags_differ(&reading, condition.any_of, 0), one);
+	return build_binary(builder, OPERATOR_NOT_EQUAL, holds,
+			    build_number(builder, condition.is_negated));
 }

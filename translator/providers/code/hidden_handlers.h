@@ -24,4 +24,7 @@ struct handler *hidden_handler_at(struct builder builder, const struct site *mod
 
 /* For expressions in HANDLER, which is at a code point. */
 struct reading reading_in_handler(struct builder builder, const struct handler *handler);
+
+/* Whether the jump that the handler of READING is on is about to be taken. */
+struct expression *jump_is_taken(struct reading reading, struct jump_condition condition);
 #endif

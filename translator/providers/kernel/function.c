@@ -160,7 +160,8 @@ static void add_function(struct resolution *resolution, struct kernel_function *
 	struct module_attachment event = {
 		.kind = ATTACH_KPROBE,
 		.size = (uint32_t)point_number(resolution->point, "maxactive", 0),
-		.optional = from_wildcard,
+		/* The tracer's own code has namesakes of other functions, and cannot be probed. */
+		.optional = from_wildcard || function->has_namesake,
 	};
 	if (!kernel_function_locate(translation, function, &event) &&
 	    !translation->settings->listing) {
@@ -222,14 +223,18 @@ static struct string_list find_modules(struct resolution *resolution)
 	return modules;
 }
 
+static bool wants_inlined(const struct resolution *resolution)
+{
+	return !has_component(resolution, "kprobe") && !has_component(resolution, "call") &&
+	       !has_component(resolution, "return") && !has_component(resolution, "exported");
+}
+
 /* A function without a symbol may have been inlined into all its callers. */
 static void resolve_without_symbol(struct resolution *resolution, const char *module,
 				   const char *pattern)
 {
 	struct translation *translation = resolution->translation;
-	if (!has_component(resolution, "kprobe") && !has_component(resolution, "call") &&
-	    !has_component(resolution, "return") && !has_component(resolution, "exported") &&
-	    !has_wildcard(pattern) && !resolution->point->optional) {
+	if (wants_inlined(resolution) && !has_wildcard(pattern) && !resolution->point->optional) {
 		kernel_dwarf_resolve(resolution);
 		if (resolution->sites.count)
 			return;
@@ -254,7 +259,12 @@ static void resolve_named(struct resolution *resolution, const char *pattern)
 						     &resolution->why);
 	if (functions.count)
 		add_functions(resolution, functions, has_wildcard(pattern));
-	else if (has_symbols)
+	/* The tapsets' aliases are written for real calls, and must not wait for DWARF. */
+	if (wants_inlined(resolution) && !resolution->point->location->source->is_library &&
+	    (functions.count || has_wildcard(pattern) || resolution->point->optional))
+		VECTOR_EACH (module, modules)
+			kernel_dwarf_add_inlined(resolution, *module);
+	if (!functions.count && !resolution->sites.count && has_symbols)
 		resolve_without_symbol(resolution,
 				       point_text(resolution->point, "module", "kernel"), pattern);
 }
@@ -359,6 +369,7 @@ const struct provider kernel_function_provider = {
 	.module_of = module_of,
 	.entry_site = entry_site,
 	.call_identity = call_identity,
+	.finish = kernel_dwarf_finish,
 };
 
 const struct provider kernel_address_provider = {

@@ -97,7 +97,7 @@ static bool is_forbidden(struct translation *translation, struct elf_file *file,
 	       (point->is_optional && !kernel_function_suits_wildcard(translation, symbol));
 }
 
-static void resolve_in_module(struct resolution *resolution, const char *name)
+static void resolve_in_module(struct resolution *resolution, const char *name, bool only_inlined)
 {
 	struct arena *arena = resolution->translation->arena;
 	struct dwarf_module *module = open_module(resolution->translation, name, &resolution->why);
@@ -105,7 +105,7 @@ static void resolve_in_module(struct resolution *resolution, const char *name)
 		return;
 	const char *start =
 		strcmp(name, "kernel") == 0 ? name : spell_component(arena, "module", name) + 1;
-	struct code_point_list points = code_points_find(resolution, module);
+	struct code_point_list points = code_points_find(resolution, module, only_inlined);
 	VECTOR_EACH (point, points) {
 		struct site site = { .provider = &kernel_dwarf_provider,
 				     .selector = EVERY_SELECTOR };
@@ -133,13 +133,25 @@ void kernel_dwarf_resolve(struct resolution *resolution)
 	const char *written = point_text(resolution->point, "module", "kernel");
 	const char *pattern = kernel_module_name(translation->arena, written);
 	if (!has_wildcard(pattern)) {
-		resolve_in_module(resolution, strchr(written, '/') ? written : pattern);
+		resolve_in_module(resolution, strchr(written, '/') ? written : pattern, false);
 		return;
 	}
 	struct string_list modules = kernel_present_modules(translation, pattern);
 	resolution_explain(resolution, "no loaded module matches '%s'", pattern);
 	VECTOR_EACH (module, modules)
-		resolve_in_module(resolution, *module);
+		resolve_in_module(resolution, *module, false);
+}
+
+void kernel_dwarf_add_inlined(struct resolution *resolution, const char *module)
+{
+	if (dwarf_kernel_is_installed(resolution->translation, module))
+		resolve_in_module(resolution, module, true);
+}
+
+void kernel_dwarf_finish(struct translation *translation)
+{
+	read_inlined_arguments(translation, &kernel_dwarf_provider);
+	pass_over_bypasses(translation, &kernel_dwarf_provider);
 }
 
 enum lookup kernel_dwarf_find_variable(struct site_query query, const char *module,

@@ -8,7 +8,7 @@ static void resolve_function(struct resolution *resolution)
 	struct probed_list files = probed_files(resolution);
 	VECTOR_EACH (probed, files) {
 		struct code_point_list points = code_points_find(
-			resolution, uprobe_module(resolution->translation, probed));
+			resolution, uprobe_module(resolution->translation, probed), false);
 		VECTOR_EACH (point, points) {
 			(*point)->probed = probed;
 			uprobe_add_site(resolution, &process_function_provider, *point);
@@ -18,6 +18,8 @@ static void resolve_function(struct resolution *resolution)
 
 static void finish(struct translation *translation)
 {
+	read_inlined_arguments(translation, &process_function_provider);
+	pass_over_bypasses(translation, &process_function_provider);
 	save_entry_registers(translation);
 	count_chained_calls(translation);
 	count_lost_returns(translation);

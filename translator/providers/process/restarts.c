@@ -148,27 +148,6 @@ static void remove_note(struct guarding *guarding, struct handler *handler, int6
 				    note(guarding, handler, EXPRESSION_ELEMENT, slot)));
 }
 
-static struct expression *flags_differ(struct reading *reading, uint64_t mask, uint64_t value)
-{
-	struct builder builder = reading->builder;
-	struct expression *flags = build_binary(builder, OPERATOR_BIT_AND,
-						reading_register(reading, architecture.flags),
-						build_number(builder, mask));
-	return build_binary(builder, OPERATOR_NOT_EQUAL, flags, build_number(builder, value));
-}
-
-static struct expression *is_taken(struct reading reading, struct jump_condition condition)
-{
-	struct builder builder = reading.builder;
-	struct expression *one =
-		build_binary(builder, OPERATOR_AND, flags_differ(&reading, condition.one_of, 0),
-			     flags_differ(&reading, condition.one_of, condition.one_of));
-	struct expression *holds = build_binary(builder, OPERATOR_OR,
-						flags_differ(&reading, condition.any_of, 0), one);
-	return build_binary(builder, OPERATOR_NOT_EQUAL, holds,
-			    build_number(builder, condition.is_negated));
-}
-
 /* The jumps come last, since the first instruction may be one of them. */
 static void add_handlers(struct guarding *guarding, const struct start *start)
 {
@@ -184,7 +163,7 @@ static void add_handlers(struct guarding *guarding, const struct start *start)
 	VECTOR_EACH (restart, start->restarts) {
 		struct handler *jump = add_handler(guarding, start, restart->address, false);
 		struct reading reading = reading_in_handler(builder_for(guarding, jump), jump);
-		leave_note_if(guarding, jump, is_taken(reading, restart->condition),
+		leave_note_if(guarding, jump, jump_is_taken(reading, restart->condition),
 			      start->restarted_slot);
 	}
 }
