@@ -112,6 +112,8 @@ void end_loops(struct interpreter *interpreter, size_t remaining)
  * may sort the same array another way. */
 HOST_CALL(loop_begin)
 {
+	if (arguments[3] != SORT_NONE)
+		machine_before_sort(interpreter, (uint32_t)arguments[0]);
 	const void *pattern;
 	struct store *store = open_array(interpreter, arguments, arguments[2] != 0, &pattern);
 	if (!store)

@@ -108,6 +108,7 @@ uint64_t call_helper(struct interpreter *interpreter, uint32_t number, const uin
 uint64_t call_host(struct interpreter *interpreter, uint32_t number, const uint64_t *arguments);
 uint64_t call_routine(struct interpreter *interpreter, uint32_t number, const uint64_t *arguments);
 
+void machine_before_sort(struct interpreter *interpreter, uint32_t global);
 void machine_before_change(struct interpreter *interpreter, uint32_t global);
 
 void end_loops(struct interpreter *interpreter, size_t remaining);

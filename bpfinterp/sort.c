@@ -168,6 +168,15 @@ static bool can_sort(const struct module_global *global, enum sort_order order)
 	return order == SORT_BY_VALUE;
 }
 
+/* Takes over ELEMENTS, which lists them all. */
+static void set_order(struct store *store, uint32_t *elements)
+{
+	free(store->order);
+	store->order = elements;
+	store->order_count = store->count;
+	store->order_end = store->used;
+}
+
 /* FIELD's offset counts from the start of an element. */
 static void sort_by_field(struct store *store, struct module_key field, enum sort_order extractor,
 			  bool descends)
@@ -190,11 +199,7 @@ static void sort_by_field(struct store *store, struct module_key field, enum sor
 	for (size_t index = 0; index < count; index++)
 		elements[index] = items[index].element;
 	free(items);
-
-	free(store->order);
-	store->order = elements;
-	store->order_count = count;
-	store->order_end = store->used;
+	set_order(store, elements);
 }
 
 bool store_sort(struct store *store, unsigned order)
@@ -209,6 +214,7 @@ bool store_sort(struct store *store, unsigned order)
 				    global->value_size };
 	sort_by_field(store, by >= SORT_BY_KEY ? global->keys[by - SORT_BY_KEY] : value, by,
 		      order & SORT_DESCENDING);
+	store->was_sorted = true;
 	return true;
 }
 
@@ -217,4 +223,48 @@ void store_sort_by_word(struct store *store, int32_t offset)
 	struct module_key word = { MODULE_LONG, (uint32_t)store->value_offset + (uint32_t)offset,
 				   8 };
 	sort_by_field(store, word, SORT_NONE, false);
+}
+
+bool store_was_sorted(struct store *store)
+{
+	bool was_sorted = store->was_sorted;
+	store->was_sorted = false;
+	return was_sorted;
+}
+
+static uint64_t stamp_of(const void *value, int32_t offset)
+{
+	uint64_t stamp;
+	memcpy(&stamp, (const char *)value + offset, sizeof(stamp));
+	return stamp;
+}
+
+void store_follow(struct store *store, const struct store *model, int32_t offset, uint64_t newest)
+{
+	if (store->count < 2)
+		return;
+	uint32_t *elements = memory_array(2 * store->count, sizeof(*elements));
+	bool *is_placed = memory_array(store->used, sizeof(*is_placed));
+	size_t placed = 0;
+	const void *key;
+	void *value;
+	for (size_t cursor = 0;
+	     placed < store->count && store_next(model, &cursor, &key, &value);) {
+		const uint8_t *ours = store_find(store, key);
+		uint64_t stamp = stamp_of(value, offset);
+		if (!ours ||
+		    (stamp ? stamp_of(ours, offset) != stamp : stamp_of(ours, offset) > newest))
+			continue;
+		size_t element = (size_t)(ours - store->elements) / store->stride;
+		if (!is_placed[element])
+			elements[placed++] = (uint32_t)element;
+		is_placed[element] = true;
+	}
+	uint32_t *all = elements + store->count;
+	store_select(store, NULL, 0, all, store->count);
+	for (size_t index = 0; index < store->count; index++)
+		if (!is_placed[all[index]])
+			elements[placed++] = all[index];
+	free(is_placed);
+	set_order(store, elements);
 }

@@ -7,6 +7,8 @@
 #include "common/module/module.h"
 
 struct store;
+struct store *store_copy(const struct store *store);
+void store_destroy(struct store *store);
 size_t store_count(const struct store *store);
 void *store_find(const struct store *store, const void *key);
 
@@ -26,6 +28,12 @@ bool store_next(const struct store *store, size_t *cursor, const void **key, voi
 
 /* Orders the elements by the word at OFFSET in their values. */
 void store_sort_by_word(struct store *store, int32_t offset);
+
+/* Whether a loop has sorted it since the last call. */
+bool store_was_sorted(struct store *store);
+/* Puts the elements that MODEL has too in front, and in its order.  They are the same if their
+ * stamps at OFFSET are, or if the model's has none and ours is at most NEWEST. */
+void store_follow(struct store *store, const struct store *model, int32_t offset, uint64_t newest);
 
 /* Reports what was deleted (with a NULL value) or obtained since the last call, in order, for
  * writing back to the kernel.  Changes are tracked only in resident arrays.  VISIT may be NULL. */

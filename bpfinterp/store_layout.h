@@ -35,6 +35,7 @@ struct store {
 	uint32_t *order;
 	size_t order_count;
 	size_t order_end; /* the first element that was inserted after the sort */
+	bool was_sorted;
 
 	uint8_t *probe;             /* a copy of the key being looked for */
 	struct buffer deleted_keys; /* since the last store_flush_changes() */
@@ -43,8 +44,6 @@ struct store {
 /* GLOBAL and REFERENCES must outlive it; *REFERENCES may be NULL. */
 struct store *store_create(const struct module_global *global,
 			   const struct reference_service *const *references);
-struct store *store_copy(const struct store *store);
-void store_destroy(struct store *store);
 
 static inline bool element_is_live(const struct store *store, size_t element)
 {

@@ -23,12 +23,19 @@ void interpreter_mark(struct interpreter *interpreter)
 		memory_array(interpreter->module->globals.count + 1, sizeof(struct store *));
 }
 
+void machine_before_sort(struct interpreter *interpreter, uint32_t global)
+{
+	const struct store *store = interpreter_array(interpreter, global);
+	if (interpreter->marked_arrays && store && !interpreter->marked_arrays[global])
+		interpreter->marked_arrays[global] = store_copy(store);
+}
+
+/* The elements of a resident array are fetched again in any case. */
 void machine_before_change(struct interpreter *interpreter, uint32_t global)
 {
 	const struct store *store = interpreter_array(interpreter, global);
-	if (interpreter->marked_arrays && store && !interpreter->marked_arrays[global] &&
-	    store->global->sharing != SHARING_RESIDENT)
-		interpreter->marked_arrays[global] = store_copy(store);
+	if (store && store->global->sharing != SHARING_RESIDENT)
+		machine_before_sort(interpreter, global);
 }
 
 void interpreter_unmark(struct interpreter *interpreter, bool goes_back)

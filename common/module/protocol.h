@@ -93,7 +93,13 @@ enum verdict_flag {
 
 /* Starts an entry of module.changes.  The key follows, and then the value. */
 struct change_header {
-	uint32_t global, is_deletion;
+	uint32_t global, kind;
+};
+
+enum change_kind {
+	CHANGE_STORE,
+	CHANGE_DELETE,
+	CHANGE_PUT_LAST, /* in the order of loops */
 };
 
 enum {
@@ -109,7 +115,8 @@ struct control {
 	uint64_t hold;
 	uint64_t has_seen_preemption; /* of one handler by another */
 	uint64_t change_count;        /* for the commit program */
-	uint64_t reserved;
+	uint64_t has_missed; /* since the cut, a handler may have added to an array that has an
+				order */
 	int64_t values[32];
 	uint64_t counters[16];
 	uint64_t insertions; /* the last stamp given to an array element; the first is 1 */

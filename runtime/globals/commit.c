@@ -31,15 +31,15 @@ bool commit_prepare(struct shared_globals *shared)
 	return true;
 }
 
-static void add_change(void *data, const void *key, void *value)
+static void add_entry(struct change_list *list, enum change_kind kind, const void *key,
+		      const void *value)
 {
-	struct change_list *list = data;
 	const struct module_global *global = list->global;
 	uint32_t position = (uint32_t)list->entries.count++;
 	buffer_append(&list->entries.keys, &position, sizeof(position));
 	char *entry = buffer_extend(&list->entries.values, map_stride(list->map));
 	memset(entry, 0, map_stride(list->map));
-	memcpy(entry, &(struct change_header){ list->index, !value }, sizeof(struct change_header));
+	memcpy(entry, &(struct change_header){ list->index, kind }, sizeof(struct change_header));
 	entry += sizeof(struct change_header);
 	if (key)
 		memcpy(entry, key, global->key_size);
@@ -47,13 +47,28 @@ static void add_change(void *data, const void *key, void *value)
 		memcpy(entry + global->key_size, value, global->value_size);
 }
 
+static void add_change(void *list, const void *key, void *value)
+{
+	add_entry(list, value ? CHANGE_STORE : CHANGE_DELETE, key, value);
+}
+
+static void list_elements(struct change_list *list, struct store *store)
+{
+	store_flush_changes(store, add_change, list);
+	if (!list->global->rosters[ROSTER_ORDER].length || !store_was_sorted(store))
+		return;
+	const void *key;
+	void *value;
+	for (size_t cursor = 0; store_next(store, &cursor, &key, &value);)
+		add_entry(list, CHANGE_PUT_LAST, key, NULL);
+}
+
 static void list_changes(struct shared_globals *shared, struct change_list *list)
 {
 	const struct module_global *global = list->global;
 	uint8_t *scalar = interpreter_globals(shared->interpreter) + global->offset;
 	if (global->key_count)
-		store_flush_changes(interpreter_array(shared->interpreter, list->index), add_change,
-				    list);
+		list_elements(list, interpreter_array(shared->interpreter, list->index));
 	else if (memcmp(scalar, shared->scalars_before + global->offset, global->value_size) != 0)
 		add_change(list, NULL, scalar);
 }

@@ -44,6 +44,7 @@ static void empty_journals(struct shared_globals *shared)
 {
 	struct maps *maps = shared->maps;
 	await_handlers(maps, WATCHING_HANDLERS);
+	__atomic_store_n(&maps->control->has_missed, 0, __ATOMIC_SEQ_CST);
 	if (!(__atomic_exchange_n(&maps->control->verdict, 0, __ATOMIC_SEQ_CST) & VERDICT_NOTED))
 		return;
 	int32_t of_scalars = MODULE_NONE;

@@ -2,6 +2,7 @@
 
 #include "runtime/globals/commit.h"
 #include "runtime/globals/cut.h"
+#include "runtime/globals/orders.h"
 #include "runtime/globals/snapshot.h"
 #include "runtime/globals/transfer.h"
 
@@ -177,6 +178,8 @@ bool sharing_leave(struct shared_globals *shared, const struct module_program *p
 		if (stands && access->kind == ACCESS_WRITE && global->sharing == SHARING_RESIDENT &&
 		    global->journal == MODULE_NONE && shared->maps->kernel_globals)
 			change_in_place(shared, global);
+		if (stands)
+			order_keep(shared, access->global);
 	}
 	arena_destroy(shared->arena);
 	shared->arena = NULL;

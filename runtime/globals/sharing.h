@@ -6,6 +6,7 @@
 #ifndef BPFTAP_SHARING_H
 #define BPFTAP_SHARING_H
 #include "bpfinterp/interpreter.h"
+#include "common/base/table.h"
 #include "runtime/kernel/programs.h"
 
 struct shared_globals {
@@ -23,7 +24,8 @@ struct shared_globals {
 	bool is_tentative; /* the running handler may be undone */
 	bool is_boosted;   /* we run at real-time priority */
 
-	uint64_t cut_time; /* just before the latest cut */
+	uint64_t cut_time;        /* just before the latest cut */
+	struct table kept_orders; /* see orders.h */
 
 	/* During a run. */
 	struct arena *arena;

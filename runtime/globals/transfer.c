@@ -1,5 +1,6 @@
 #include "runtime/globals/transfer.h"
 
+#include "runtime/globals/orders.h"
 #include "runtime/globals/rosters.h"
 #include "runtime/system/machine.h"
 
@@ -194,10 +195,11 @@ void transfer_replace_array(struct shared_globals *shared, const struct module_g
 			    const struct map *map, const struct elements *elements)
 {
 	struct store *store = store_of(shared, global);
+	uint32_t index = (uint32_t)(global - shared->maps->module->globals.items);
+	order_keep(shared, index);
 	store_clear(store);
 	absorb(shared, global, map, elements);
-	if (has_two_stamps(global))
-		store_sort_by_word(store, global->rosters[ROSTER_ORDER].stamp_offset);
+	order_restore(shared, index);
 	store_flush_changes(store, NULL, NULL);
 }
 

@@ -6,12 +6,13 @@
 #include "translator/lower/errors.h"
 #include "translator/lower/locks.h"
 #include "translator/lower/program.h"
+#include "translator/lower/rosters.h"
 #include "translator/lower/text.h"
 
 /* One entry of the list, copied into the frame. */
 struct change {
 	struct place place;
-	struct operand is_deletion, value;
+	struct operand kind, value;
 };
 
 struct commit {
@@ -27,6 +28,18 @@ static void check_change(const struct commit *commit, const struct change *chang
 					indexed_operand(OPERAND_MAP, change->place.global->journal),
 					journal_key(lowering, &change->place));
 	ir_jump_if(lowering->ir, BPF_JNE, note, ZERO, commit->conflict);
+	if (!change->place.variable->plan->is_iterated)
+		return;
+
+	/* An element without a stamp will come last, so none may have been added since the cut. */
+	struct ir *ir = lowering->ir;
+	struct ir_block *after = ir_new_block(ir);
+	ir_jump_if(ir, BPF_JEQ, change->kind, number_operand(CHANGE_DELETE), after);
+	ir_jump_if(ir, BPF_JNE,
+		   ir_load(ir, 8, displaced(change->value, change->place.global->stamp_offset)),
+		   ZERO, after);
+	ir_jump_if(ir, BPF_JNE, ir_load(ir, 8, CONTROL_FIELD(has_missed)), ZERO, commit->conflict);
+	ir_start(ir, after);
 }
 
 static void make_change(const struct commit *commit, const struct change *change)
@@ -40,7 +53,14 @@ static void make_change(const struct commit *commit, const struct change *change
 		return;
 	}
 	struct ir_block *deleting = ir_new_block(ir), *after = ir_new_block(ir);
-	ir_jump_if(ir, BPF_JNE, change->is_deletion, ZERO, deleting);
+	ir_jump_if(ir, BPF_JEQ, change->kind, number_operand(CHANGE_DELETE), deleting);
+	if (global->rosters[ROSTER_ORDER].length) {
+		struct ir_block *storing = ir_new_block(ir);
+		ir_jump_if(ir, BPF_JEQ, change->kind, number_operand(CHANGE_STORE), storing);
+		put_last(lowering, &change->place, find_place(lowering, &change->place, after));
+		ir_jump(ir, after);
+		ir_start(ir, storing);
+	}
 	copy_memory(lowering, obtain_place(lowering, &change->place), change->value,
 		    (unsigned)global->stamp_offset);
 	ir_jump(ir, after);
@@ -60,7 +80,7 @@ static struct change read_change(struct lowering *lowering, struct variable *var
 	copy_memory(lowering, key, displaced(entry, sizeof(struct change_header)), size);
 	return (struct change){
 		{ variable, global, variable->location, key, (1U << global->key_count) - 1 },
-		ir_load(ir, 4, displaced(entry, offsetof(struct change_header, is_deletion))),
+		ir_load(ir, 4, displaced(entry, offsetof(struct change_header, kind))),
 		displaced(key, global->key_size)
 	};
 }

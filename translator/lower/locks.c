@@ -102,6 +102,8 @@ static struct operand save_value(struct lowering *lowering, const struct place *
 	ir_move(ir, outcome, add_to_journal(lowering, place, find_place(lowering, place, missing)));
 	ir_jump(ir, after);
 	ir_start(ir, missing);
+	if (place->variable->plan->is_rewritten && place->variable->plan->is_iterated)
+		ir_store(ir, 8, CONTROL_FIELD(has_missed), number_operand(1));
 	if (ir->block)
 		ir_move(ir, outcome,
 			add_to_journal(

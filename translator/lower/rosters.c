@@ -129,17 +129,28 @@ void stamp_element(struct lowering *lowering, const struct place *array, struct 
 			 displaced(value, global->rosters[ROSTER_ORDER].stamp_offset), stamp);
 }
 
+static void enrol(struct lowering *lowering, const struct place *element,
+		  const struct module_roster *roster, struct operand stamp)
+{
+	struct operand tail = ROSTER_FIELD(state_of(lowering, element, roster), tail);
+	write_entry(lowering, element, roster, ir_fetch_add(lowering->ir, tail, number_operand(1)),
+		    stamp, element->key);
+}
+
 void enrol_element(struct lowering *lowering, const struct place *element, struct operand stamp)
 {
-	for (enum roster_kind kind = 0; kind < ROSTER_COUNT; kind++) {
-		const struct module_roster *roster = &element->global->rosters[kind];
-		if (!roster->length)
-			continue;
-		struct operand tail = ROSTER_FIELD(state_of(lowering, element, roster), tail);
-		write_entry(lowering, element, roster,
-			    ir_fetch_add(lowering->ir, tail, number_operand(1)), stamp,
-			    element->key);
-	}
+	for (enum roster_kind kind = 0; kind < ROSTER_COUNT; kind++)
+		if (element->global->rosters[kind].length)
+			enrol(lowering, element, &element->global->rosters[kind], stamp);
+}
+
+void put_last(struct lowering *lowering, const struct place *element, struct operand value)
+{
+	const struct module_roster *roster = &element->global->rosters[ROSTER_ORDER];
+	struct operand stamp = take_stamps(lowering->ir, number_operand(1));
+	ir_store(lowering->ir, 8, displaced(value, roster->stamp_offset), stamp);
+	enrol(lowering, element, roster, stamp);
+	note_deletion(lowering, element);
 }
 
 void note_deletion(struct lowering *lowering, const struct place *array)

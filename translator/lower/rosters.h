@@ -15,6 +15,8 @@ struct operand roster_state(struct lowering *lowering, const struct place *array
 void stamp_element(struct lowering *lowering, const struct place *array, struct operand value,
 		   struct operand stamp);
 void enrol_element(struct lowering *lowering, const struct place *element, struct operand stamp);
+/* In the order of loops.  VALUE is the address of the element's. */
+void put_last(struct lowering *lowering, const struct place *element, struct operand value);
 void note_deletion(struct lowering *lowering, const struct place *array);
 void delete_all_elements(struct lowering *lowering, const struct place *array);
 void delete_oldest_element(struct lowering *lowering, const struct place *array);

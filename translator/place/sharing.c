@@ -31,24 +31,35 @@ static void list_sharers(struct sharing_pass *pass)
 	}
 }
 
+/* It stamps every element anew. */
+static void count_sort_as_write(struct use *use)
+{
+	if (use->kinds & USE_SORT) {
+		use->kinds |= USE_STORE;
+		use->writes += 2;
+	}
+}
+
 static void take_tally(const struct sharing_pass *pass)
 {
 	struct arena *arena = pass->translation->arena;
 	VECTOR_EACH (sharer, pass->in_kernel) {
 		VECTOR_EACH (use, sharer->uses) {
 			struct tally *tally = tally_of(pass, use->global);
-			if (use->kinds & USE_SORT) { /* which stamps every element anew */
-				use->kinds |= USE_STORE;
-				use->writes += 2;
-			}
+			count_sort_as_write(use);
 			tally->kernel_kinds |= use->kinds;
 			tally->thread_keys &= use->thread_keys;
 			VECTOR_PUSH(arena, tally->kernel_users, (struct user){ sharer, use });
 		}
 	}
-	VECTOR_EACH (sharer, pass->interpreted)
-		VECTOR_EACH (use, sharer->uses)
-			tally_of(pass, use->global)->interpreted_kinds |= use->kinds;
+	VECTOR_EACH (sharer, pass->interpreted) {
+		VECTOR_EACH (use, sharer->uses) {
+			struct tally *tally = tally_of(pass, use->global);
+			if (tally->kernel_kinds & USE_LOOP)
+				count_sort_as_write(use);
+			tally->interpreted_kinds |= use->kinds;
+		}
+	}
 }
 
 /* The interpreter's own copy serves for what does not change while events run. */
@@ -193,7 +204,9 @@ static uint64_t most_changes(const struct translation *translation, const struct
 {
 	if (!use->global->key_count)
 		return 1;
-	return 2 * (use->writes == 1 ? 1 : (uint64_t)array_capacity(translation, use->global));
+	/* Each element may be deleted, stored, and put in its place. */
+	return (use->kinds & USE_SORT ? 3 : 2) *
+	       (use->writes == 1 ? 1 : (uint64_t)array_capacity(translation, use->global));
 }
 
 static void plan_commit(struct translation *translation, const struct sharer *sharer)
