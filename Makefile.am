@@ -35,6 +35,7 @@ include common/module/local.mk
 include common/routines/local.mk
 include common/routines/text/local.mk
 include common/routines/system/local.mk
+include common/routines/notes/local.mk
 include common/routines/stacks/local.mk
 include common/stored/local.mk
 include translator/tree/local.mk

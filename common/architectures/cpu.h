@@ -7,4 +7,7 @@ extern const char system_library_folders[];
 
 /* The name of Debian's folder for the libraries of this architecture. */
 extern const char multiarch_name[];
+
+/* The member of task_struct that locates a user thread's thread-locals. */
+extern const char thread_pointer_member[];
 #endif

@@ -1,4 +1,5 @@
 libcommon_a_SOURCES += \
+	common/kernel/processes.c common/kernel/processes.h \
 	common/kernel/process_maps.c common/kernel/process_maps.h \
 	common/kernel/btf.c common/kernel/btf.h \
 	common/kernel/btf_relocation.c common/kernel/btf_relocation.h \

@@ -49,8 +49,9 @@ enum attachment_trait {
 	/* fentry or, with `is_return`, fexit on BTF type `offset` of `path`. */                  \
 	X(TRAMPOLINE, TRAIT_IN_KERNEL_MODULE | TRAIT_OWN_PROGRAM | TRAIT_REVERSED,                \
 	  attach_trampoline)                                                                      \
-	/* File `offset` in `path`; `semaphore`, `is_return`, `pid`. */                           \
-	X(UPROBE, TRAIT_IN_USER_FILE | TRAIT_REVERSED, attach_uprobe)                             \
+	/* File `offset` in `path`; `semaphore`, `pid`.  At one place they run by the sign        \
+	 * of `order`.  With SCOPE_PROCESS, only the target gets the breakpoint. */               \
+	X(UPROBE, TRAIT_IN_USER_FILE | TRAIT_ENTRY_REVERSED, attach_uprobe)                       \
 	/* `event_type`, `event_config`, `period`, `is_frequency`, `scope` */                     \
 	X(PERF_EVENT, TRAIT_HAS_SCOPE, attach_perf_event)                                         \
 	/* Symbol `name` or address `offset`; `size`, `mode`, `scope`. */                         \

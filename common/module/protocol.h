@@ -20,9 +20,10 @@
 	X(START_TIME, "start_time")           /* CLOCK_MONOTONIC when the run began */            \
 	X(SCRATCH_SLOTS, "scratch_slots")     /* entries in the scratch map */                    \
 	X(BACKTRACE_DEPTH, "backtrace_depth") /* MAXBACKTRACE */                                  \
-	/* Of task_struct.utask and its `depth`, for return probes in programs. */                \
-	X(UPROBES_OFFSET, "uprobes_offset") /* 0 if they are unknown */                           \
-	X(RETURN_DEPTH_OFFSET, "return_depth_offset")                                             \
+	/* Of members of task_struct, for notes on the calls of programs; 0 if unknown. */        \
+	X(THREAD_ID_OFFSET, "thread_id_offset")                                                   \
+	X(PROCESS_ID_OFFSET, "process_id_offset")                                                 \
+	X(THREAD_POINTER_OFFSET, "thread_pointer_offset")                                         \
 	X(MOST_SKIPPED, "most_skipped")   /* MAXSKIPPED */                                        \
 	X(OWN_TASK, "own_task")           /* if the module counts handlers */                     \
 	X(ON_CPU_OFFSET, "on_cpu_offset") /* in task_struct, if handlers wait; or 0 */
@@ -43,18 +44,12 @@ enum counter {
 	COUNTER_CUT_STACKS,
 	COUNTER_LOST_STACKS,
 	COUNTER_LOST_DESCENDANTS, /* MAP_TARGETS was full */
-	COUNTER_LOST_ENTRIES,     /* a value saved by @entry was evicted */
-	COUNTER_LOST_RETURNS,     /* the thread had MOST_PENDING_RETURNS already */
+	COUNTER_LOST_ENTRIES,     /* there was no room for a note */
+	COUNTER_LOST_RETURNS,     /* a tail call led where no probe was */
 	/* These do not count towards MAXSKIPPED, since no handler has waited for them. */
 	COUNTER_SKIPPED_INTERPRETER, /* a timer's tick, or a handler that interrupted its commit */
 	COUNTER_TORN_REPORTS,        /* a journal was spoiled for a handler that cannot run again */
 	COUNTER_COUNT
-};
-
-/* The kernel follows so many of a thread's calls in user space to their return, and no more: its
- * MAX_URETPROBE_DEPTH. */
-enum {
-	MOST_PENDING_RETURNS = 64
 };
 
 enum {

@@ -1,5 +1,6 @@
 bpf_headers += \
 	common/routines/conversions.h \
+	common/routines/note_list.h \
 	common/routines/routine.h \
 	common/routines/routines.h \
 	common/routines/sorting.h \
@@ -9,6 +10,7 @@ bpf_headers += \
 
 libruntime_a_SOURCES += \
 	common/routines/conversions.h \
+	common/routines/note_list.h \
 	common/routines/routine.h \
 	common/routines/routines.h \
 	common/routines/sorting.h \

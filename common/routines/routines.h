@@ -17,6 +17,7 @@
  * Tapsets call a routine as __builtin_NAME(...). */
 #ifndef BPFTAP_ROUTINES_H
 #define BPFTAP_ROUTINES_H
+#include "common/routines/note_list.h"
 #include "common/routines/sorting.h"
 #include "common/routines/stack_list.h"
 #include "common/routines/system_list.h"
@@ -65,6 +66,7 @@ enum routine_flag {
 	ROUTINE_GIVES_REFERENCE = 32,
 	ROUTINE_KEEPS_STATE = 64, /* uses work->kept */
 	ROUTINE_GURU = 128,
+	ROUTINE_LEAVES_NOTE = 0x800,
 };
 
 /* A family lists X(name, signature, longest, flags).
@@ -73,13 +75,15 @@ enum routine_flag {
  * LONGEST bounds a string result's length, or is one of these. */
 enum {
 	LONGEST_UNBOUNDED = -1,
-	LONGEST_AS_FIRST = -2
+	LONGEST_AS_FIRST = -2,
+	LONGEST_AS_NOTED = -3 /* as the texts that any routine leaves in notes */
 };
 
 #define ROUTINE_FAMILIES(F)        \
 	F(TEXT, TEXT_ROUTINES)     \
 	F(SYSTEM, SYSTEM_ROUTINES) \
-	F(STACK, STACK_ROUTINES)
+	F(STACK, STACK_ROUTINES)   \
+	F(NOTE, NOTE_ROUTINES)
 
 #define AS_ROUTINE_FAMILY(tag, list) ROUTINE_FAMILY_##tag,
 enum routine_family {
@@ -118,5 +122,5 @@ struct routine_words {
  * `value_NAME` the only value of a one-entry array.  NAME is control, scratch, urgent, targets, or
  * one of LIBRARY_MAPS, which lists X(name, type, key size, value size, entries, flags).  The module
  * includes such a map, under that name, if linked code refers to it. */
-#define LIBRARY_MAPS(X) STACK_MAPS(X) SYSTEM_MAPS(X) SORTING_MAPS(X)
+#define LIBRARY_MAPS(X) NOTE_MAPS(X) STACK_MAPS(X) SYSTEM_MAPS(X) SORTING_MAPS(X)
 #endif

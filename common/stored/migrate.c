@@ -266,6 +266,9 @@ static bool locks_in_user_space(const struct stored_file *file, const struct mod
  * gone can be read from FILE, with word_at() and old_column(). */
 static const char *find_fault(const struct stored_file *file, const struct module *module)
 {
+	VECTOR_EACH (site, module->attachments)
+		if (site->kind == ATTACH_UPROBE && site->is_return)
+			return "its return probes change return addresses, which can kill programs";
 	struct stored_section globals = stored_section(file, ".bpftap.globals");
 	for (size_t row = 0; row < module->globals.count; row++)
 		if ((int32_t)word_at(&globals, row,

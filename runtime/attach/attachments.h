@@ -32,6 +32,7 @@ struct attachments {
 
 	VECTOR(struct site_group *) groups; /* that wait for attach_groups() */
 	struct table groups_by_key;
+	struct table *semaphores;    /* by their place in a file; made on first use */
 	struct table kprobe_repeats; /* how often each has come up */
 	struct table
 		function_owners; /* the module of each name; "" if it is the kernel, or several */

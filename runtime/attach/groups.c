@@ -3,6 +3,7 @@
 #include "runtime/kernel/links.h"
 
 #include <errno.h>
+#include <inttypes.h>
 
 struct site_group {
 	const struct probe_mechanism *mechanism;
@@ -13,10 +14,11 @@ void group_site(struct attachments *attachments, const struct probe_mechanism *m
 		const struct module_attachment *site, size_t round)
 {
 	struct arena *arena = attachments->links.arena;
-	void **slot = table_insert_name(
-		arena, &attachments->groups_by_key,
-		arena_printf(arena, "%p %u %d %d %zu %s", (const void *)mechanism, site->program,
-			     site->is_return, site->pid, round, site->path));
+	void **slot = table_insert_name(arena, &attachments->groups_by_key,
+					arena_printf(arena, "%p %u %d %d %" PRId64 " %zu %s",
+						     (const void *)mechanism, site->program,
+						     site->is_return, site->pid, site->order, round,
+						     site->path));
 	if (!*slot) {
 		*slot = ARENA_NEW(arena, struct site_group);
 		VECTOR_PUSH(arena, attachments->groups, *slot);
@@ -74,10 +76,13 @@ static bool attach_together(struct attachments *attachments,
 	       attach_together(attachments, mechanism, sites + count / 2, count - count / 2);
 }
 
-bool attach_groups(struct attachments *attachments)
+static bool attach_in_order(struct attachments *attachments, int sign)
 {
 	VECTOR_EACH (entry, attachments->groups) {
 		const struct site_group *group = *entry;
+		int64_t order = group->sites.items[0]->order;
+		if ((order > 0) - (order < 0) != sign)
+			continue;
 		const struct probe_mechanism *mechanism = group->mechanism;
 		bool together = group->sites.count >= mechanism->fewest_together &&
 				mechanism->can_link_together(group->sites.items[0]);
@@ -86,4 +91,11 @@ bool attach_groups(struct attachments *attachments)
 			return false;
 	}
 	return true;
+}
+
+/* The kernel runs the latest first. */
+bool attach_groups(struct attachments *attachments)
+{
+	return attach_in_order(attachments, 1) && attach_in_order(attachments, 0) &&
+	       attach_in_order(attachments, -1);
 }

@@ -17,7 +17,6 @@
 enum {
 	PROBE_CONFIG_RETURN = 1,
 	PROBE_CONFIG_SEMAPHORE_SHIFT = 32,
-	UPROBE_MULTI_RETURN = 1,
 };
 
 /* The part of union bpf_attr that creates a uprobe_multi link. */
@@ -163,7 +162,6 @@ int link_uprobes(int program, const struct module_attachment *const *sites, size
 		.semaphores = (uintptr_t)semaphores,
 		.cookies = (uintptr_t)cookies,
 		.count = (uint32_t)count,
-		.flags = sites[0]->is_return ? UPROBE_MULTI_RETURN : 0,
 		.pid = sites[0]->pid,
 	});
 	free(offsets);

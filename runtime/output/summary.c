@@ -106,12 +106,11 @@ bool report_losses(struct summary *summary)
 		     "lost: the table of stacks was full.");
 	REPORT_COUNT("lost_descendants", counters[COUNTER_LOST_DESCENDANTS], "descendant",
 		     "of the target not followed: too many were alive at once.");
-	REPORT_COUNT(
-		"lost_entries", counters[COUNTER_LOST_ENTRIES], "@entry value",
-		"dropped, so returns may have been missed.  Raise the limit with -DMAXMAPENTRIES.");
+	REPORT_COUNT("lost_entries", counters[COUNTER_LOST_ENTRIES], "note",
+		     "on unfinished calls dropped, so returns were missed.  Raise the limit with "
+		     "-DMAXMAPENTRIES.");
 	REPORT_COUNT("lost_returns", counters[COUNTER_LOST_RETURNS], "return",
-		     "missed: the kernel follows at most %d unfinished calls of a thread.",
-		     MOST_PENDING_RETURNS);
+		     "missed, after a tail call into code that was unknown before the run.");
 	REPORT_COUNT("torn_reports", counters[COUNTER_TORN_REPORTS], "report",
 		     "may have seen later events too: they changed too many elements meanwhile.");
 	REPORT_COUNT("dropped_commands", summary->dropped_commands, "command",

@@ -1,5 +1,6 @@
 #include "runtime/run/run_values.h"
 
+#include "common/architectures/cpu.h"
 #include "common/kernel/kernel_members.h"
 #include "runtime/system/machine.h"
 
@@ -57,24 +58,24 @@ static bool draw_reference_prefix(struct control *control, struct log *log)
 	return true;
 }
 
-static bool has_user_return_probe(const struct module *module)
+static bool keeps_notes_on_programs(const struct maps *maps)
 {
-	VECTOR_EACH (site, module->attachments)
-		if (attachment_is(site->kind, TRAIT_IN_USER_FILE) && site->is_return)
-			return true;
+	VECTOR_EACH (site, maps->module->attachments)
+		if (attachment_is(site->kind, TRAIT_IN_USER_FILE))
+			return maps_descriptor_named(maps, "notes") >= 0;
 	return false;
 }
 
-static void set_uprobe_offsets(int64_t *values)
+static void set_task_offsets(int64_t *values)
 {
-	static const struct member_path members[] = { { "task_struct", "utask" },
-						      { "uprobe_task", "depth" } };
+	const struct member_path members[] = { { "task_struct", "pid" },
+					       { "task_struct", "tgid" },
+					       { "task_struct", thread_pointer_member } };
 	uint32_t offsets[ARRAY_LENGTH(members)];
 	find_kernel_members(members, ARRAY_LENGTH(members), offsets);
-	if (offsets[0] == NO_MEMBER || offsets[1] == NO_MEMBER)
-		return;
-	values[RUN_VALUE_UPROBES_OFFSET] = offsets[0];
-	values[RUN_VALUE_RETURN_DEPTH_OFFSET] = offsets[1];
+	for (size_t index = 0; index < ARRAY_LENGTH(members); index++)
+		values[RUN_VALUE_THREAD_ID_OFFSET + index] =
+			offsets[index] == NO_MEMBER ? 0 : offsets[index];
 }
 
 /* A handler that waits looks whether the task that it waits for is running. */
@@ -113,8 +114,8 @@ bool set_run_values(struct maps *maps, struct agent *agent, int target_pid, stru
 	values[RUN_VALUE_POSSIBLE_CPUS] = maps->cpu_count;
 	values[RUN_VALUE_SCRATCH_SLOTS] = maps->items[MAP_SCRATCH].entries;
 	values[RUN_VALUE_BACKTRACE_DEPTH] = (int64_t)maps->module->limits.backtrace;
-	if (has_user_return_probe(maps->module))
-		set_uprobe_offsets(values);
+	if (keeps_notes_on_programs(maps))
+		set_task_offsets(values);
 	prepare_waits(maps->module, agent, values);
 	return draw_reference_prefix(maps->control, log) &&
 	       set_pid(maps, agent, RUN_VALUE_OWN_PID, getpid(), log) &&

@@ -1,7 +1,7 @@
 /* machine.h - facts about the machine and this process, none of which takes a BPF system call. */
 #ifndef BPFTAP_MACHINE_H
 #define BPFTAP_MACHINE_H
-#include "common/base/vector.h"
+#include "common/kernel/processes.h"
 
 #include <stdbool.h>
 #include <time.h>
@@ -9,10 +9,6 @@
 #define MILLISECOND UINT64_C(1000000)
 #define SECOND UINT64_C(1000000000)
 #define NO_DEADLINE UINT64_MAX
-
-struct number_list {
-	VECTOR_FIELDS(int);
-};
 
 /* In nanoseconds. */
 uint64_t read_clock(clockid_t clock);
@@ -32,10 +28,6 @@ struct number_list online_cpus(struct arena *arena);
 bool has_capability(int capability);
 bool kernel_hides_its_memory(void);
 bool in_initial_pid_namespace(void);
-
-/* Empty if the process is gone. */
-struct number_list threads_of(struct arena *arena, int pid);
-struct number_list descendants_of(struct arena *arena, int pid);
 
 /* Sets each of ADDRESSES from /proc/kallsyms: 0 if the symbol is missing or addresses are hidden.
  */

@@ -1,17 +1,17 @@
 # shellcheck shell=bash
 # needs: root host
-# Calls that never return leave their values behind.  Dropping those past 16,384 is reported, and
-# costs no other call its return.  Side by side, these two runs would use up the thread ids, and a
-# thread with a reused id would overwrite a value instead.
-advice='dropped, so returns may have been missed.  Raise the limit with -DMAXMAPENTRIES.'
+# Calls that never return leave nothing behind, and only unfinished ones can fill the notes.
+# shellcheck disable=SC2016 # the scripts have variables of their own
 
-run stap -c 'never_returns 16390' -e 'global sum
+run stap -c 'never_returns 20000' -e 'global sum
 probe process.function("leave").return { sum += @entry($number) }
+probe syscall.exit.return { sum += @entry(tid()) + @entry(pid()) + @entry(cpu()) + @entry(uid()) }
 probe end { println(sum) }'
-check_equal "the one call that returns has its value" "$STATUS $OUT" '0 16390'
-check_equal "the dropped values are counted" "$ERR" "WARNING: 7 @entry values $advice"
+check_output "threads that end in a call take its notes along" 20000
 
-run stap -c 'records abandon' -e 'global returns
-probe process.function("leave_thread").return { returns[@entry($for_good), $return]++ }'
-check_equal "each of 17,000 threads returns once, and then never" "$STATUS $OUT" '0 returns[0,7]=17000'
-check_equal "and those are counted too" "$ERR" "WARNING: $((17000 - 16384)) @entry values $advice"
+script='global returns probe process.function("descend").return { returns += $return == @entry($left) }'
+run stap -c 'pending deep 40000' -e "$script"
+check_match "notes that find no room are counted" "$STATUS $OUT $ERR" \
+	'^0 returns=327.. WARNING: [0-9]+ notes on unfinished calls dropped.*-DMAXMAPENTRIES'
+run stap -DMAXMAPENTRIES=100000 -c 'pending deep 40000' -e "$script"
+check_output "and the limit can be raised" returns=40000

@@ -54,28 +54,14 @@ for linker in bfd gold; do
 		"removed by the linker"
 done
 
-# What would harm the program.
-objcopy --add-section .go.buildinfo=text "$WORKLOADS/callers" go-program
-refused Go 'process("./go-program").function("leaf").return { println(1) }' "Go program"
+# Returns that cannot be seen.
 refused "the entry point" "$in.function(\"_start\").return { println(1) }" "not entered by a call"
-refused setjmp 'process("libc.so.6").function("_setjmp").return { println(1) }' "return address"
-g++ -O1 -o names "$HERE/data/names.cc"
-run stap -p2 -e 'probe process("./names").function("label").return { println(1) }'
-check_match "a function that may throw" "$STATUS $ERR" "^0 WARNING: if a C\+\+ exception passes"
-run stap -p2 -e 'probe process("./names").function("scale").return { println(1) }'
-check_equal "one that cannot" "$STATUS $ERR" "0 "
-echo '#include <array>
-int pick(std::array<int, 2> &pair, int index) { return pair.at(index); }' >pick.cc
-g++ -O1 -shared -fPIC -o libpick.so pick.cc
-run stap -p2 -e 'probe process("./libpick.so").function("pick").return { println(1) }'
-check_match "a library that lets exceptions through" "$STATUS $ERR" "^0 WARNING: if a C"
-echo '#include <ucontext.h>
-ucontext_t first, second;
-void yield(void) { swapcontext(&second, &first); }
-int main(void) { makecontext(&second, yield, 0); }' >coroutine.c
-gcc -o coroutine coroutine.c
-run stap -p2 -e 'probe process("./coroutine").function("yield").return { println(1) }'
-check_match "a program with coroutines" "$STATUS $ERR" "^0 WARNING: if a coroutine is suspended in 'yield'"
+library="process(\"$WORKLOADS/libexits.so\")"
+refused "a jump to anywhere, for anybody" "$library.function(\"library_apply\").return { println(1) }" \
+	"returns of 'library_apply' cannot be probed safely: it ends in a jump through a pointer"
+run stap -p2 -e "probe $library.function(\"library_*\").return { println(1) }"
+check_match "a wildcard leaves that out" "$STATUS $ERR" "^0 WARNING: some functions that this matches are left out"
+check_no_match "but keeps the rest" "$OUT" 'library_apply'
 
 # Damaged DWARF costs what it describes, and nothing more.
 gcc -g -O2 -o values "$HERE/data/values.c"

@@ -131,6 +131,7 @@ struct plan {
 	struct function_list functions; /* callees first */
 	struct handler_list handlers;   /* those of the programs, then the rests */
 	VECTOR(struct program_plan *) programs;
+	struct value_facts noted;      /* of all that is left in notes */
 	struct table property_lengths; /* the longest text of each site property */
 	unsigned lock_count;
 	bool *is_striped; /* by lock */

@@ -36,6 +36,8 @@ bool text_refers(const struct expression *expression, enum side side)
 	case EXPRESSION_INTRINSIC:
 		if (expression->intrinsic->flags & ROUTINE_GIVES_REFERENCE)
 			return true;
+		if (expression->intrinsic->longest == LONGEST_AS_NOTED)
+			return expression->number;
 		/* The interpreter makes a reference of a long text that it has made from one. */
 		if (expression->intrinsic->flags & ROUTINE_KEEPS_STATE)
 			return side == SIDE_INTERPRETER && expression->number;
@@ -138,6 +140,8 @@ static uint64_t intrinsic_longest(const struct plan *plan, const struct expressi
 	}
 	if (call->intrinsic->longest == LONGEST_UNBOUNDED)
 		return plan->text_size;
+	if (call->intrinsic->longest == LONGEST_AS_NOTED)
+		return plan->noted.longest;
 	if (call->intrinsic->longest != LONGEST_AS_FIRST)
 		return (uint64_t)call->intrinsic->longest;
 	while ((*arguments)->type != TYPE_STRING)
@@ -212,6 +216,9 @@ enum cut_risk text_cut_risk(const struct plan *plan, const struct expression *ex
 	if (expression->kind == EXPRESSION_INTRINSIC &&
 	    expression->intrinsic->flags & ROUTINE_KEEPS_STATE)
 		return CUT_UNSEEN;
+	if (expression->kind == EXPRESSION_INTRINSIC &&
+	    expression->intrinsic->longest == LONGEST_AS_NOTED)
+		return plan->noted.cut_risk;
 	unsigned risk = CUT_NOWHERE;
 	VECTOR_EACH (operand, expression->operands)
 		risk = larger(risk, text_cut_risk(plan, *operand));
@@ -241,6 +248,7 @@ struct tracing {
 	 * becomes 1 if that may have come from a reference. */
 	struct value_facts kept;
 	struct expression_list readers_of_kept;
+	struct expression_list readers_of_notes; /* likewise for plan.noted */
 };
 
 static void flow_into(struct tracing *tracing, struct variable *variable,
@@ -288,6 +296,16 @@ static void keep(struct tracing *tracing, struct expression *call)
 		VECTOR_PUSH(tracing->arena, tracing->readers_of_kept, call);
 }
 
+static void trace_notes(struct tracing *tracing, struct expression *call)
+{
+	if (call->intrinsic->longest == LONGEST_AS_NOTED)
+		VECTOR_PUSH(tracing->arena, tracing->readers_of_notes, call);
+	else if (call->intrinsic->flags & ROUTINE_LEAVES_NOTE)
+		VECTOR_PUSH(tracing->arena, tracing->flows,
+			    (struct flow){ &tracing->plan->noted,
+					   .expression = VECTOR_LAST(call->operands) });
+}
+
 static bool trace_expression(struct expression *expression, void *data)
 {
 	struct tracing *tracing = data;
@@ -318,6 +336,7 @@ static bool trace_expression(struct expression *expression, void *data)
 		keep(tracing, expression);
 		break;
 	case EXPRESSION_INTRINSIC:
+		trace_notes(tracing, expression);
 		if (expression->intrinsic->flags & ROUTINE_KEEPS_STATE)
 			keep(tracing, expression);
 		break;
@@ -537,5 +556,7 @@ void trace_values(struct translation *translation)
 				plan, &tracing.flows.items[backward ? count - 1 - index : index]);
 		VECTOR_EACH (reader, tracing.readers_of_kept)
 			(*reader)->number |= tracing.kept.refers != 0;
+		VECTOR_EACH (reader, tracing.readers_of_notes)
+			(*reader)->number |= plan->noted.refers != 0;
 	}
 }

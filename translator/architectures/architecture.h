@@ -27,6 +27,8 @@ struct architecture {
 	 * stacked argument; which is also how far the pointer has moved once the function has
 	 * returned. */
 	unsigned return_address_size;
+	unsigned link_register; /* holds the return address there, if that size is 0 */
+	unsigned goroutine_register;
 
 	unsigned dwarf_register_count;
 	const unsigned *dwarf_registers; /* by DWARF number */

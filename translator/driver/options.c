@@ -376,6 +376,8 @@ bool complete_options(struct options *options)
 	options->run.timing = settings->timing;
 	if (options->run.command)
 		settings->command = program_of(options->arena, options->run.command);
+	settings->command_needs_shell =
+		options->run.command && strpbrk(options->run.command, "|&;<>(){}`$\n");
 	options->run.target_pid = settings->target_pid;
 	options->run.assignments = settings->assignments;
 	options->run.verbosity = options->verbosity[PASS_COUNT - 1];

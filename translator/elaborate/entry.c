@@ -2,27 +2,22 @@
  *
  * Until types are known each value is a hidden scalar global, which a handler at the entry site
  * assigns.  So types, pointees and liveness reach it as they reach any variable, and a value that
- * no live code reads takes its entry handler with it.  Then each becomes an element of one of two
- * shared arrays, keyed by the thread, the call and a number of its own.  The return handler takes
- * its elements out first thing.  The arrays wrap, so calls that never return cannot fill them. */
+ * no live code reads takes its entry handler with it.  Then each becomes a note on the
+ * call, which the return handler takes out first thing. */
 #include "translator/elaborate/entry.h"
 #include "common/base/buffer.h"
 #include "translator/elaborate/expand.h"
 #include "translator/elaborate/handlers.h"
 #include "translator/elaborate/names.h"
+#include "translator/providers/notes.h"
 #include "translator/tree/print.h"
-
-enum {
-	FEWEST_ENTRIES = 16384
-};
 
 struct saved_value {
 	struct variable *variable;
 	struct pointee *pointee;
 	const struct unit *reader; /* the return handler, or a function that it calls */
 	const char *spelling;      /* NULL if evaluating it again could give something else */
-	struct variable *array;
-	int64_t slot;
+	int64_t slot;              /* 0 unless it is in use */
 };
 
 struct unit *entry_unit_for(struct elaborator *elaborator, struct unit *host)
@@ -137,113 +132,87 @@ struct pointee *expand_entry(struct walk *walk, struct expression *entry)
 
 struct storage {
 	struct elaborator *elaborator;
-	struct variable *numbers, *strings;
-	int64_t slots;
 	struct unit *unit; /* the one being rewritten */
 };
 
-static struct variable *array_for(struct storage *storage, const struct variable *value)
-{
-	struct elaborator *elaborator = storage->elaborator;
-	bool is_text = value->type == TYPE_STRING;
-	struct variable **array = is_text ? &storage->strings : &storage->numbers;
-	if (*array)
-		return *array;
-	*array = variable_create(builder_at(elaborator, value->location),
-				 is_text ? "__entry_strings" : "__entry_numbers");
-	int64_t entries = elaborator->settings->limits.map_entries;
-	(*array)->type = value->type;
-	(*array)->is_global = (*array)->is_private = (*array)->wraps = true;
-	(*array)->holds_entries = true;
-	(*array)->declared_size = entries > FEWEST_ENTRIES ? entries : FEWEST_ENTRIES;
-	(*array)->key_count = 3;
-	for (unsigned index = 0; index < (*array)->key_count; index++)
-		(*array)->key_types[index] = TYPE_LONG;
-	VECTOR_PUSH(elaborator->arena, elaborator->translation->globals, *array);
-	return *array;
-}
-
-/* SAVED's element, as the unit being rewritten finds it. */
-static struct expression *build_element(const struct storage *storage,
-					const struct saved_value *saved)
+/* Calls ROUTINE on SAVED's note, as the unit being rewritten finds it. */
+static struct expression *on_note(const struct storage *storage, const struct saved_value *saved,
+				  const char *routine, struct expression *value)
 {
 	struct site *site = storage->unit->host->handler->site;
 	struct site_query query = query_at(storage->elaborator, site, saved->variable->location);
-	struct builder builder = query.builder;
 	struct expression *call =
 		site->provider->call_identity ? site->provider->call_identity(query) : NULL;
-	struct expression *element = build_expression(
-		builder, EXPRESSION_ELEMENT, saved->array->type,
-		build_intrinsic(builder, "thread_id", NULL), call ? call : build_number(builder, 0),
-		build_number(builder, saved->slot), NULL);
-	element->text = saved->array->name;
-	element->variable = saved->array;
-	return element;
+	struct note note = { site->context->in_user_space,
+			     call ? call : build_number(query.builder, 0), saved->slot };
+	return build_note_call(query.builder, routine, note, value, NULL);
 }
 
-static bool replace_with_element(struct expression *expression, void *data)
+static bool is_text(const struct saved_value *saved)
+{
+	return saved->variable->type == TYPE_STRING;
+}
+
+static const struct saved_value *saved_in(const struct expression *expression)
+{
+	return expression->kind == EXPRESSION_VARIABLE ? expression->variable->facts->saved : NULL;
+}
+
+static bool replace_with_note(struct expression *expression, void *data)
 {
 	const struct storage *storage = data;
-	if (expression->kind != EXPRESSION_VARIABLE || !expression->variable->facts->saved)
-		return true;
-	*expression = *build_element(storage, expression->variable->facts->saved);
-	return false;
+	const struct saved_value *saved = saved_in(expression);
+	if (saved) {
+		*expression = *on_note(storage, saved,
+				       is_text(saved) ? "read_text_note" : "read_note", NULL);
+	} else if (expression->kind == EXPRESSION_ASSIGN &&
+		   (saved = saved_in(operand(expression, 0)))) {
+		*expression =
+			*on_note(storage, saved, is_text(saved) ? "write_text_note" : "write_note",
+				 operand(expression, 1));
+	}
+	return !saved;
 }
 
-/* Makes SAVED a local of the return handler, and returns the code that copies the element there. */
+/* Makes SAVED a local of the return handler, and returns the code that moves the note there. */
 static struct statement *build_fetch(const struct storage *storage, const struct saved_value *saved)
 {
 	struct builder builder = builder_at(storage->elaborator, saved->variable->location);
 	saved->variable->is_global = false;
 	VECTOR_PUSH(builder.arena, storage->unit->handler->locals, saved->variable);
-	return build_statement(builder, STATEMENT_EXPRESSION,
-			       build_assignment(builder, build_variable(builder, saved->variable),
-						build_element(storage, saved)));
+	struct expression *value =
+		on_note(storage, saved, is_text(saved) ? "take_text_note" : "take_note", NULL);
+	return build_statement(
+		builder, STATEMENT_EXPRESSION,
+		build_assignment(builder, build_variable(builder, saved->variable), value));
 }
 
-/* A call whose entry was not seen, as it began before the script did, has no return either.  LAST
- * is the last value that the entry stores; a number other than 0 in it saves a second lookup. */
-static struct statement *build_presence_test(const struct storage *storage,
-					     const struct saved_value *last)
-{
-	struct builder builder = builder_at(storage->elaborator, last->variable->location);
-	struct expression *test = build_element(storage, last);
-	test->kind = EXPRESSION_IN;
-	test->type = TYPE_LONG;
-	if (last->reader == storage->unit && last->variable->type == TYPE_LONG)
-		test = build_binary(builder, OPERATOR_OR, build_variable(builder, last->variable),
-				    test);
-	return build_if(builder, build_unary(builder, OPERATOR_NOT, test),
-			build_statement(builder, STATEMENT_NEXT, NULL), NULL);
-}
-
-/* NULL if the handler has no use for one.  A function reads its element in place and leaves it
+/* NULL if the handler has no use for one.  A call whose entry was not seen to its end, as it began
+ * before the script did, has no return either.  A function reads its note in place and leaves it
  * there, for the next call to overwrite. */
 static struct statement *build_preamble(const struct storage *storage)
 {
 	const struct unit *host = storage->unit;
 	struct builder builder = builder_at(storage->elaborator, host->handler->location);
-	struct statement *preamble = build_block(builder, NULL);
 	const struct saved_value *last = NULL;
-	VECTOR_EACH (saved, host->saved) {
-		last = (*saved)->array ? *saved : last;
-		if ((*saved)->array && (*saved)->reader == host)
-			VECTOR_PUSH(builder.arena, preamble->statements,
-				    build_fetch(storage, *saved));
-	}
+	VECTOR_EACH (saved, host->saved)
+		last = (*saved)->slot ? *saved : last;
 	if (!last)
 		return NULL;
-	VECTOR_PUSH(builder.arena, preamble->statements, build_presence_test(storage, last));
+	struct expression *is_missing =
+		build_unary(builder, OPERATOR_NOT, on_note(storage, last, "has_note", NULL));
+	struct statement *preamble = build_block(
+		builder,
+		build_if(builder, is_missing, build_statement(builder, STATEMENT_NEXT, NULL), NULL),
+		NULL);
 	VECTOR_EACH (saved, host->saved)
-		if ((*saved)->array && (*saved)->reader == host)
+		if ((*saved)->slot && (*saved)->reader == host)
 			VECTOR_PUSH(builder.arena, preamble->statements,
-				    build_statement(builder, STATEMENT_DELETE,
-						    build_element(storage, *saved)));
+				    build_fetch(storage, *saved));
 	return preamble;
 }
 
-/* It goes after the guard, but before the probe's condition, which must not leave elements behind.
- */
+/* It goes after the guard, but before the probe's condition, which must not leave notes behind. */
 static void insert_preamble(const struct storage *storage)
 {
 	struct statement *preamble = build_preamble(storage);
@@ -257,34 +226,30 @@ static void insert_preamble(const struct storage *storage)
 	statements->items[position] = preamble;
 }
 
-static void assign_slots(struct storage *storage)
+/* Returns whether there are any. */
+static bool assign_slots(struct translation *translation)
 {
-	struct variable_list *globals = &storage->elaborator->translation->globals;
-	struct variable_list old = *globals;
-	*globals = (struct variable_list){ 0 };
+	struct variable_list old = translation->globals;
+	translation->globals = (struct variable_list){ 0 };
 	VECTOR_EACH (global, old) {
-		struct saved_value *saved = (*global)->facts->saved;
-		if (!saved) {
-			VECTOR_PUSH(storage->elaborator->arena, *globals, *global);
-			continue;
-		}
-		saved->array = array_for(storage, *global);
-		saved->slot = ++storage->slots;
+		if ((*global)->facts->saved)
+			(*global)->facts->saved->slot = new_note_slot(translation);
+		else
+			VECTOR_PUSH(translation->arena, translation->globals, *global);
 	}
+	return translation->globals.count < old.count;
 }
 
 void store_entry_values(struct elaborator *elaborator)
 {
-	struct storage storage = { .elaborator = elaborator };
-	assign_slots(&storage);
-	if (!storage.slots)
+	if (!assign_slots(elaborator->translation))
 		return;
 	VECTOR_EACH (unit, elaborator->units) {
-		storage.unit = *unit;
+		struct storage storage = { elaborator, *unit };
 		if ((*unit)->entry)
 			insert_preamble(&storage);
 		else
 			visit_statement((*unit)->body,
-					&(struct visitor){ replace_with_element, NULL, &storage });
+					&(struct visitor){ replace_with_note, NULL, &storage });
 	}
 }

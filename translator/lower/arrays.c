@@ -91,8 +91,6 @@ static struct operand insert(struct lowering *lowering, const struct place *plac
 	ir_start(ir, ir_new_cold_block(ir));
 	if (place->global->rosters[ROSTER_AGE].length) {
 		delete_oldest_element(lowering, place);
-		if (place->variable->holds_entries)
-			count_event(lowering, COUNTER_LOST_ENTRIES);
 		ir_move(ir, outcome, update(lowering, place, value, flags));
 	} else {
 		raise_fault(lowering, overflow(lowering, place));

@@ -5,6 +5,7 @@
 #include "translator/lower/errors.h"
 #include "translator/lower/expression.h"
 #include "translator/lower/memory.h"
+#include "translator/lower/program.h"
 #include "translator/lower/strings.h"
 
 #include <assert.h>
@@ -121,7 +122,7 @@ static struct operand task_register(struct lowering *lowering, struct operand nu
 	return peek(lowering, false, address, 8, NULL);
 }
 
-static struct operand read_register(struct lowering *lowering, struct operand number)
+static struct operand saved_register(struct lowering *lowering, struct operand number)
 {
 	struct ir *ir = lowering->ir;
 	if (!lowering->in_kernel)
@@ -139,6 +140,59 @@ static struct operand read_register(struct lowering *lowering, struct operand nu
 	struct operand address = register_address(ir, lowering->context, number);
 	return number.kind == OPERAND_NUMBER ? ir_load(ir, 8, address)
 					     : peek(lowering, false, address, 8, NULL);
+}
+
+/* The program counter or the stack pointer, as it is once the function has returned. */
+static struct operand after_return(struct lowering *lowering, unsigned number)
+{
+	struct ir *ir = lowering->ir;
+	struct operand stack = saved_register(lowering, number_operand(architecture.stack_pointer));
+	if (!lowering->in_kernel)
+		return saved_register(lowering, number_operand(number));
+	if (!architecture.return_address_size)
+		return number == architecture.stack_pointer
+			       ? stack
+			       : saved_register(lowering,
+						number_operand(architecture.link_register));
+	struct operand size = PURE_HELPER(lowering, BPF_FUNC_get_attach_cookie, lowering->context);
+	struct operand is_past = ir_with(ir, BPF_ARSH, size, 63);
+	struct operand behind = ir_arithmetic(ir, BPF_AND, size, is_past);
+	if (number == architecture.stack_pointer)
+		return ir_arithmetic(ir, BPF_ADD, stack, ir_arithmetic(ir, BPF_SUB, size, behind));
+	struct operand word =
+		peek(lowering, true, ir_arithmetic(ir, BPF_ADD, stack, behind), 8, NULL);
+	struct operand spare_bits = ir_with(ir, BPF_LSH, ir_with(ir, BPF_AND, size, 4), 3);
+	return ir_arithmetic(ir, BPF_RSH, ir_arithmetic(ir, BPF_LSH, word, spare_bits), spare_bits);
+}
+
+static struct operand read_register(struct lowering *lowering, struct operand number)
+{
+	struct ir *ir = lowering->ir;
+	if (!lowering->site->context->has_returned)
+		return saved_register(lowering, number);
+	const unsigned moved[] = { architecture.program_counter, architecture.stack_pointer };
+	struct operand value = ir_register(ir);
+	struct ir_block *after = ir_new_block(ir);
+	for (size_t index = 0; index < ARRAY_LENGTH(moved); index++) {
+		struct ir_block *other = ir_new_block(ir);
+		ir_jump_if(ir, BPF_JNE, number, number_operand(moved[index]), other);
+		ir_move(ir, value, after_return(lowering, moved[index]));
+		ir_jump(ir, after);
+		ir_start(ir, other);
+	}
+	ir_move(ir, value, saved_register(lowering, number));
+	ir_start(ir, after);
+	return value;
+}
+
+static struct operand lower_return_fact(struct lowering *lowering, enum intrinsic_kind kind)
+{
+	if (!lowering->site->context->has_returned)
+		return ZERO;
+	if (kind == INTRINSIC_EARLIER_RETURNS)
+		return lowering->in_kernel ? read_cell(lowering, lowering->earlier_returns) : ZERO;
+	return after_return(lowering, kind == INTRINSIC_RETURNED_PC ? architecture.program_counter
+								    : architecture.stack_pointer);
 }
 
 static void raise_in_context(struct lowering *lowering, const struct expression *call,
@@ -370,6 +424,10 @@ struct operand lower_context_intrinsic(struct lowering *lowering, const struct e
 		return context_address(lowering);
 	case INTRINSIC_IN_COMPAT_SYSCALL:
 		return in_compat_syscall(lowering);
+	case INTRINSIC_RETURNED_PC:
+	case INTRINSIC_RETURNED_SP:
+	case INTRINSIC_EARLIER_RETURNS:
+		return lower_return_fact(lowering, call->intrinsic->kind);
 	case INTRINSIC_HAS_REGISTERS:
 		return number_operand(lowering->site->context->registers != REGISTERS_NONE);
 	case INTRINSIC_REGISTER:
@@ -390,7 +448,7 @@ static void fill_registers(struct lowering *lowering, struct operand registers)
 	if (lowering->site->context->registers == REGISTERS_IN_CONTEXT)
 		for (unsigned index = 0; index < architecture.register_count; index++)
 			ir_store(lowering->ir, 8, displaced(registers, 8 * index),
-				 context_word(lowering, index));
+				 read_register(lowering, number_operand(index)));
 	else if (lowering->site->context->registers != REGISTERS_NONE)
 		IR_HELPER(lowering->ir, BPF_FUNC_probe_read_kernel, registers,
 			  number_operand(8 * architecture.register_count),

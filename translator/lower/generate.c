@@ -69,18 +69,28 @@ static void check_limits(struct generator *generator, const struct handler *hand
 			       program->functions.count - 1);
 }
 
+static void attach_at(struct generator *generator, const struct program_plan *plan,
+		      struct module_attachment attachment)
+{
+	attachment.program = generator->module->programs.count;
+	attachment.optional |= plan->sleeps;
+	attachment.name = attachment.name ? attachment.name : "";
+	attachment.path = attachment.path ? attachment.path : "";
+	VECTOR_PUSH(generator->arena, generator->module->attachments, attachment);
+}
+
 static void attach(struct generator *generator, const struct program_plan *plan)
 {
 	for (size_t index = 0; index < plan->events.count; index++) {
 		const struct site *site = plan->events.items[index];
 		struct module_attachment attachment = site->event;
-		attachment.program = generator->module->programs.count;
 		attachment.point = site->point;
 		attachment.cookie = index;
-		attachment.optional |= plan->sleeps;
-		attachment.name = attachment.name ? attachment.name : "";
-		attachment.path = attachment.path ? attachment.path : "";
-		VECTOR_PUSH(generator->arena, generator->module->attachments, attachment);
+		if (!site->returns)
+			attach_at(generator, plan, attachment);
+		else
+			VECTOR_EACH (place, site->returns->places)
+				attach_at(generator, plan, *place);
 	}
 }
 

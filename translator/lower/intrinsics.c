@@ -45,9 +45,6 @@ static void lower_action(struct lowering *lowering, const struct expression *cal
 	case INTRINSIC_SWITCH_FILE:
 		send_request(lowering, ACTION_SWITCH_FILE, NULL);
 		break;
-	case INTRINSIC_COUNT_LOST_RETURN:
-		count_event(lowering, COUNTER_LOST_RETURNS);
-		break;
 	default:
 		lower_exit(lowering);
 		if (call->intrinsic->kind == INTRINSIC_ABORT)

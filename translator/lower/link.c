@@ -174,7 +174,11 @@ uint32_t library_map(struct generator *generator, const char *name)
 		map++;
 		assert(map < library_maps + ARRAY_LENGTH(library_maps));
 	}
-	return add_map(generator, *map);
+	struct module_map added = *map;
+	int64_t entries = generator->translation->settings->limits.map_entries;
+	if (strcmp(name, "notes") == 0 && entries > added.entries)
+		added.entries = (uint32_t)entries;
+	return add_map(generator, added);
 }
 
 static void relocate_map(struct linking *linking, struct bpf_insn *load, const char *symbol)

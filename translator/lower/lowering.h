@@ -67,6 +67,7 @@ struct lowering {
 
 	/* Cells: words that last for a run of the handler.  See new_cell(). */
 	struct operand row, time, generation, held_lock, budget, depth, status;
+	struct operand earlier_returns; /* with context->has_returned */
 
 	struct table bindings;     /* from a local to its struct value */
 	struct table callbacks;    /* those that are there already */

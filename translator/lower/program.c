@@ -101,14 +101,18 @@ static struct operand look_up_selector(struct lowering *lowering, struct handler
 				       size_t row, struct operand selector, struct ir_block *none)
 {
 	struct ir *ir = lowering->ir;
-	uint64_t *entries = arena_array(ir->arena, 4096, sizeof(*entries));
 	uint32_t count = 0, highest = 0;
+	VECTOR_EACH (handler, handlers)
+		VECTOR_EACH (site, (*handler)->plan->rows)
+			highest = (uint32_t)(*site)->selector > highest
+					  ? (uint32_t)(*site)->selector
+					  : highest;
+	uint64_t *entries = arena_array(ir->arena, 2 * (size_t)highest + 1, sizeof(*entries));
 	for (size_t index = 0; index < handlers.count; index++) {
 		VECTOR_EACH (site, handlers.items[index]->plan->rows) {
 			uint32_t value = (uint32_t)(*site)->selector;
 			count += !entries[value];
 			entries[value] = (index + 1) << 32 | row++;
-			highest = value > highest ? value : highest;
 		}
 	}
 	if (count == 1) {
@@ -162,7 +166,8 @@ static void lower_round(struct lowering *lowering, struct outline *outline,
 		start_kernel_round(lowering);
 
 	struct operand entry = number_operand((int64_t)(UINT64_C(1) << 32 | outline->next_row));
-	if (is_selective(round.items[0]) && outline->program->rounds.count == 1)
+	if (is_selective(round.items[0]) && outline->program->rounds.count == 1 &&
+	    !lowering->site->returns)
 		entry = read_cell(lowering, outline->selector);
 	else if (is_selective(round.items[0]))
 		entry = look_up_selector(lowering, round, outline->next_row,
@@ -194,7 +199,7 @@ static struct operand lower_filters(struct lowering *lowering, const struct outl
 				    struct ir_block *quit)
 {
 	struct operand selector = ZERO;
-	if (outline->program->selector) {
+	if (outline->program->selector && !lowering->site->returns) {
 		selector = lower_number(lowering, outline->program->selector);
 		bool wants_all = false;
 		VECTOR_EACH (handler, outline->handlers)
@@ -244,7 +249,9 @@ static void survey(struct lowering *lowering, struct outline *outline)
 	lowering->sleeps = outline->program->sleeps;
 	lowering->catches_text = effects & EFFECT_CATCHES_TEXT;
 	lowering->inlines_all = size <= LARGEST_FLAT_PROGRAM;
-	lowering->has_machine = effects & EFFECT_LOOPS || !lowering->inlines_all;
+	lowering->has_machine = effects & EFFECT_LOOPS || !lowering->inlines_all ||
+				(lowering->in_kernel && lowering->site->returns &&
+				 lowering->site->returns->repeats);
 	VECTOR_EACH (handler, outline->handlers)
 		visit_statement((*handler)->body,
 				&(struct visitor){ has_real_call, NULL, lowering });
@@ -268,6 +275,34 @@ static struct ir_block *new_landmark(struct ir *ir)
 	return block;
 }
 
+static void lower_rounds(struct lowering *lowering, struct outline *outline, struct ir_block *done)
+{
+	VECTOR_EACH (round, outline->program->rounds) {
+		if (round > outline->program->rounds.items)
+			skip_unless_running(lowering, done);
+		lower_round(lowering, outline, *round);
+	}
+}
+
+/* Runs the rounds for each call that ends at the event, innermost first. */
+static void lower_returns(struct lowering *lowering, struct outline *outline, struct ir_block *done)
+{
+	struct ir *ir = lowering->ir;
+	struct ir_block *again = ir_new_block(ir);
+	lowering->earlier_returns = new_cell(lowering);
+	write_cell(lowering, lowering->earlier_returns, ZERO);
+	ir_start(ir, again);
+	struct operand selector = lower_number(lowering, outline->program->selector);
+	ir_jump_if(ir, BPF_JSLT, selector, ZERO, done);
+	write_cell(lowering, outline->selector, selector);
+	lower_rounds(lowering, outline, done);
+	if (!lowering->site->returns->repeats)
+		return;
+	write_cell(lowering, lowering->earlier_returns,
+		   ir_with(ir, BPF_ADD, read_cell(lowering, lowering->earlier_returns), 1));
+	ir_jump(ir, again);
+}
+
 static void lower_body(struct lowering *lowering, struct outline *outline,
 		       struct landmarks *landmarks)
 {
@@ -279,11 +314,10 @@ static void lower_body(struct lowering *lowering, struct outline *outline,
 		ir_end(ir, IR_ENTER, NO_OPERAND, first, landmarks->overrun);
 		ir_start(ir, first);
 	}
-	VECTOR_EACH (round, outline->program->rounds) {
-		if (round > outline->program->rounds.items)
-			skip_unless_running(lowering, landmarks->done);
-		lower_round(lowering, outline, *round);
-	}
+	if (lowering->in_kernel && lowering->site->returns)
+		lower_returns(lowering, outline, landmarks->done);
+	else
+		lower_rounds(lowering, outline, landmarks->done);
 	ir_jump(ir, landmarks->done);
 	lower_instances(lowering);
 	if (landmarks->overrun) {

@@ -201,7 +201,11 @@ static void plan_selecting_program(struct grouping *grouping, struct candidate_l
 	VECTOR_PUSH(grouping->arena, program->events, handlers.items[0]->handler->site);
 
 	VECTOR(struct bins) rounds = { 0 };
-	size_t *next_round = arena_array(grouping->arena, 4096, sizeof(size_t));
+	int highest = 0;
+	VECTOR_EACH (item, handlers)
+		if ((*item)->handler->site->selector > highest)
+			highest = (*item)->handler->site->selector;
+	size_t *next_round = arena_array(grouping->arena, (size_t)highest + 1, sizeof(size_t));
 	size_t first_open = 0;
 	VECTOR_EACH (item, handlers) {
 		struct handler *handler = (*item)->handler;

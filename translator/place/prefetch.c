@@ -192,14 +192,18 @@ void add_prefetchers(struct translation *translation)
 		struct program_plan *program = *item;
 		if (!program->events.items[0]->context->can_sleep)
 			continue;
-		struct program_plan companion = { .events = program->events, .sleeps = true };
+		struct program_plan companion = { .events = program->events,
+						  .selector = program->selector,
+						  .sleeps = true };
 		VECTOR_EACH (round, program->rounds) {
-			struct handler *slice = slice_handler(translation, round->items[0]);
-			if (slice)
-				VECTOR_PUSH(
-					arena, companion.rounds,
-					(struct handler_list){
-						arena_copy(arena, &slice, sizeof(slice)), 1, 1 });
+			struct handler_list slices = { 0 };
+			VECTOR_EACH (handler, *round) {
+				struct handler *slice = slice_handler(translation, *handler);
+				if (slice)
+					VECTOR_PUSH(arena, slices, slice);
+			}
+			if (slices.count)
+				VECTOR_PUSH(arena, companion.rounds, slices);
 		}
 		if (companion.rounds.count)
 			program->companion = arena_copy(arena, &companion, sizeof(companion));

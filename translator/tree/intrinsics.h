@@ -34,6 +34,11 @@ enum {
 	X(USER_REGISTER, user_register, "l:l", 0, TASK_FACT | ROUTINE_RAISES)                     \
 	X(ARGUMENT, argument, "l:l", 0, TASK_FACT | ROUTINE_RAISES)                               \
 	X(RETURN_VALUE, return_value, "l:", 0, TASK_FACT | ROUTINE_RAISES)                        \
+	/* In a return probe on user code: where the caller goes on, its stack pointer, and how   \
+	 * many calls have ended at this event before.  Elsewhere all are 0. */                   \
+	X(RETURNED_PC, returned_pc, "l:", 0, TASK_FACT)                                           \
+	X(RETURNED_SP, returned_sp, "l:", 0, TASK_FACT)                                           \
+	X(EARLIER_RETURNS, earlier_returns, "l:", 0, TASK_FACT)                                   \
 	/* 1 during a 32-bit system call; 0 in a handler that the interpreter starts. */          \
 	X(IN_COMPAT_SYSCALL, in_compat_syscall, "l:", 0, ROUTINE_PURE)                            \
 	X(KERNEL_STACK, kernel_stack, "l:ll", 0, TASK_FACT) /* see store_kernel_stack */          \
@@ -73,7 +78,6 @@ enum {
 	X(WARN, warn, "v:s", 0, 0)                                                                \
 	X(SYSTEM, system, "v:s", 0, 0)                                                            \
 	X(SWITCH_FILE, switch_file, "v:", 0, 0)                                                   \
-	X(COUNT_LOST_RETURN, count_lost_return, "v:", 0, 0) /* for the report at exit */          \
 	X(EXIT, exit, "v:", 0, 0)                                                                 \
 	X(ABORT, abort, "v:", 0, 0)
 

@@ -34,6 +34,7 @@ struct probe_context {
 	bool has_cookie;          /* so one program can serve many sites */
 	bool in_user_space;       /* the registers and stacked arguments are the user program's */
 	bool is_synchronous; /* only the current task's own code sets it off, never an interrupt */
+	bool has_returned;   /* see struct returns */
 	bool runs_alone;     /* begin, end and error: no other handler runs meanwhile */
 	bool follows_errors; /* it runs once an error has ended the run */
 };
@@ -52,6 +53,15 @@ enum {
 	EVERY_SELECTOR = -1
 };
 
+/* An event that has many places in user code: where a function is about to return, or just has. The
+ * cookie of each is the size of the return address, negated for the second kind.  Handlers see the
+ * registers as they are after the return, and the selector may use routines. */
+struct returns {
+	VECTOR(struct module_attachment) places;
+	/* Several calls may end at once: the handlers run until the selector is negative. */
+	bool repeats;
+};
+
 struct site {
 	const struct provider *provider;
 	const struct probe_context *context;
@@ -60,9 +70,10 @@ struct site {
 	/* The event: all but `program`, `cookie` and `point`; unused strings may be NULL.  Handlers
 	 * at equal events become one program, and run in source order. */
 	struct module_attachment event;
+	struct returns *returns; /* with context->has_returned */
 
-	/* With provider->select, the handler runs only when that gives this number, from 0 to 4095;
-	 * or always, for EVERY_SELECTOR. */
+	/* With provider->select, the handler runs only when that gives this number, which
+	 * is small and not negative; or always, for EVERY_SELECTOR. */
 	int selector;
 	unsigned context_words; /* how many a tracepoint or trampoline passes */
 	bool confined;          /* with -c or -x, only the target and its descendants count */

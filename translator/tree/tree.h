@@ -204,7 +204,6 @@ struct variable {
 	enum value_type type; /* declared or elaborated; of an array, that of its values */
 	bool is_global, is_private;
 	bool wraps;                 /* `%` */
-	bool holds_entries;         /* for @entry: what it evicts is a loss to report */
 	bool is_sparse;             /* it is unlikely to come near its size */
 	int64_t declared_size;      /* `[N]`, or 0 */
 	struct expression *initial; /* a literal, or NULL */

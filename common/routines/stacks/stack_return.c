@@ -2,6 +2,10 @@
  * ones, innermost first. */
 #include "common/routines/stacks/stack_work.h"
 
+enum {
+	MOST_PENDING_RETURNS = 64
+};
+
 LOOP_STEP(try_pending_return)
 {
 	struct stack_work *stack = STACK_WORK(frame->work);

@@ -40,6 +40,7 @@ const struct architecture architecture = {
 	.narrow_pointer_bit = 0x40000000, /* x32 */
 	.compat_syscall_arguments = { rbx, rcx, rdx, rsi, rdi, rbp },
 	.return_address_size = 8,
+	.goroutine_register = r14,
 	.dwarf_register_count = ARRAY_LENGTH(dwarf_registers),
 	.dwarf_registers = dwarf_registers,
 };

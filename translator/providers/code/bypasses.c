@@ -6,7 +6,6 @@
 
 struct bypassing {
 	struct translation *translation;
-	struct call_notes notes;
 	struct table slots;
 	VECTOR(struct handler *) removers, writers;
 };
@@ -22,13 +21,13 @@ static struct builder builder_for(const struct bypassing *bypassing, const struc
 }
 
 /* A signal or an interrupt may come between the jump and its landing, but has another frame. */
-static struct expression *note(struct bypassing *bypassing, const struct handler *handler,
-			       enum expression_kind kind, int64_t slot)
+static struct expression *on_note(struct bypassing *bypassing, const struct handler *handler,
+				  int64_t slot, const char *routine, struct expression *value)
 {
 	struct reading reading = reading_in_handler(builder_for(bypassing, handler), handler);
 	struct expression *frame = reading_frame_address(&reading);
-	return build_call_note(&bypassing->notes, reading.builder, kind,
-			       frame ? frame : build_number(reading.builder, 0), slot);
+	struct note note = { false, frame ? frame : build_number(reading.builder, 0), slot };
+	return build_note_call(reading.builder, routine, note, value, NULL);
 }
 
 static struct handler *handler_at(struct bypassing *bypassing, const struct handler *model,
@@ -57,8 +56,7 @@ static void add_writer(struct bypassing *bypassing, const struct handler *model,
 		last.condition.is_negated = !last.condition.is_negated;
 	struct statement *store = build_statement(
 		builder, STATEMENT_EXPRESSION,
-		build_assignment(builder, note(bypassing, writer, EXPRESSION_ELEMENT, slot),
-				 build_number(builder, 1)));
+		on_note(bypassing, writer, slot, "write_note", build_number(builder, 1)));
 	VECTOR_PUSH(builder.arena, writer->body->statements,
 		    last.is_jump && last.falls_through
 			    ? build_if(builder, jump_is_taken(reading, last.condition), store, NULL)
@@ -78,12 +76,12 @@ static int64_t slot_for(struct bypassing *bypassing, const struct handler *handl
 	void **entry = table_insert(builder.arena, &bypassing->slots, key, sizeof(key));
 	if (*entry)
 		return *(int64_t *)*entry;
-	int64_t slot = (int64_t)bypassing->removers.count;
+	int64_t slot = new_note_slot(bypassing->translation);
 	*entry = arena_copy(builder.arena, &slot, sizeof(slot));
 	struct handler *remover = handler_at(bypassing, handler, point.place.address);
 	VECTOR_PUSH(builder.arena, remover->body->statements,
-		    build_statement(builder, STATEMENT_DELETE,
-				    note(bypassing, remover, EXPRESSION_ELEMENT, slot)));
+		    build_statement(builder, STATEMENT_EXPRESSION,
+				    on_note(bypassing, remover, slot, "take_note", NULL)));
 	VECTOR_PUSH(builder.arena, bypassing->removers, remover);
 	VECTOR_EACH (address, point.bypasses)
 		add_writer(bypassing, handler, *address, slot);
@@ -92,16 +90,17 @@ static int64_t slot_for(struct bypassing *bypassing, const struct handler *handl
 
 void pass_over_bypasses(struct translation *translation, const struct provider *provider)
 {
-	struct bypassing bypassing = { translation, .notes = { translation, "__bypasses", NULL } };
+	struct bypassing bypassing = { .translation = translation };
 	VECTOR_EACH (each, translation->handlers) {
 		struct handler *handler = *each;
 		if (handler->site->provider != provider || !point_of(handler).bypasses.count)
 			continue;
 		struct builder builder = builder_for(&bypassing, handler);
-		struct statement *test = build_if(
-			builder,
-			note(&bypassing, handler, EXPRESSION_IN, slot_for(&bypassing, handler)),
-			build_statement(builder, STATEMENT_NEXT, NULL), NULL);
+		struct statement *test =
+			build_if(builder,
+				 on_note(&bypassing, handler, slot_for(&bypassing, handler),
+					 "has_note", NULL),
+				 build_statement(builder, STATEMENT_NEXT, NULL), NULL);
 		handler->body = build_block(builder, test, handler->body, NULL);
 	}
 	/* The writers come last, since a loop may be a single instruction. */

@@ -155,14 +155,6 @@ static struct frame unwind(struct reading *reading, struct frame frame, uint64_t
 		frame.base = peek(reading, frame.stack, rule.frame_pointer_offset);
 	frame.return_address =
 		peek(reading, frame.stack, -(int64_t)architecture.return_address_size);
-	if (is_entry || reading->place.module->is_kernel)
-		return frame;
-	struct expression *call =
-		build_tapset_call(reading->builder, "__real_return_address", 0, NULL);
-	VECTOR_PUSH(reading->builder.arena, call->operands, frame.return_address);
-	VECTOR_PUSH(reading->builder.arena, call->operands,
-		    copy_expression(reading->builder.arena, frame.stack));
-	frame.return_address = call;
 	return frame;
 }
 

@@ -104,6 +104,8 @@ static struct code_point *add_point(struct finding *finding, const struct functi
 		.name = match->name,
 		.tail = arena_printf(finding->arena, "%s%s", tail, finding->modifier),
 		.is_return = has(finding, "return"),
+		.is_from_wildcard = has_wildcard(finding->pattern.name),
+		.is_among_all = strcmp(finding->pattern.name, "*") == 0 && !finding->pattern.file,
 		.is_optional = has_wildcard(finding->pattern.name) ||
 			       match->is_chosen_at_run_time || is_inlined,
 	};

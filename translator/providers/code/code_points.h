@@ -19,8 +19,10 @@ struct code_point {
 	bool counts_calls; /* it stands for the call, not for an instruction that may run again */
 	struct address_list bypasses; /* it does not fire if control comes from one of these */
 	bool is_optional;             /* the script did not ask for this very instruction */
+	bool is_from_wildcard, is_among_all;    /* its name has one, or is nothing else */
 	VECTOR(const struct call_path *) paths; /* if there are any, only these count */
 	const struct probed_file *probed;       /* NULL in the kernel */
+	const struct return_route *route;       /* for a return in a program */
 
 	/* Makes SITE, which is in the same module, the site of POINT. */
 	void (*move_site)(struct arena *arena, struct site *site, struct code_point *point);

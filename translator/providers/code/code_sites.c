@@ -25,7 +25,7 @@ struct site *code_site_entry(struct site_query query)
 	struct site *site = site_copy(arena, query.site);
 	struct code_point *point = arena_copy(arena, site->details, sizeof(*point));
 	point->is_return = false;
-	/* Later, the return probe has replaced the address that tells who called. */
+	/* Later, a return probe in the kernel has replaced the address that tells who called. */
 	if (!point->paths.count)
 		point->place = place_for_parameters(point->place);
 	point->move_site(arena, site, point);

@@ -2,42 +2,6 @@
 
 #include "translator/architectures/architecture.h"
 
-enum {
-	MOST_NOTES = 16384
-};
-
-static struct variable *array_of(struct call_notes *notes, struct builder builder)
-{
-	if (notes->array)
-		return notes->array;
-	notes->array = ARENA_NEW(builder.arena, struct variable);
-	*notes->array = (struct variable){
-		.name = notes->name,
-		.location = builder.location,
-		.type = TYPE_LONG,
-		.is_global = true,
-		.is_private = true,
-		.wraps = true,
-		.declared_size = MOST_NOTES,
-		.key_count = 3,
-		.key_types = { TYPE_LONG, TYPE_LONG, TYPE_LONG },
-	};
-	VECTOR_PUSH(builder.arena, notes->translation->globals, notes->array);
-	return notes->array;
-}
-
-struct expression *build_call_note(struct call_notes *notes, struct builder builder,
-				   enum expression_kind kind, const struct expression *frame,
-				   int64_t slot)
-{
-	struct expression *element = build_expression(
-		builder, kind, TYPE_LONG, build_intrinsic(builder, "thread_id", NULL),
-		copy_expression(builder.arena, frame), build_number(builder, slot), NULL);
-	element->variable = array_of(notes, builder);
-	element->text = element->variable->name;
-	return element;
-}
-
 struct handler *hidden_handler_at(struct builder builder, const struct site *model,
 				  struct code_point point)
 {

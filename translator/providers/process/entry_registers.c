@@ -1,12 +1,11 @@
 /* Optimized code describes a parameter that it has overwritten as "what this register held on
  * entry".  For each such register that live code reads, a handler at the function's entry saves it
- * under the thread and the frame.  Nothing removes it, since a statement may run many times in one
- * call; the array wraps instead. */
+ * under the thread and the frame.  The note stays until the next call in that frame, since a
+ * statement may run many times. */
 #include "translator/providers/code/hidden_handlers.h"
 
 struct saving {
 	struct translation *translation;
-	struct call_notes notes;
 	struct table slots;
 	VECTOR(struct handler *) handlers;
 };
@@ -19,10 +18,9 @@ static void add_handler(struct saving *saving, struct builder builder,
 	point.counts_calls = true;
 	struct handler *handler = hidden_handler_at(builder, request->site, point);
 	struct reading reading = reading_in_handler(builder, handler);
-	struct expression *element = build_call_note(&saving->notes, builder, EXPRESSION_ELEMENT,
-						     reading_frame_address(&reading), slot);
-	struct expression *store =
-		build_assignment(builder, element, reading_register(&reading, request->number));
+	struct note note = { false, reading_frame_address(&reading), slot };
+	struct expression *store = build_note_call(
+		builder, "write_note", note, reading_register(&reading, request->number), NULL);
 	VECTOR_PUSH(builder.arena, handler->body->statements,
 		    build_statement(builder, STATEMENT_EXPRESSION, store));
 	VECTOR_PUSH(builder.arena, saving->handlers, handler);
@@ -35,7 +33,7 @@ static int64_t slot_for(struct saving *saving, struct builder builder,
 			   request->site->event.pid };
 	void **entry = table_insert(builder.arena, &saving->slots, key, sizeof(key));
 	if (!*entry) {
-		int64_t slot = saving->handlers.count;
+		int64_t slot = new_note_slot(saving->translation);
 		*entry = arena_copy(builder.arena, &slot, sizeof(slot));
 		add_handler(saving, builder, request, slot);
 	}
@@ -53,9 +51,10 @@ static bool rewrite_call(struct expression *call, void *data)
 	if (arguments[1]->kind != EXPRESSION_NUMBER ||
 	    (uint64_t)arguments[1]->number >= requests->count)
 		return true;
-	int64_t slot = slot_for(saving, builder, &requests->items[arguments[1]->number]);
-	arguments[0] = build_call_note(&saving->notes, builder, EXPRESSION_IN, frame, slot);
-	arguments[1] = build_call_note(&saving->notes, builder, EXPRESSION_ELEMENT, frame, slot);
+	struct note note = { false, frame,
+			     slot_for(saving, builder, &requests->items[arguments[1]->number]) };
+	arguments[0] = build_note_call(builder, "has_note", note, NULL, NULL);
+	arguments[1] = build_note_call(builder, "read_note", note, NULL, NULL);
 	return false;
 }
 
@@ -63,7 +62,7 @@ void save_entry_registers(struct translation *translation)
 {
 	if (!entry_requests(translation)->count)
 		return;
-	struct saving saving = { translation, .notes = { translation, "__entry_registers", NULL } };
+	struct saving saving = { .translation = translation };
 	const struct visitor visitor = { .expression = rewrite_call, .data = &saving };
 	VECTOR_EACH (handler, translation->handlers)
 		visit_statement((*handler)->body, &visitor);

@@ -1,4 +1,5 @@
 /* process.function and process.statement: the code of user programs, by its source. */
+#include "translator/providers/notes.h"
 #include "translator/providers/process/uprobe.h"
 
 #include <inttypes.h>
@@ -21,9 +22,9 @@ static void finish(struct translation *translation)
 	read_inlined_arguments(translation, &process_function_provider);
 	pass_over_bypasses(translation, &process_function_provider);
 	save_entry_registers(translation);
-	count_chained_calls(translation);
-	count_lost_returns(translation);
+	follow_returns(translation);
 	pass_over_restarts(translation);
+	add_note_keepers(translation);
 }
 
 #define CALL_FORMS(start) \
@@ -50,7 +51,8 @@ const struct provider process_function_provider = {
 	.guard = uprobe_guard,
 	.finish = finish,
 	.entry_site = code_site_entry,
-	.call_identity = chained_call_identity,
+	.select = select_returning_call,
+	.call_identity = user_call_identity,
 };
 
 static void resolve_address(struct resolution *resolution)
@@ -92,5 +94,6 @@ const struct provider process_address_provider = {
 				       "process(number).statement(number).absolute.return", NULL },
 	.resolve = resolve_address,
 	.entry_site = code_site_entry,
-	.call_identity = code_site_call_identity,
+	.select = select_returning_call,
+	.call_identity = user_call_identity,
 };

@@ -34,6 +34,7 @@ static void add_entries(struct resolution *resolution, const struct probed_file 
 					     is_return ? ".return" : ""),
 			.is_return = is_return,
 			.is_optional = has_wildcard(pattern),
+			.is_from_wildcard = has_wildcard(pattern),
 			.probed = probed,
 		};
 		uprobe_add_site(resolution, &linkage_table_provider, point);
@@ -77,5 +78,6 @@ const struct provider linkage_table_provider = {
 	.module_of = code_site_module,
 	.guard = uprobe_guard,
 	.entry_site = code_site_entry,
-	.call_identity = code_site_call_identity,
+	.select = select_returning_call,
+	.call_identity = user_call_identity,
 };

@@ -1,6 +1,8 @@
 /* The files that a process point selects, and sites in them. */
 #include "translator/providers/process/uprobe.h"
 
+#include "translator/architectures/architecture.h"
+
 #include <limits.h>
 
 static const struct probe_context uprobe_context = {
@@ -13,10 +15,11 @@ static const struct probe_context uprobe_context = {
 	.is_synchronous = true,
 };
 
-static const struct probe_context uretprobe_context = {
+static const struct probe_context return_context = {
 	.program_type = BPF_PROG_TYPE_KPROBE,
 	.registers = REGISTERS_IN_CONTEXT,
 	.result = RESULT_IN_REGISTER,
+	.has_returned = true,
 	.can_sleep = true,
 	.has_cookie = true,
 	.in_user_space = true,
@@ -87,16 +90,20 @@ struct probed_list probed_files(struct resolution *resolution)
 
 static void set_event(struct arena *arena, struct site *site, struct code_point *point)
 {
-	site->context = point->is_return ? &uretprobe_context : &uprobe_context;
+	site->context = point->is_return ? &return_context : &uprobe_context;
 	uint64_t address = breakpoint_address(point->place);
 	/* Only a hidden entry site can get here without one. */
-	if (!address)
-		site->event.kind = ATTACH_NEVER;
+	site->event.kind = address ? ATTACH_UPROBE : ATTACH_NEVER;
+	site->event.path = point->probed->file->path;
 	elf_file_offset_of(point->probed->file, address, &site->event.offset);
 	site_set_text(arena, site, "type", point->is_return ? "uretprobe" : "uprobe");
 	site->event.semaphore = 0;
 	point->move_site = set_event;
 	code_site_describe(arena, site, point);
+	site->selector = EVERY_SELECTOR;
+	site->returns = NULL;
+	if (point->is_return)
+		set_return_event(site, point);
 }
 
 struct dwarf_module *uprobe_module(struct translation *translation,
@@ -105,24 +112,38 @@ struct dwarf_module *uprobe_module(struct translation *translation,
 	return dwarf_module_of(translation, probed->file, probed->file->name, SPACE_USER);
 }
 
+TRANSLATION_STATE(bool, has_go_code);
+
+struct expression *lasting_frame(struct site_query query, struct expression *frame)
+{
+	struct builder builder = query.builder;
+	if (!*has_go_code(query.translation))
+		return frame;
+	struct expression *number = build_number(builder, architecture.goroutine_register);
+	return build_intrinsic(builder, "goroutine_frame", frame,
+			       build_intrinsic(builder, "register", number, NULL), NULL);
+}
+
 struct site *uprobe_add_site(struct resolution *resolution, const struct provider *provider,
 			     struct code_point *point)
 {
 	struct arena *arena = resolution->translation->arena;
 	const struct probed_file *probed = point->probed;
 	if (!breakpoint_is_safe(resolution, point) ||
-	    (point->is_return && !return_probe_is_safe(resolution, point)))
+	    (point->is_return && !route_returns(resolution, point)))
 		return NULL;
 	struct site *site =
 		resolution_add_site(resolution, provider, NULL,
 				    arena_printf(arena, "%s%s", probed->point, point->tail));
 	site->event = (struct module_attachment){
-		.kind = ATTACH_UPROBE,
-		.path = probed->file->path,
 		.pid = probed->pid,
 		.optional = resolution->point->optional || point->is_optional,
 	};
 	site->confined = !probed->pid;
+	if (site->confined && !resolution->translation->settings->listing &&
+	    target_stays_alone(resolution->translation))
+		site->event.scope = SCOPE_PROCESS;
+	*has_go_code(resolution->translation) |= file_is_go(probed->file);
 	set_event(arena, site, point);
 	site_set_text(arena, site, "module", probed->file->name);
 	site_set_number(arena, site, "is_user", true);

@@ -42,6 +42,9 @@ struct expression *runs_program(struct site_query query, const struct elf_file *
 struct expression *both_conditions(struct builder builder, struct expression *first,
 				   struct expression *second);
 
+/* Returns a number for the stack address FRAME that stays the same if Go moves the stack. */
+struct expression *lasting_frame(struct site_query query, struct expression *frame);
+
 /* breakpoints.c */
 
 /* Explains a refusal in the resolution. */
@@ -55,17 +58,40 @@ bool is_marker_instruction(struct code_place place);
 /* The function, or the part of one, that holds PLACE. */
 struct code code_around(struct code_place place);
 
-/* lost_returns.c: adds the handlers that count the returns which the kernel will not follow. */
-void count_lost_returns(struct translation *translation);
+/* neighbours.c */
 
-/* tail_calls.c: a provider's call_identity, and what adds the handlers that it relies on. */
-struct expression *chained_call_identity(struct site_query query);
-void count_chained_calls(struct translation *translation);
+/* The files that are known to be in the processes where a probe fires. */
+struct neighbourhood {
+	VECTOR(struct dwarf_module *) modules;
+	struct dwarf_module *program; /* or NULL */
+	bool is_complete;             /* there can be no others */
+	bool is_private;              /* only one process gets the breakpoints */
+};
+const struct neighbourhood *neighbourhood_of(struct translation *translation,
+					     const struct probed_file *probed);
 
-/* restarts.c: keeps a jump to a function's start from counting as a call.  It changes handlers and
- * adds others, which must stay the last. */
+/* Whether the process of -c or -x has no descendants, and no means to start one or to become
+ * another program.  The kernel can then keep the breakpoints to it. */
+bool target_stays_alone(struct translation *translation);
+
+bool file_is_go(const struct elf_file *file);
+
+/* restarts.c */
+
+/* Keeps a jump to a function's start from counting as a call.  It changes handlers and adds others,
+ * which must stay the last. */
 void pass_over_restarts(struct translation *translation);
+/* Whether the instruction at JUMP is such a one. */
+bool jump_restarts(struct code_place start, uint64_t jump);
 
-/* returns.c: explains a refusal in the resolution, and warns of a risk. */
-bool return_probe_is_safe(struct resolution *resolution, const struct code_point *point);
+/* returns.c */
+
+/* Sets the point's route, or else explains a refusal in the resolution. */
+bool route_returns(struct resolution *resolution, struct code_point *point);
+void set_return_event(struct site *site, const struct code_point *point);
+/* A provider's `select` and `call_identity`. */
+struct expression *select_returning_call(struct site_query query);
+struct expression *user_call_identity(struct site_query query);
+/* Adds the handlers and the places that return probes rely on. */
+void follow_returns(struct translation *translation);
 #endif
