@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # needs: root
+# timeout: 180
 # Scripts beyond what one jump, one stack, one verifier path or one program can hold.
 hit='probe process.function("trigger")'
 repeat() { seq 0 $(($1 - 1)) | sed "s/.*/$2/"; }
@@ -48,5 +49,8 @@ chain() {
 [[ -z $GUEST ]] || exit 0
 run stap <(chain 3000)
 check_output "the interpreter jumps any distance" 3000
+run stap -DMAXACTION=100000 <(echo "function r(n) { return n ? r(n - 1) + 1 : 0 } global sum
+	probe oneshot { $(repeat 20000 'sum += r(1)'); println(sum) }")
+check_output "20,000 calls each return to their own place" 20000
 run stap <(chain 50000)
 check_equal "a handler that is too large is refused" "$STATUS $(grep -c 'handler is too large' <<<"$ERR")" "1 1"

@@ -1,12 +1,15 @@
 /* assembler.c - resolves labels.  A jump has 16 bits on 6.1, and the kernel stretches code when it
  * inlines helpers, so a long function is cut into stretches with an island of jumps after each.
- * A far jump hops from island to island. */
+ * A far jump hops from island to island.  The interpreter has a long jump, and needs none. */
 #include "translator/backend/assembler.h"
 
 #include "common/base/table.h"
 
+#include <stdlib.h>
+
 enum {
-	STRETCH = 4096
+	STRETCH = 4096,
+	LONGEST_JUMP = 5 * STRETCH, /* over two stretches and their islands */
 };
 
 struct hop {
@@ -38,10 +41,8 @@ static uint32_t first_hop(struct islands *islands, uint32_t stretch, uint32_t ta
 	if (known)
 		return *known;
 
-	struct assembled onward = { .instruction.code = BPF_JMP32 | BPF_JA, .target = target };
-	if (!islands->assembler->has_long_jumps)
-		onward = jump_to(
-			first_hop(islands, goal > stretch ? stretch + 1 : stretch - 1, target));
+	struct assembled onward =
+		jump_to(first_hop(islands, goal > stretch ? stretch + 1 : stretch - 1, target));
 	uint32_t label = ++islands->assembler->labels;
 	*table_insert(arena, &islands->labels, &hop, sizeof(hop)) =
 		arena_copy(arena, &label, sizeof(label));
@@ -98,6 +99,33 @@ static void add_islands(struct assembler *assembler)
 	assembler->items = out.items;
 }
 
+/* A branch to a far label becomes one to a long jump, which the other way steps over. */
+static void lengthen_jumps(struct assembler *assembler)
+{
+	size_t *indexes = arena_array(assembler->arena, assembler->labels + 1, sizeof(*indexes));
+	for (size_t index = 0; index < assembler->items.count; index++)
+		indexes[assembler->items.items[index].label] = index;
+	struct assembler out = { .arena = assembler->arena };
+	for (size_t index = 0; index < assembler->items.count; index++) {
+		struct assembled item = assembler->items.items[index];
+		uint32_t target = item.target;
+		/* The code between may grow to three times its length. */
+		if (target && indexes[target] + INT16_MAX / 3 - index > 2 * (INT16_MAX / 3)) {
+			if (item.instruction.code != (BPF_JMP | BPF_JA)) {
+				item.target = 0;
+				item.instruction.off = 1;
+				VECTOR_PUSH(out.arena, out.items, item);
+				item.instruction = (struct bpf_insn){ .code = BPF_JMP | BPF_JA, .off = 1 };
+				VECTOR_PUSH(out.arena, out.items, item);
+			}
+			item.instruction = (struct bpf_insn){ .code = BPF_JMP32 | BPF_JA };
+			item.target = target;
+		}
+		VECTOR_PUSH(out.arena, out.items, item);
+	}
+	assembler->items = out.items;
+}
+
 static void note_position(struct arena *arena, struct module_program *program,
 			  const struct location *location)
 {
@@ -111,11 +139,12 @@ static void note_position(struct arena *arena, struct module_program *program,
 					      location->line, location->column });
 }
 
-void assemble(struct assembler *assembler, struct arena *arena, struct module_program *program,
+bool assemble(struct assembler *assembler, struct arena *arena, struct module_program *program,
 	      struct reference_list *references)
 {
+	bool fits = true;
 	if (assembler->items.count > 2 * STRETCH)
-		add_islands(assembler);
+		(assembler->has_long_jumps ? lengthen_jumps : add_islands)(assembler);
 	int32_t *places = arena_array(assembler->arena, assembler->labels + 1, sizeof(*places));
 	int32_t place = (int32_t)program->code.count;
 	VECTOR_EACH (item, assembler->items) {
@@ -135,9 +164,11 @@ void assemble(struct assembler *assembler, struct arena *arena, struct module_pr
 			item->instruction.imm = distance;
 		else if (item->target)
 			item->instruction.off = (int16_t)distance;
+		fits &= !item->target || assembler->has_long_jumps || abs(distance) <= LONGEST_JUMP;
 		note_position(arena, program, item->location);
 		VECTOR_PUSH(arena, program->code, item->instruction);
 	}
 	assembler->items.count = 0;
 	assembler->labels = 0;
+	return fits;
 }

@@ -20,7 +20,8 @@ struct assembler {
 	uint32_t labels;     /* the last one in use */
 };
 
-/* Appends the code to PROGRAM, whose vectors are in ARENA, and empties the assembler. */
-void assemble(struct assembler *assembler, struct arena *arena, struct module_program *program,
+/* Appends the code to PROGRAM, whose vectors are in ARENA, and empties the assembler.  False if so
+ * many far jumps pass one place that an island cannot hold them. */
+bool assemble(struct assembler *assembler, struct arena *arena, struct module_program *program,
 	      struct reference_list *references);
 #endif

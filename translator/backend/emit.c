@@ -408,7 +408,7 @@ struct reference_list emit_program(struct ir *ir, struct arena *arena,
 			(struct module_function){ emitter.function->name, program->code.count,
 						  emitted ? PROTOTYPE_STATIC : PROTOTYPE_MAIN });
 		emit_function(&emitter);
-		assemble(&emitter.assembler, arena, program, &references);
+		ir->is_too_tangled |= !assemble(&emitter.assembler, arena, program, &references);
 		for (; resolved < references.count; resolved++) {
 			struct code_reference *reference = &references.items[resolved];
 			if (reference->routine)

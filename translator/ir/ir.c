@@ -46,7 +46,7 @@ uint32_t ir_state_of(struct ir *ir, struct ir_block *block)
 void ir_start(struct ir *ir, struct ir_block *block)
 {
 	ir_jump(ir, block);
-	if (!block->is_reached || ++ir->size > LARGEST_IR)
+	if (!block->is_reached || (++ir->size > LARGEST_IR && !ir->is_accepted))
 		return;
 	VECTOR_PUSH(ir->arena, ir->function->blocks, block);
 	ir->block = block;

@@ -59,7 +59,11 @@ static void check_limits(struct generator *generator, const struct handler *hand
 			       "this handler uses more arrays than the kernel allows, "
 			       "which is about 55; "
 			       "one that a timer reports counts twice");
-	if (program->code.count > LONGEST_KERNEL_PROGRAM ||
+	if (ir->is_too_tangled)
+		diagnose_error(diagnostics, handler->location,
+			       "this handler is too large for the kernel: it has many thousands of "
+			       "loops and calls of large functions");
+	else if (program->code.count > LONGEST_KERNEL_PROGRAM ||
 	    program->functions.count > MOST_FUNCTIONS_IN_PROGRAM)
 		diagnose_error(diagnostics, handler->location,
 			       "the handlers of this event are too large for the kernel: %zu "

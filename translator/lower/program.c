@@ -377,6 +377,7 @@ struct ir *lower_program(struct generator *generator, struct arena *arena,
 	ir_end(ir, IR_EXIT, result, NULL, NULL);
 	if (ir->size > LARGEST_IR)
 		return NULL;
+	ir->is_accepted = true;
 	if (ir->areas.items[AREA_WORK].size) {
 		ir->block = setup;
 		ir_store(ir, 8, work_field(&lowering, offsetof(struct routine_call, cut)), ZERO);
