@@ -115,7 +115,8 @@ static void lengthen_jumps(struct assembler *assembler)
 				item.target = 0;
 				item.instruction.off = 1;
 				VECTOR_PUSH(out.arena, out.items, item);
-				item.instruction = (struct bpf_insn){ .code = BPF_JMP | BPF_JA, .off = 1 };
+				item.instruction =
+					(struct bpf_insn){ .code = BPF_JMP | BPF_JA, .off = 1 };
 				VECTOR_PUSH(out.arena, out.items, item);
 			}
 			item.instruction = (struct bpf_insn){ .code = BPF_JMP32 | BPF_JA };

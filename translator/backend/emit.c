@@ -352,11 +352,11 @@ static void lay_out_stack(struct emitter *emitter)
 {
 	int words = 0;
 	VECTOR_EACH (block, emitter->function->blocks)
-		EACH_INSTRUCTION(instruction, *block)
-	for (size_t index = 0; index < IR_OPERANDS; index++)
-		if (instruction->operands[index].kind == OPERAND_STACK &&
-		    instruction->operands[index].number < words)
-			words = (int)instruction->operands[index].number;
+		EACH_INSTRUCTION (instruction, *block)
+			for (size_t index = 0; index < IR_OPERANDS; index++)
+				if (instruction->operands[index].kind == OPERAND_STACK &&
+				    instruction->operands[index].number < words)
+					words = (int)instruction->operands[index].number;
 	emitter->frame_start =
 		words - (int)(emitter->ir->needs_scratch ? 0 : emitter->ir->frame_size);
 	emitter->spill_start = emitter->frame_start;

@@ -287,9 +287,13 @@ struct expression *describe_variables(struct access *access, const char *group, 
 			    group);
 		return NULL;
 	}
+	struct expression *text = NULL;
+	if (!depth && roles_in(group) & 1U << ROLE_PARAMETER && site->provider->describe_parameters)
+		text = site->provider->describe_parameters(query_for(access));
+	if (text)
+		return text;
 	struct visible_list visible = site->provider->list_variables(query_for(access));
 	struct description description = { .access = access };
-	struct expression *text = NULL;
 	const char *separator = "";
 	VECTOR_EACH (variable, visible) {
 		if (!(roles_in(group) & 1U << variable->role))

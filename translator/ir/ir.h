@@ -135,9 +135,9 @@ struct ir {
 	VECTOR(struct ir_register) registers;
 	VECTOR(struct ir_area) areas;
 	uint32_t states;
-	uint64_t size;      /* in blocks and instructions; past LARGEST_IR, no block is started */
-	bool is_accepted; /* it was small enough, so later stages may add what they need */
-	bool needs_scratch; /* the frame cannot be the stack */
+	uint64_t size;       /* in blocks and instructions; past LARGEST_IR, no block is started */
+	bool is_accepted;    /* it was small enough, so later stages may add what they need */
+	bool needs_scratch;  /* the frame cannot be the stack */
 	bool is_too_tangled; /* its jumps could not be emitted */
 	uint64_t frame_size;
 

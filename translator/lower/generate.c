@@ -64,7 +64,7 @@ static void check_limits(struct generator *generator, const struct handler *hand
 			       "this handler is too large for the kernel: it has many thousands of "
 			       "loops and calls of large functions");
 	else if (program->code.count > LONGEST_KERNEL_PROGRAM ||
-	    program->functions.count > MOST_FUNCTIONS_IN_PROGRAM)
+		 program->functions.count > MOST_FUNCTIONS_IN_PROGRAM)
 		diagnose_error(diagnostics, handler->location,
 			       "the handlers of this event are too large for the kernel: %zu "
 			       "instructions of at most %d, "

@@ -32,6 +32,9 @@ struct provider {
 				     struct target_value *value, const char **why);
 	struct visible_list (*list_variables)(struct site_query query);
 
+	/* Returns $$parms in a form that differs between sites only in its literals; or NULL. */
+	struct expression *(*describe_parameters)(struct site_query query);
+
 	/* Returns what `NAME operation= VALUE` does, or NULL if NAME cannot be written so. */
 	struct expression *(*assign_variable)(struct site_query query, const char *name,
 					      enum operation operation, struct expression *value);

@@ -208,6 +208,36 @@ static struct visible_list list_variables(struct site_query query)
 	return list;
 }
 
+/* The same six calls at every site, so that syscall.* stays one handler.  There are no locals. */
+static struct expression *describe_parameters(struct site_query query)
+{
+	const struct syscall_site *site = query.site->details;
+	struct builder builder = query.builder;
+	struct expression *text = NULL;
+	if (!site->call || (site->is_return && !query.site->keeps_arguments))
+		return NULL;
+	for (size_t index = 0; index < ARRAY_LENGTH(architecture.syscall_arguments); index++) {
+		const char *label = "";
+		int64_t position = 0, unused = 0, is_signed = false, is_split = false;
+		if (index < site->call->parameters.count) {
+			const struct debug_type *type = parameter_value(query, index).type;
+			label = arena_printf(builder.arena, "%s%s=", index ? " " : "",
+					     site->call->parameters.items[index].name + 1);
+			position = syscall_position(site, index);
+			unused = 64 - 8 * (int64_t)type->size;
+			is_signed = type->is_signed;
+			is_split = site->is_compat && takes_two_registers(site, index);
+		}
+		struct expression *part = build_expression(
+			builder, EXPRESSION_CALL, TYPE_STRING, build_string(builder, label),
+			build_number(builder, position), build_number(builder, is_split),
+			build_number(builder, unused), build_number(builder, is_signed), NULL);
+		part->text = "__syscall_parameter";
+		text = text ? build_binary(builder, OPERATOR_CONCATENATE, text, part) : part;
+	}
+	return text;
+}
+
 static struct site *entry_site(struct site_query query)
 {
 	struct syscall_site details = *(const struct syscall_site *)query.site->details;
@@ -272,6 +302,7 @@ const struct provider syscall_provider = {
 	.resolve = resolve_syscall,
 	.find_variable = find_variable,
 	.list_variables = list_variables,
+	.describe_parameters = describe_parameters,
 	.guard = guard,
 	.select = select_call,
 	.entry_site = entry_site,
