@@ -46,6 +46,7 @@ include translator/architectures/x86_64/local.mk
 include translator/debuginfo/kernel/local.mk
 include translator/debuginfo/dwarf/local.mk
 include translator/debuginfo/flow/local.mk
+include translator/c/local.mk
 include translator/debuginfo/open/local.mk
 include translator/syntax/local.mk
 include translator/foreign/local.mk
@@ -79,6 +80,7 @@ include runtime/events/local.mk
 include runtime/run/local.mk
 include runtime/exporter/local.mk
 include tapsets/local.mk
+include tapsets/c/local.mk
 include testsuite/local.mk
 include testsuite/fuzz/local.mk
 include testsuite/generated/local.mk

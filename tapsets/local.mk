@@ -5,7 +5,7 @@ install-data-local: install-scripts
 uninstall-local: uninstall-scripts
 .PHONY: install-scripts uninstall-scripts
 
-list_scripts = cd $(top_srcdir) && find tapsets examples -name '*.stp' -o -name '*.stpm'
+list_scripts = cd $(top_srcdir) && find tapsets examples -name '*.stp' -o -name '*.stpm' -o -name '*.h'
 
 install-scripts:
 	$(list_scripts) | while read -r file; do \

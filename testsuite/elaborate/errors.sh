@@ -34,9 +34,6 @@ refused "two globals of one name" 'conflicting global' 'global a probe begin { e
 refused "two parameters of one name" 'duplicate parameter' \
 	'function f(a, a) { print(a) } probe begin { f(1, 2) }'
 refused "guru function" "unless -g.*'raise'" 'probe begin { raise(9) }'
-refused "embedded C in use" "'f' is written in embedded C" \
-	'function f() %{ x(); %} probe begin { f() }' -g
-refused "embedded C expression" 'embedded C cannot run' 'probe begin { print(%{ jiffies() %}) }' -g
 refused "unknown constant" "unknown constant 'E_NO_SUCH'" 'probe begin { print(@const("E_NO_SUCH")) }' -g
 
 refused "mismatch names the first use" "expected string but found long.*first inferred.*:1:19" \

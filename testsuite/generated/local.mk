@@ -20,3 +20,10 @@ check-whole-scripts: all
 	exit $$status
 
 .PHONY: check-generated check-whole-scripts
+
+.PHONY: check-generated
+
+check-embedded: all
+	python3 -B $(top_srcdir)/testsuite/generated/embedded_c.py --stap ./stap --count 3000
+
+.PHONY: check-embedded

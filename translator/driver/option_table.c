@@ -114,6 +114,7 @@ static bool define_limit(struct options *options, const char *text)
 			return read_number(text[length] || limits[index].most == 1 ? value : "", 0,
 					   name, limits[index].least, limits[index].most,
 					   limits[index].value);
+	VECTOR_PUSH(options->arena, options->settings.definitions, text);
 	return true;
 }
 

@@ -130,7 +130,7 @@ static void check_folders(struct driver *driver)
 static bool is_empty(const struct script_file *file)
 {
 	return !file->probes.count && !file->aliases.count && !file->functions.count &&
-	       !file->globals.count && !file->embedded;
+	       !file->globals.count && !file->embedded.count;
 }
 
 /* Each pass returns what -v says of it, or NULL if it failed. */

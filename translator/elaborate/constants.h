@@ -1,4 +1,4 @@
-/* constants.h - @const, @enum, and embedded C that is only arithmetic on named constants. */
+/* constants.h - @const, @enum and %{ expression %}. */
 #ifndef BPFTAP_ELABORATE_CONSTANTS_H
 #define BPFTAP_ELABORATE_CONSTANTS_H
 #include "translator/elaborate/expand.h"

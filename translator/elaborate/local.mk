@@ -11,7 +11,6 @@ libtranslator_a_SOURCES += \
 	translator/elaborate/functions.c translator/elaborate/functions.h \
 	translator/elaborate/handlers.c translator/elaborate/handlers.h \
 	translator/elaborate/infer.c translator/elaborate/infer.h \
-	translator/elaborate/known_constants.c translator/elaborate/known_constants.h \
 	translator/elaborate/listing.c \
 	translator/elaborate/names.c translator/elaborate/names.h \
 	translator/elaborate/object.c translator/elaborate/object.h \

@@ -1,6 +1,7 @@
 /* names.c - files and the variables that they declare. */
 #include "translator/elaborate/names.h"
 #include "translator/elaborate/arguments.h"
+#include "translator/foreign/body.h"
 #include "translator/syntax/library.h"
 
 /* A token out of a macro belongs to the file that used the macro. */
@@ -32,6 +33,14 @@ struct variable *variable_create(struct builder builder, const char *name)
 	return variable;
 }
 
+void adopt_variable(struct arena *arena, struct variable *variable)
+{
+	if (variable->facts)
+		return;
+	variable->facts = facts_create(arena);
+	variable->facts->is_read = variable->facts->is_written = true;
+}
+
 static void enter_global(struct elaborator *elaborator, struct table *table,
 			 struct variable *global)
 {
@@ -55,6 +64,7 @@ struct scope *scope_of_file(struct elaborator *elaborator, const struct script_f
 		return *entry;
 	struct scope *scope = *entry = ARENA_NEW(arena, struct scope);
 	scope->file = file;
+	foreign_add_file(elaborator->translation, file);
 
 	VECTOR_EACH (global, file->globals) {
 		(*global)->is_global = true;
@@ -73,8 +83,14 @@ struct scope *scope_of_file(struct elaborator *elaborator, const struct script_f
 
 struct scope *scope_at(struct elaborator *elaborator, const struct location *location)
 {
-	struct scope *scope =
-		location ? table_find_pointer(&elaborator->scopes, source_of(location)) : NULL;
+	const struct source *source = location ? source_of(location) : NULL;
+	struct scope *scope = table_find_pointer(&elaborator->scopes, source);
+	/* The prelude of embedded C calls the library, as one more of its files would. */
+	if (!scope && source && source->is_built_in)
+		return scope_of_file(elaborator,
+				     arena_copy(elaborator->arena,
+						&(struct script_file){ .source = source },
+						sizeof(struct script_file)));
 	return scope ? scope : elaborator->files.items[0];
 }
 

@@ -19,4 +19,7 @@ struct variable *find_variable(struct elaborator *elaborator, struct unit *unit,
 /* Whether BODY assigns to a variable called NAME. */
 bool assigns_name(struct statement *body, const char *name);
 struct string_list global_names(struct elaborator *elaborator);
+
+/* Gives a variable that a foreign body has brought along its `facts`. */
+void adopt_variable(struct arena *arena, struct variable *variable);
 #endif

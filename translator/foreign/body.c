@@ -1,6 +1,7 @@
 #include "translator/foreign/body.h"
 
 #include "translator/foreign/assembly.h"
+#include "translator/foreign/c_body.h"
 #include "translator/tree/build.h"
 
 static struct expression *run_assembly(struct translation *translation,
@@ -24,16 +25,15 @@ static struct expression *run_assembly(struct translation *translation,
 struct statement *foreign_body(struct translation *translation, const struct function *function)
 {
 	struct builder builder = { translation->arena, function->embedded_location };
-	struct foreign_failure failure = {
-		function->location,
-		arena_printf(builder.arena,
-			     "function '%s' is written in embedded C, which cannot run on BPF",
-			     function->name),
-		"write it in the script language: @cast reads structures, @const constants",
-	};
-	struct expression *result = has_tag(function->embedded, "bpf")
-					    ? run_assembly(translation, function, &failure)
-					    : NULL;
+	struct foreign_failure failure = { 0 };
+	struct expression *result = NULL;
+	struct statement *body = NULL;
+	if (has_tag(function->embedded, "bpf"))
+		result = run_assembly(translation, function, &failure);
+	else
+		body = convert_c_body(translation, function, &failure);
+	if (body)
+		return body;
 	if (!result)
 		result = build_failure(builder.arena, failure, has_tag(function->embedded, "pure"));
 	return build_block(builder, build_statement(builder, STATEMENT_RETURN, result), NULL);

@@ -26,6 +26,17 @@ static struct operand lower_run_value(struct lowering *lowering, const struct ex
 	return ZERO;
 }
 
+static struct operand lower_unsigned_division(struct lowering *lowering,
+					      const struct expression *call)
+{
+	const struct value *arguments = lower_operands(lowering, call);
+	raise_if(lowering, BPF_JEQ, arguments[1].number, ZERO,
+		 (struct fault){ call->location, "division by 0", NO_OPERAND });
+	return ir_arithmetic(lowering->ir,
+			     call->intrinsic->kind == INTRINSIC_DIVIDE_UNSIGNED ? BPF_DIV : BPF_MOD,
+			     arguments[0].number, arguments[1].number);
+}
+
 static void lower_action(struct lowering *lowering, const struct expression *call)
 {
 	const struct expression *text = call->operands.count ? call->operands.items[0] : NULL;
@@ -101,6 +112,17 @@ struct operand lower_number_intrinsic(struct lowering *lowering, const struct ex
 		return lower_read(lowering, call);
 	case INTRINSIC_LONGEST_TEXT:
 		return number_operand(lowering->plan->text_size - 1);
+	case INTRINSIC_MEMORY_OPEN:
+	case INTRINSIC_MEMORY_LOAD:
+	case INTRINSIC_MEMORY_STORE:
+	case INTRINSIC_MEMORY_COPY:
+	case INTRINSIC_CONSTANT_ADDRESS:
+		return lower_own_memory(lowering, call);
+	case INTRINSIC_DIVIDE_UNSIGNED:
+	case INTRINSIC_MODULO_UNSIGNED:
+		return lower_unsigned_division(lowering, call);
+	case INTRINSIC_NEED_GURU:
+		return ZERO;
 	case INTRINSIC_MEASURE:
 		return measure_text(lowering, call->operands.items[0]);
 	default:

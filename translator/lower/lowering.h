@@ -69,6 +69,7 @@ struct lowering {
 	struct operand row, time, generation, held_lock, budget, depth, status;
 	struct operand earlier_returns; /* with context->has_returned */
 
+	uint32_t own_memory;       /* the area of embedded C, or 0 */
 	struct table bindings;     /* from a local to its struct value */
 	struct table callbacks;    /* those that are there already */
 	struct operand walk_words; /* see rosters.c */

@@ -1,4 +1,4 @@
-/* memory.c - reading numbers and strings from the kernel's memory and the current process's. */
+/* memory.c - the kernel's memory, the current process's, and that of embedded C. */
 #include "translator/lower/memory.h"
 #include "translator/analysis/values.h"
 #include "translator/lower/errors.h"
@@ -130,4 +130,148 @@ struct text lower_text_read(struct lowering *lowering, const struct expression *
 		      number_operand(1));
 	ir_start(ir, after);
 	return text;
+}
+
+/* Own memory is one area of the frame, as C never calls back into the script.  The area's `top` is
+ * the size that was opened last.  As much again follows, because the verifier bounds a copy's
+ * offset and its size each by itself. */
+static struct ir_area *own_area(struct lowering *lowering)
+{
+	if (!lowering->own_memory)
+		lowering->own_memory = ir_new_area(lowering->ir);
+	lowering->ir->needs_scratch = true;
+	return &lowering->ir->areas.items[lowering->own_memory];
+}
+
+static struct operand own_start(const struct lowering *lowering)
+{
+	return indexed_operand(OPERAND_FRAME, lowering->own_memory);
+}
+
+/* The verifier forgets that a word is a pointer once it has been in a map. */
+static struct operand as_number(struct ir *ir, struct operand address)
+{
+	struct operand word = ir_allocate(ir, 8);
+	ir->needs_scratch = true;
+	ir_store(ir, 8, word, address);
+	return ir_load(ir, 8, word);
+}
+
+static struct operand lower_constant_address(struct lowering *lowering, const char *digits)
+{
+	size_t size = strlen(digits) / 2;
+	uint8_t *bytes = arena_array(lowering->generator->arena, size + 1, 1);
+	for (size_t index = 0; index < size; index++)
+		bytes[index] = (uint8_t)strtoul(
+			(const char[]){ digits[2 * index], digits[2 * index + 1], 0 }, NULL, 16);
+	return as_number(lowering->ir, constant_bytes(lowering->generator, bytes, size ? size : 1));
+}
+
+static struct operand lower_open(struct lowering *lowering, int64_t wanted)
+{
+	struct ir_area *area = own_area(lowering);
+	area->top = wanted > 0 && wanted <= LARGEST_OWN_MEMORY ? round_up((uint64_t)wanted, 8) : 8;
+	if (area->size < 2 * area->top)
+		area->size = 2 * area->top;
+	clear_memory(lowering, own_start(lowering), (unsigned)area->top);
+	return as_number(lowering->ir, own_start(lowering));
+}
+
+static struct fault write_fault(struct ir *ir, const struct expression *call,
+				const struct value *arguments)
+{
+	return (struct fault){
+		call->location, "write fault at %p: embedded C changes only its own variables",
+		ir_arithmetic(ir, BPF_ADD, arguments[0].number, arguments[1].number)
+	};
+}
+
+/* Raises an error unless SIZE bytes at the offset are inside. */
+static struct operand checked_address(struct lowering *lowering, const struct expression *call,
+				      const struct value *arguments, uint64_t size)
+{
+	struct ir *ir = lowering->ir;
+	uint64_t last = own_area(lowering)->top - size;
+	raise_if(lowering, BPF_JLT, arguments[1].number,
+		 number_operand(
+			 call->intrinsic->kind == INTRINSIC_MEMORY_LOAD ? 0 : MEMORY_RESULT_SIZE),
+		 write_fault(ir, call, arguments));
+	raise_if(lowering, BPF_JGT, arguments[1].number, number_operand((int64_t)last),
+		 write_fault(ir, call, arguments));
+	return ir_index(ir, own_start(lowering), arguments[1].number, (uint32_t)last,
+			number_operand(1));
+}
+
+static void lower_copy(struct lowering *lowering, const struct expression *call,
+		       const struct value *arguments)
+{
+	struct ir *ir = lowering->ir;
+	int64_t kind = arguments[4].number.number;
+	bool is_text = kind & MEMORY_TEXT, is_user = kind & MEMORY_USER;
+	struct operand size = ir_copy(ir, arguments[3].number), source = arguments[2].number;
+	if (arguments[2].text.size)
+		source = as_number(ir, text_address(lowering, arguments[2].text));
+	struct ir_block *fits = ir_new_block(ir), *done = ir_new_block(ir);
+	ir_store(ir, 8, own_start(lowering), ZERO);
+	ir_jump_if(ir, BPF_JEQ, arguments[3].number, ZERO, done);
+
+	/* Text usually ends long before its limit, so that may reach past the end. */
+	int64_t top = (int64_t)own_area(lowering)->top;
+	raise_if(lowering, BPF_JGE, arguments[1].number, number_operand(top),
+		 write_fault(ir, call, arguments));
+	struct operand room = ir_arithmetic(ir, BPF_SUB, number_operand(top), arguments[1].number);
+	ir_jump_if(ir, BPF_JLE, arguments[3].number, room, fits);
+	if (is_text)
+		ir_move(ir, size, room);
+	else
+		raise_fault(lowering, write_fault(ir, call, arguments));
+	ir_start(ir, fits);
+
+	static const int32_t helpers[2][2] = {
+		{ BPF_FUNC_probe_read_kernel, BPF_FUNC_probe_read_kernel_str },
+		{ BPF_FUNC_probe_read_user, BPF_FUNC_probe_read_user_str },
+	};
+	struct operand into = checked_address(lowering, call, arguments, 1);
+	struct operand outcome =
+		ir_call(ir, (struct ir_instruction){ .helper = helpers[is_user][is_text],
+						     .bounded = 2,
+						     .most = (uint32_t)top,
+						     .operands = { into, size, source } });
+	outcome = ir_with(ir, BPF_ARSH, ir_with(ir, BPF_LSH, outcome, 32), 32);
+	if (!(kind & MEMORY_QUIETLY))
+		raise_if(lowering, BPF_JSLT, outcome, ZERO, read_fault(call->location, source));
+	ir_store(ir, 8, own_start(lowering), outcome);
+	ir_start(ir, done);
+}
+
+struct operand lower_own_memory(struct lowering *lowering, const struct expression *call)
+{
+	struct ir *ir = lowering->ir;
+	enum intrinsic_kind kind = call->intrinsic->kind;
+	if (kind == INTRINSIC_CONSTANT_ADDRESS)
+		return lower_constant_address(lowering, call->operands.items[0]->text);
+	const struct value *arguments = lower_operands(lowering, call);
+	if (kind == INTRINSIC_MEMORY_OPEN)
+		return lower_open(lowering, arguments[0].number.number);
+	int64_t size = arguments[call->operands.count - 1].number.number;
+	bool is_word = size >= -8 && size <= 8 && __builtin_popcount(abs((int)size)) == 1;
+	if (!own_area(lowering)->top || (kind != INTRINSIC_MEMORY_COPY && !is_word)) {
+		if (ir->block)
+			diagnose_error(lowering->generator->translation->diagnostics,
+				       call->location, "only embedded C has memory of its own");
+		return ZERO;
+	}
+	if (kind == INTRINSIC_MEMORY_COPY) {
+		lower_copy(lowering, call, arguments);
+		return arguments[0].number;
+	}
+	unsigned width = (unsigned)abs((int)size);
+	struct operand address = checked_address(lowering, call, arguments, width);
+	if (kind == INTRINSIC_MEMORY_STORE) {
+		ir_store(ir, width, address, arguments[2].number);
+		return arguments[0].number;
+	}
+	int64_t spare_bits = size < 0 ? 64 + 8 * size : 0;
+	return ir_with(ir, BPF_ARSH, ir_with(ir, BPF_LSH, ir_load(ir, width, address), spare_bits),
+		       spare_bits);
 }

@@ -1,4 +1,4 @@
-/* memory.h - reading numbers and strings from the kernel's memory and the current process's. */
+/* memory.h - the kernel's memory, the current process's, and that of embedded C. */
 #ifndef BPFTAP_LOWER_MEMORY_H
 #define BPFTAP_LOWER_MEMORY_H
 #include "translator/lower/errors.h"
@@ -11,4 +11,6 @@ struct operand peek(struct lowering *lowering, bool is_user, struct operand addr
 struct operand lower_read(struct lowering *lowering, const struct expression *call);
 void lower_fault_in(struct lowering *lowering, const struct expression *call);
 struct text lower_text_read(struct lowering *lowering, const struct expression *call);
+/* For INTRINSIC_CONSTANT_ADDRESS and those called INTRINSIC_MEMORY_. */
+struct operand lower_own_memory(struct lowering *lowering, const struct expression *call);
 #endif

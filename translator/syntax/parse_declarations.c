@@ -141,8 +141,9 @@ static void parse_declaration(struct parser *parser)
 		parse_probe(parser, token);
 	} else if (parser_take(parser)->kind == TOKEN_EMBEDDED) {
 		parser_require_guru(parser, token, "embedded code");
-		if (!parser->file->embedded)
-			parser->file->embedded = &token->location;
+		struct expression *block = parser_node(parser, token, EXPRESSION_EMBEDDED, NULL);
+		block->text = token->value;
+		VECTOR_PUSH(parser->arena, parser->file->embedded, block);
 	} else {
 		parser_fail(parser, token,
 			    "expected 'probe', 'global', 'private', 'function', or '%%{'");

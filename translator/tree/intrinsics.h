@@ -64,6 +64,7 @@ enum {
 	X(READ_USER_TEXT, read_user_text, "s:ll", LONGEST_UNBOUNDED, TARGET_READ)                 \
 	/* (address, size): waits for those user pages, in a program that may sleep. */           \
 	X(FAULT_IN, fault_in, "v:lL", 0, ROUTINE_GURU)                                            \
+	FOREIGN_INTRINSICS(X)                                                                     \
 	/* Strings.  `measure` is strlen(), without the routine `length` where that can be. */    \
 	X(LONGEST_TEXT, longest_text, "l:", 0, ROUTINE_PURE) /* that a local can hold */          \
 	X(MEASURE, measure, "l:s", 0, ROUTINE_PURE | ROUTINE_INSPECTS)                            \
@@ -80,6 +81,35 @@ enum {
 	X(SWITCH_FILE, switch_file, "v:", 0, 0)                                                   \
 	X(EXIT, exit, "v:", 0, 0)                                                                 \
 	X(ABORT, abort, "v:", 0, 0)
+
+#define FOREIGN_INTRINSICS(X)                                                                      \
+	/* Embedded C.  `memory_open` gives the address of that many zeroed bytes, which last      \
+	 * until it is called again.  The next three take that address and an offset.  Those that  \
+	 * write return it again, so that to the analyses a write is an assignment to a local. */  \
+	X(MEMORY_OPEN, memory_open, "l:L", 0, ROUTINE_PURE)                                        \
+	X(MEMORY_LOAD, memory_load, "l:lLL", 0, ROUTINE_PURE) /* ..., size as for READ_KERNEL */   \
+	X(MEMORY_STORE, memory_store, "l:lllL", 0,                                                 \
+	  ROUTINE_PURE | ROUTINE_RAISES) /* value, size */                                         \
+	/* (..., address or string, size, enum memory_source).  The memory's first word gets the   \
+	 * length of a text with its NUL, or else 0; or a negative errno. */                       \
+	X(MEMORY_COPY, memory_copy, "l:ll?lL", 0, TARGET_READ)                                     \
+	X(CONSTANT_ADDRESS, constant_address, "l:S", 0, ROUTINE_PURE) /* of those bytes, in hex */ \
+	X(DIVIDE_UNSIGNED, divide_unsigned, "l:ll", 0, ROUTINE_PURE | ROUTINE_RAISES)              \
+	X(MODULO_UNSIGNED, modulo_unsigned, "l:ll", 0, ROUTINE_PURE | ROUTINE_RAISES)              \
+	X(NEED_GURU, need_guru, "v:", 0, ROUTINE_GURU) /* does nothing */
+
+enum {
+	MEMORY_RESULT_SIZE = 8,
+	LARGEST_OWN_MEMORY = 32 << 10,
+};
+
+/* The last three are flags.  tapsets/c/script.h repeats them. */
+enum memory_source {
+	MEMORY_FROM_KERNEL = 0,
+	MEMORY_TEXT = 1,
+	MEMORY_USER = 2,
+	MEMORY_QUIETLY = 4, /* a fault is no error */
+};
 
 #define AS_INTRINSIC(tag, name, signature, longest, flags) INTRINSIC_##tag,
 enum intrinsic_kind {

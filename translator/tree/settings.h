@@ -48,6 +48,7 @@ struct settings {
 	struct limits limits;
 	struct string_list arguments;   /* $1 and on */
 	struct string_list assignments; /* -G name=value, which the runtime carries out */
+	struct string_list definitions; /* each -D that is no limit, for embedded C */
 	const char *module_name;
 
 	const char *command; /* the program that -c runs, as typed; or NULL */

@@ -269,7 +269,7 @@ struct script_file {
 	struct variable_list globals;
 	VECTOR(struct function *) functions;
 	VECTOR(struct probe *) probes, aliases;
-	const struct location *embedded; /* the first top-level %{ %}, or NULL */
+	struct expression_list embedded; /* the top-level %{ %} */
 	const char *process_path;        /* for a file under PATH/, what a bare `process` means */
 };
 

@@ -4,7 +4,6 @@ libtranslator_a_SOURCES += \
 	translator/debuginfo/dwarf/entries.c \
 	translator/debuginfo/dwarf/frames.c \
 	translator/debuginfo/dwarf/functions.c translator/debuginfo/dwarf/functions.h \
-	translator/debuginfo/dwarf/headers.c \
 	translator/debuginfo/dwarf/libraries.c \
 	translator/debuginfo/dwarf/location.c \
 	translator/debuginfo/dwarf/module.c translator/debuginfo/dwarf/module.h \
@@ -20,14 +19,3 @@ libtranslator_a_SOURCES += \
 	translator/debuginfo/dwarf/types.c \
 	translator/debuginfo/dwarf/user_files.c translator/debuginfo/dwarf/user_files.h \
 	translator/debuginfo/dwarf/variables.c translator/debuginfo/dwarf/variables.h
-
-# The DWARF of the C library's headers is built into stap.
-libc_types = translator/debuginfo/dwarf/libc_types
-EXTRA_DIST += translator/debuginfo/dwarf/libc_types.c
-CLEANFILES += $(libc_types).elf
-
-$(libc_types).elf: $(libc_types).c
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CC) -D_GNU_SOURCE -g -fno-eliminate-unused-debug-types \
-		-shared -nostdlib -o $@ $(top_srcdir)/$(libc_types).c
-
-translator/debuginfo/dwarf/headers.$(OBJEXT): $(libc_types).elf

@@ -7,10 +7,6 @@
 struct debug_module *dwarf_open_user_file(struct translation *translation, const char *path,
 					  const char **why);
 
-/* WHERE is like "<sys/socket.h><sys/un.h>". */
-struct debug_module *dwarf_open_user_headers(struct translation *translation, const char *where,
-					     const char **why);
-
 /* MODULE is "kernel" or the name of a kernel module. */
 struct debug_module *dwarf_open_kernel(struct translation *translation, const char *module,
 				       const char **why);

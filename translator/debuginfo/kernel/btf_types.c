@@ -186,10 +186,17 @@ static const struct {
 	const char *keyword;
 	unsigned kind;
 } namespaces[] = {
-	{ "struct ", BTF_KIND_STRUCT }, { "union ", BTF_KIND_UNION }, { "enum ", BTF_KIND_ENUM },
-	{ "enum ", BTF_KIND_ENUM64 },   { "", BTF_KIND_STRUCT },      { "", BTF_KIND_TYPEDEF },
-	{ "", BTF_KIND_UNION },         { "", BTF_KIND_INT },         { "", BTF_KIND_ENUM },
+	{ "struct ", BTF_KIND_STRUCT },
+	{ "union ", BTF_KIND_UNION },
+	{ "enum ", BTF_KIND_ENUM },
+	{ "enum ", BTF_KIND_ENUM64 },
+	{ "", BTF_KIND_STRUCT },
+	{ "", BTF_KIND_TYPEDEF },
+	{ "", BTF_KIND_UNION },
+	{ "", BTF_KIND_INT },
+	{ "", BTF_KIND_ENUM },
 	{ "", BTF_KIND_ENUM64 },
+	{ "typedef ", BTF_KIND_TYPEDEF },
 };
 
 static struct debug_type *find_type(struct debug_module *debug_module, const char *name)

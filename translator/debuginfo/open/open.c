@@ -2,6 +2,7 @@
 #include "translator/debuginfo/dwarf/open.h"
 
 #include "translator/debuginfo/kernel/kernel.h"
+#include "translator/debuginfo/open/headers.h"
 
 /* "kernel<header>", answered from the types that the kernel was compiled with. */
 struct header_module {
@@ -27,6 +28,23 @@ static struct debug_type *find_header_type(struct debug_module *module, const ch
 	return type;
 }
 
+static bool find_header_enumerator(struct debug_module *module, const char *name, int64_t *value)
+{
+	struct header_module *headers = (struct header_module *)module;
+	if (headers->kernel->find_enumerator(headers->kernel, name, value))
+		return true;
+	if (headers->translation->settings->for_other_kernel)
+		return false;
+	struct string_list loaded = kernel_present_modules(headers->translation, "*");
+	VECTOR_EACH (each, loaded) {
+		const char *why;
+		struct btf_module *types = kernel_types(headers->translation, *each, &why);
+		if (types && btf_file_find_enumerator(types->file, name, value))
+			return true;
+	}
+	return false;
+}
+
 static bool find_header_global(struct debug_module *module, struct builder builder,
 			       const struct site *site, const char *name,
 			       struct target_value *value, const char **why)
@@ -44,6 +62,7 @@ static struct debug_module *open_headers(struct translation *translation, const 
 		.space = SPACE_KERNEL,
 		.find_type = find_header_type,
 		.find_global = find_header_global,
+		.find_enumerator = find_header_enumerator,
 	};
 	headers->translation = translation;
 	headers->kernel = kernel;
@@ -68,7 +87,7 @@ static struct debug_module *open_place(struct translation *translation, const ch
 		return NULL;
 	}
 	if (where[0] == '<')
-		return dwarf_open_user_headers(translation, where, why);
+		return open_user_headers(translation, where, why);
 	if (strncmp(where, "kernel<", strlen("kernel<")) == 0) {
 		struct debug_module *kernel = open_kernel(translation, "kernel", why);
 		return kernel ? open_headers(translation, where, kernel) : NULL;
