@@ -182,8 +182,23 @@ static struct btf_index *build_index(const struct btf_file *file, unsigned kind)
 	return index;
 }
 
+static uint32_t search(const struct btf_file *file, unsigned kind, const char *name)
+{
+	for (uint32_t id = file->first_id; id < file->end_id; id++) {
+		const struct btf_type *type = btf_file_type(file, id);
+		if (btf_kind(type) == kind && type->name_off &&
+		    strcmp(btf_file_name(file, type->name_off), name) == 0)
+			return id;
+	}
+	return 0;
+}
+
 uint32_t btf_file_find(struct btf_file *file, unsigned kind, const char *name)
 {
+	/* An index takes as long to build as about so many searches. */
+	const uint32_t most_searches = 4;
+	if (!file->indexes[kind] && file->searches[kind]++ < most_searches)
+		return search(file, kind, name);
 	if (!file->indexes[kind])
 		file->indexes[kind] = build_index(file, kind);
 	return *find_slot(file, file->indexes[kind], name);

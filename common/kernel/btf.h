@@ -1,6 +1,6 @@
 /* btf.h - the records of one BTF file, read where they lie.
  * libbpf copies and checks all five megabytes of a kernel's BTF before it answers anything.  This
- * notes only where each record starts, and hashes the names of a kind when one is first sought. */
+ * notes only where each record starts, and hashes the names of a kind once several have been sought. */
 #ifndef BPFTAP_BTF_H
 #define BPFTAP_BTF_H
 #include "common/base/arena.h"
@@ -17,7 +17,7 @@ struct btf_file {
 	uint32_t first_name, end_name;
 	uint32_t *offsets;
 	struct btf_index *indexes[BTF_KIND_ENUM64 + 1];
-	uint32_t counts[BTF_KIND_ENUM64 + 1];
+	uint32_t counts[BTF_KIND_ENUM64 + 1], searches[BTF_KIND_ENUM64 + 1];
 };
 
 /* BYTES must outlive the arena.  Returns NULL if they are not BTF. */
