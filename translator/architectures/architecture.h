@@ -1,11 +1,13 @@
 /* architecture.h - what the translator knows about the CPU.  One file defines it for each. */
 #ifndef BPFTAP_ARCHITECTURE_H
 #define BPFTAP_ARCHITECTURE_H
+#include <stdbool.h>
 
 /* Registers are numbered as the words of struct pt_regs. */
 struct architecture {
 	const char *name; /* as the `arch` condition sees it */
 	unsigned elf_machine;
+	bool keeps_stores_in_order; /* other CPUs see a store after all earlier accesses */
 	unsigned register_count;
 	const char *const *register_names;
 

@@ -9,6 +9,7 @@
  *
  * Loops and calls become one state machine, in a callback of bpf_loop().  A backward edge stores
  * the state to go on with and returns.  Nothing is carried on the stack, which 6.1 miscompiles. */
+#include "translator/architectures/architecture.h"
 #include "translator/backend/backend.h"
 
 #include <stdlib.h>
@@ -171,7 +172,11 @@ static void claim_slot(struct ir *ir, struct ir_block *quit)
 
 static void release_slot(struct ir *ir, struct ir_block *quit)
 {
-	ir_store(ir, 8, indexed_operand(OPERAND_FRAME, AREA_FIXED), number_operand(0));
+	struct operand taken = indexed_operand(OPERAND_FRAME, AREA_FIXED);
+	if (architecture.keeps_stores_in_order)
+		ir_store(ir, 8, taken, number_operand(0));
+	else
+		ir_compare_exchange(ir, taken, 1, 0);
 	ir_jump(ir, quit);
 }
 

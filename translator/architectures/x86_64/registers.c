@@ -23,6 +23,7 @@ static const unsigned dwarf_registers[] = {
 const struct architecture architecture = {
 	.name = "x86_64",
 	.elf_machine = EM_X86_64,
+	.keeps_stores_in_order = true,
 	.register_count = ARRAY_LENGTH(names),
 	.register_names = names,
 	.program_counter = rip,
