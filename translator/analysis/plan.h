@@ -135,7 +135,7 @@ struct plan {
 	struct table property_lengths; /* the longest text of each site property */
 	unsigned lock_count;
 	bool *is_striped; /* by lock */
-	bool counts_handlers;
+	bool has_cuts, counts_handlers;
 	unsigned marks; /* the last one handed out; also labels scopes */
 };
 

@@ -17,6 +17,10 @@ enum {
 	LARGEST_FLAT_PROGRAM = 4000
 };
 
+enum {
+	MOST_EARLY_SELECTORS = 16
+};
+
 struct operand new_cell(struct lowering *lowering)
 {
 	return lowering->has_machine ? ir_allocate_in(lowering->ir, AREA_FIXED, 8)
@@ -151,7 +155,7 @@ struct outline {
 static void start_kernel_round(struct lowering *lowering)
 {
 	write_cell(lowering, lowering->generation,
-		   ir_load(lowering->ir, 8, CONTROL_FIELD(generation)));
+		   lowering->plan->has_cuts ? ir_load(lowering->ir, 8, CONTROL_FIELD(generation)) : ZERO);
 	write_cell(lowering, lowering->held_lock, ZERO);
 	write_cell(lowering, lowering->time, ZERO);
 	lowering->has_stamped = false;
@@ -193,6 +197,44 @@ static void lower_round(struct lowering *lowering, struct outline *outline,
 	end_round(lowering, round);
 }
 
+/* Goes to QUIT unless one of HANDLERS is for the selector EVEN or the next.  Does nothing where that
+ * takes more comparisons than it is likely to save. */
+static void skip_unless_near(struct lowering *lowering, struct handler_list handlers,
+			     struct operand even, struct ir_block *quit)
+{
+	struct ir_case cases[MOST_EARLY_SELECTORS];
+	struct ir_block *near = ir_new_block(lowering->ir);
+	size_t count = 0;
+	VECTOR_EACH (handler, handlers) {
+		VECTOR_EACH (site, (*handler)->plan->rows) {
+			size_t index = 0;
+			while (index < count && cases[index].value < ((*site)->selector & ~1))
+				index++;
+			if (index < count && cases[index].value == ((*site)->selector & ~1))
+				continue;
+			if (count == MOST_EARLY_SELECTORS || !is_selective(*handler))
+				return;
+			memmove(cases + index + 1, cases + index, (count++ - index) * sizeof(*cases));
+			cases[index] = (struct ir_case){ (*site)->selector & ~1, near };
+		}
+	}
+	ir_switch(lowering->ir, even, cases, count, quit);
+	ir_start(lowering->ir, near);
+}
+
+/* Most events are turned away before the costly last bit of their selector is worked out. */
+static struct operand lower_selector(struct lowering *lowering, const struct outline *outline,
+				     struct ir_block *quit)
+{
+	const struct expression *selector = outline->program->selector;
+	if (selector->kind != EXPRESSION_BINARY || selector->operation != OPERATOR_BIT_OR)
+		return lower_number(lowering, selector);
+	struct operand even = lower_number(lowering, selector->operands.items[0]);
+	skip_unless_near(lowering, outline->handlers, even, quit);
+	return ir_arithmetic(lowering->ir, BPF_OR, even,
+			     lower_number(lowering, selector->operands.items[1]));
+}
+
 /* Turns away the events that no handler wants, before anything is spent on a frame.  Returns the
  * selector if there is one; or its entry in the table, if that serves the only round. */
 static struct operand lower_filters(struct lowering *lowering, const struct outline *outline,
@@ -200,7 +242,7 @@ static struct operand lower_filters(struct lowering *lowering, const struct outl
 {
 	struct operand selector = ZERO;
 	if (outline->program->selector && !lowering->site->returns) {
-		selector = lower_number(lowering, outline->program->selector);
+		selector = lower_selector(lowering, outline, quit);
 		bool wants_all = false;
 		VECTOR_EACH (handler, outline->handlers)
 			wants_all |= !is_selective(*handler);

@@ -45,7 +45,8 @@ struct provider {
 	/* Returns a condition for the handler to run at all, or NULL. */
 	struct expression *(*guard)(struct site_query query);
 
-	/* Returns the number to compare site->selector with.  Intrinsics and operators only. */
+	/* Returns the number to compare site->selector with.  Intrinsics and operators only.  If
+	 * it is `a | b`, then a is even, and b is 0 or 1 and the costlier. */
 	struct expression *(*select)(struct site_query query);
 
 	/* For @entry: the matching entry site, or NULL if this is no return site. */
