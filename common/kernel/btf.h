@@ -1,6 +1,7 @@
 /* btf.h - the records of one BTF file, read where they lie.
  * libbpf copies and checks all five megabytes of a kernel's BTF before it answers anything.  This
- * notes only where each record starts, and hashes the names of a kind once several have been sought. */
+ * notes only where each record starts, and hashes the names of a kind once several have been
+ * sought. */
 #ifndef BPFTAP_BTF_H
 #define BPFTAP_BTF_H
 #include "common/base/arena.h"

@@ -47,7 +47,8 @@ enum counter {
 	COUNTER_LOST_ENTRIES,     /* there was no room for a note */
 	COUNTER_LOST_RETURNS,     /* a tail call led where no probe was */
 	/* These do not count towards MAXSKIPPED, since no handler has waited for them. */
-	COUNTER_SKIPPED_INTERPRETER, /* a timer's tick, or a handler that interrupted its commit */
+	COUNTER_SKIPPED_INTERPRETER, /* a timer's tick, or a run that never stood */
+	COUNTER_SKIPPED_NESTED,      /* it had interrupted the one that it would wait for */
 	COUNTER_TORN_REPORTS,        /* a journal was spoiled for a handler that cannot run again */
 	COUNTER_COUNT
 };

@@ -73,7 +73,7 @@ static void report_skips(struct summary *summary, const uint64_t *counters)
 {
 	uint64_t errors = counters[COUNTER_ERRORS];
 	uint64_t skipped = count_skipped(summary->maps->control) + summary->missed +
-			   counters[COUNTER_SKIPPED_INTERPRETER];
+			   counters[COUNTER_SKIPPED_INTERPRETER] + counters[COUNTER_SKIPPED_NESTED];
 	report(summary, "failed_handlers", errors + skipped,
 	       "Number of errors: %" PRIu64 ", skipped probes: %" PRIu64, errors, skipped);
 	if (!summary->in_detail)
@@ -83,6 +83,8 @@ static void report_skips(struct summary *summary, const uint64_t *counters)
 		    "too many handlers in progress");
 	REPORT_SKIP("skipped_for_backlog", counters[COUNTER_SKIPPED_SPLIT],
 		    "a backlog of split handlers");
+	REPORT_SKIP("skipped_in_interrupt", counters[COUNTER_SKIPPED_NESTED],
+		    "interrupting the holder of a lock");
 	REPORT_SKIP("skipped_for_interpreter", counters[COUNTER_SKIPPED_INTERPRETER],
 		    "timers that were late or busy");
 	REPORT_SKIP("skipped_by_kernel", summary->missed,

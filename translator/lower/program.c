@@ -155,7 +155,8 @@ struct outline {
 static void start_kernel_round(struct lowering *lowering)
 {
 	write_cell(lowering, lowering->generation,
-		   lowering->plan->has_cuts ? ir_load(lowering->ir, 8, CONTROL_FIELD(generation)) : ZERO);
+		   lowering->plan->has_cuts ? ir_load(lowering->ir, 8, CONTROL_FIELD(generation))
+					    : ZERO);
 	write_cell(lowering, lowering->held_lock, ZERO);
 	write_cell(lowering, lowering->time, ZERO);
 	lowering->has_stamped = false;
@@ -197,8 +198,8 @@ static void lower_round(struct lowering *lowering, struct outline *outline,
 	end_round(lowering, round);
 }
 
-/* Goes to QUIT unless one of HANDLERS is for the selector EVEN or the next.  Does nothing where that
- * takes more comparisons than it is likely to save. */
+/* Goes to QUIT unless one of HANDLERS is for the selector EVEN or the next.  Does nothing where
+ * that takes more comparisons than it is likely to save. */
 static void skip_unless_near(struct lowering *lowering, struct handler_list handlers,
 			     struct operand even, struct ir_block *quit)
 {
@@ -214,7 +215,8 @@ static void skip_unless_near(struct lowering *lowering, struct handler_list hand
 				continue;
 			if (count == MOST_EARLY_SELECTORS || !is_selective(*handler))
 				return;
-			memmove(cases + index + 1, cases + index, (count++ - index) * sizeof(*cases));
+			memmove(cases + index + 1, cases + index,
+				(count++ - index) * sizeof(*cases));
 			cases[index] = (struct ir_case){ (*site)->selector & ~1, near };
 		}
 	}

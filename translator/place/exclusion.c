@@ -148,13 +148,28 @@ static bool needs_lock(const struct sharing_pass *pass, const struct sharer *sha
 	return tally_of(pass, use->global)->is_locked && use->global != sharer->open_read;
 }
 
+/* The kernel starts no handler of a perf event while another is running on the CPU. */
+static bool is_for_samples_alone(const struct sharing_pass *pass, const struct variable *global)
+{
+	VECTOR_EACH (user, tally_of(pass, global)->kernel_users)
+		if (user->sharer->handler->site->context->program_type != BPF_PROG_TYPE_PERF_EVENT)
+			return false;
+	return true;
+}
+
+static bool shares_with_holder(const struct sharing_pass *pass, const struct sharer *sharer,
+			       const struct use *use)
+{
+	return needs_lock(pass, sharer, use) && !is_for_samples_alone(pass, use->global);
+}
+
 /* An interrupt cannot wait for the handler that it has interrupted, but neither need it if it only
- * reads: the holder stands still, before or after its one open write.  The lock tells whether a
- * cut has come between the two. */
+ * reads what they share: the holder stands still, before or after its one open write.  The lock
+ * tells whether a cut has come between the two. */
 static void allow_peeking(const struct sharing_pass *pass, const struct sharer *sharer)
 {
 	VECTOR_EACH (use, sharer->uses) {
-		if (!needs_lock(pass, sharer, use))
+		if (!shares_with_holder(pass, sharer, use))
 			continue;
 		if (use->kinds != USE_READ || !has_atomic_writes(pass, use))
 			return;
@@ -163,7 +178,7 @@ static void allow_peeking(const struct sharing_pass *pass, const struct sharer *
 				return;
 	}
 	VECTOR_EACH (use, sharer->uses)
-		if (needs_lock(pass, sharer, use) &&
+		if (shares_with_holder(pass, sharer, use) &&
 		    !try_opening(pass, use->global, &tally_of(pass, use->global)->has_open_writes))
 			return;
 	sharer->handler->plan->entry |= ENTRY_MAY_PEEK;

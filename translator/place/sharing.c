@@ -274,7 +274,8 @@ static void plan_interpreter(const struct sharing_pass *pass)
 		if (plan->is_watched && open_to_interpreter(pass, *global))
 			plan->is_watched = plan->is_rewritten = false;
 		translation->plan->counts_handlers |= plan->is_watched;
-		translation->plan->has_cuts |= plan->is_watched || plan->generation_bit != MODULE_NONE;
+		translation->plan->has_cuts |=
+			plan->is_watched || plan->generation_bit != MODULE_NONE;
 	}
 	VECTOR_EACH (sharer, pass->interpreted) {
 		plan_commit(translation, sharer);

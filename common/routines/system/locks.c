@@ -68,7 +68,12 @@ static long try_lock(uint64_t index, struct wait *wait)
 									     : LOOP_AGAIN;
 }
 
-/* Returns the bits of a ticket, or 0. */
+INLINE void count_nested(void)
+{
+	__sync_fetch_and_add(&value_control.counters[COUNTER_SKIPPED_NESTED], 1);
+}
+
+/* Returns the bits of a ticket, or 0 after counting the skip. */
 INLINE uint64_t lock(struct wait *wait, uint64_t *word, uint64_t task)
 {
 	uint64_t claim = task | (peek(&value_control.generation) & LOCK_GENERATION);
@@ -77,13 +82,18 @@ INLINE uint64_t lock(struct wait *wait, uint64_t *word, uint64_t task)
 
 	/* We have interrupted the holder, who cannot go on until we return. */
 	uint64_t holder = peek(word);
-	if ((holder ^ task) <= LOCK_FLAGS)
-		return wait->entry & ENTRY_MAY_PEEK && !((holder ^ claim) & LOCK_GENERATION)
-			       ? TICKET_VALID
-			       : 0;
+	if ((holder ^ task) <= LOCK_FLAGS) {
+		if (wait->entry & ENTRY_MAY_PEEK && !((holder ^ claim) & LOCK_GENERATION))
+			return TICKET_VALID;
+		count_nested();
+		return 0;
+	}
 	*wait = (struct wait){ word, claim, wait->entry, ~holder, holder };
 	bpf_loop(LOOP_LONGEST, try_lock, wait, 0);
-	return (peek(word) ^ task) <= LOCK_FLAGS ? TICKET_VALID | TICKET_LOCKED : 0;
+	if ((peek(word) ^ task) <= LOCK_FLAGS)
+		return TICKET_VALID | TICKET_LOCKED;
+	count_skip(COUNTER_SKIPPED_LOCK);
+	return 0;
 }
 
 INLINE uint64_t *handlers_in_flight(void)
@@ -158,7 +168,7 @@ INLINE bool yield_to_runtime(struct wait *wait, uint64_t task)
 			return false;
 		if (peek(&value_control.hold) != HOLD_FIRM && !is_committing())
 			return true;
-		__sync_fetch_and_add(&value_control.counters[COUNTER_SKIPPED_INTERPRETER], 1);
+		count_nested();
 		return false;
 	}
 	uint32_t most = patience(wait->entry);
@@ -175,10 +185,8 @@ INLINE bool yield_to_runtime(struct wait *wait, uint64_t task)
 INLINE uint64_t take_turn(struct wait *wait, uint64_t *word, uint64_t task)
 {
 	uint64_t ticket = word ? lock(wait, word, task) : TICKET_VALID;
-	if (!ticket) {
-		count_skip(COUNTER_SKIPPED_LOCK);
+	if (!ticket)
 		return 0;
-	}
 	ticket |= wait->entry & ENTRY_COUNTED ? count_in(wait->entry)
 					      : peek(&value_control.generation);
 	if (!peek(&value_control.running)) {
