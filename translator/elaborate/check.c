@@ -4,6 +4,7 @@
 #include "common/base/buffer.h"
 #include "common/module/format.h"
 #include "translator/elaborate/names.h"
+#include "translator/elaborate/warnings.h"
 #include "translator/regex/regex.h"
 
 enum {
@@ -98,8 +99,12 @@ static void check_variable(struct checking *checking, struct expression *use, un
 			check_expression(checking, operand(use, index), 0);
 	use->type = variable->type;
 	bool needs_type = !(allowed & ALLOW_UNTYPED) || checking->elaborator->settings->unoptimized;
-	if (variable->facts->is_untyped && needs_type && is_in_script(use->location))
-		report_untyped(checking, use);
+	if (!variable->facts->is_untyped || !needs_type || !is_in_script(use->location))
+		return;
+	unsigned errors = checking->elaborator->diagnostics->errors;
+	report_untyped(checking, use);
+	if (checking->elaborator->diagnostics->errors > errors)
+		hint_at_target_variable(checking->elaborator, checking->unit, variable);
 }
 
 static bool is_same_shape(const struct histogram_shape *a, const struct histogram_shape *b)
@@ -194,7 +199,7 @@ static const char *with_padded_pointers(struct arena *arena, const char *cursor)
 static void check_print(struct checking *checking, struct expression *print)
 {
 	check_operands(checking, print, 0);
-	if (print->text && strverscmp(checking->elaborator->settings->compatible, "1.3") < 0)
+	if (print->text && is_before(checking->elaborator->settings, "1.3"))
 		print->text = with_padded_pointers(checking->elaborator->arena, print->text);
 	if (print->text ||
 	    (print->operands.count && operand(print, 0)->kind == EXPRESSION_HISTOGRAM))

@@ -85,6 +85,8 @@ struct unit {
 	const struct location *origin;
 	struct table names; /* its parameters and locals */
 	struct variable_list locals;
+	struct statement_list
+		unreached; /* of the script's own, as written: they still give types */
 
 	/* The handler whose site it sees: itself, or the caller of a function that mentions target
 	 * variables, which is copied for each handler.  NULL for other functions. */

@@ -282,10 +282,18 @@ struct pointee *expand_expression(struct walk *walk, struct expression *expressi
 /* Each of these returns whether control never reaches the statement's end. */
 static bool expand_statement(struct walk *walk, struct statement *statement);
 
+static void set_aside(struct walk *walk, struct statement *statement)
+{
+	if (statement && is_in_script(statement->location))
+		VECTOR_PUSH(walk->elaborator->arena, walk->unit->unreached, statement);
+}
+
 static bool expand_block(struct walk *walk, struct statement *block)
 {
 	for (size_t index = 0; index < block->statements.count; index++)
 		if (expand_statement(walk, block->statements.items[index])) {
+			for (size_t later = index + 1; later < block->statements.count; later++)
+				set_aside(walk, block->statements.items[later]);
 			block->statements.count = index + 1;
 			return true;
 		}
@@ -305,6 +313,7 @@ static bool expand_if(struct walk *walk, struct statement *statement)
 	}
 	struct builder builder = builder_at(walk->elaborator, statement->location);
 	struct statement *taken = truth == ALWAYS_TRUE ? statement->body : statement->alternative;
+	set_aside(walk, truth == ALWAYS_TRUE ? statement->alternative : statement->body);
 	struct statement *block = build_block(builder, NULL);
 	if (condition->kind != EXPRESSION_NUMBER)
 		VECTOR_PUSH(builder.arena, block->statements,
@@ -330,6 +339,7 @@ static void expand_loop(struct walk *walk, struct statement *loop)
 	if (truth == TRUTH_AWAITED)
 		return;
 	if (truth == ALWAYS_FALSE) {
+		set_aside(walk, loop->body);
 		loop->body = build_block(builder_at(walk->elaborator, loop->location), NULL);
 		loop->step = NULL;
 	}

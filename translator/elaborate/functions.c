@@ -338,12 +338,32 @@ static void refuse_call(struct elaborator *elaborator, struct expression *call)
 {
 	const struct meaning *meaning =
 		meaning_of(elaborator, scope_at(elaborator, call->location), call->text);
-	if (meaning->candidates.count)
+	if (meaning->candidates.count) {
 		refuse_arity(elaborator, call, meaning->candidates.items[0]->parameters.count);
-	else
-		make_unresolved(
-			elaborator, call, UNRESOLVED_ACTS, "unresolved function %s%s", call->text,
-			may_suggest(elaborator) ? suggest_functions(elaborator, call->text) : "");
+		return;
+	}
+	const char *name = call->text;
+	bool suggests = may_suggest(elaborator);
+	const char *cause =
+		suggests ? library_explain_absence(elaborator->translation, name) : NULL;
+	make_unresolved(elaborator, call, UNRESOLVED_ACTS, "unresolved function %s%s", name,
+			suggests && !cause ? suggest_functions(elaborator, name) : "");
+	call->where = cause;
+}
+
+struct function *known_callee(struct elaborator *elaborator, const struct expression *call,
+			      enum value_type *declared)
+{
+	VECTOR_EACH (live, elaborator->translation->functions)
+		if ((*live)->parameters.count == call->operands.count && !(*live)->is_private &&
+		    strcmp((*live)->name, call->text) == 0)
+			return *live;
+	const struct meaning *meaning =
+		meaning_of(elaborator, scope_at(elaborator, call->location), call->text);
+	VECTOR_EACH (candidate, meaning->candidates)
+		if ((*candidate)->parameters.count == call->operands.count)
+			*declared = (*candidate)->type;
+	return NULL;
 }
 
 void bind_call(struct elaborator *elaborator, struct unit *caller, struct expression *call)

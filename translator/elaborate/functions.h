@@ -15,4 +15,9 @@ struct function *instantiate_function(struct elaborator *elaborator,
 /* Returns the chain of overloads that a call of DEFINITION would run; but NULL if there is such a
  * call already, or if the function can only be understood within a probe. */
 struct function *call_if_unused(struct elaborator *elaborator, const struct function *definition);
+
+/* The live function that an unbound CALL means, or else NULL and the type that a tapset declares
+ * for it, if any.  Nothing is added to the script. */
+struct function *known_callee(struct elaborator *elaborator, const struct expression *call,
+			      enum value_type *declared);
 #endif

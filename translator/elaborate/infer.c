@@ -2,6 +2,7 @@
  * script.  One pass is enough, whatever the order of uses. */
 #include "translator/elaborate/infer.h"
 #include "common/module/format.h"
+#include "translator/elaborate/functions.h"
 #include "translator/elaborate/names.h"
 
 struct inference {
@@ -142,6 +143,8 @@ static struct term infer_update(struct inference *inference, struct expression *
 {
 	struct expression *place = operand(update, 0);
 	struct expression *value = update->kind == EXPRESSION_ASSIGN ? operand(update, 1) : NULL;
+	if (!names_variable(place))
+		return known(TYPE_UNKNOWN);
 	struct term type =
 		known(update->operation == OPERATOR_CONCATENATE ? TYPE_STRING : TYPE_LONG);
 	if (update->operation == OPERATOR_NONE)
@@ -444,6 +447,62 @@ static void infer_unit(struct elaborator *elaborator, const struct unit *unit)
 	visit_statement(unit->body, &(struct visitor){ NULL, infer_statement, &inference });
 }
 
+struct binding {
+	struct elaborator *elaborator;
+	struct unit *unit;
+};
+
+/* Binds the names in code that was never expanded.  Of what cannot be bound without expanding it,
+ * only the type is kept. */
+static bool bind_unreached(struct expression *expression, void *data)
+{
+	const struct binding *binding = data;
+	struct builder builder = builder_at(binding->elaborator, expression->location);
+	if (names_variable(expression)) {
+		if (!expression->variable)
+			expression->variable =
+				find_variable(binding->elaborator, binding->unit, expression,
+					      expression->operands.count);
+		if (!expression->variable)
+			expression->variable = variable_create(builder, expression->text);
+	} else if (expression->kind == EXPRESSION_CALL && !expression->function) {
+		enum value_type declared = TYPE_UNKNOWN;
+		expression->function = known_callee(binding->elaborator, expression, &declared);
+		if (!expression->function)
+			*expression =
+				declared == TYPE_STRING ? *build_string(builder, "")
+				: declared == TYPE_LONG
+					? *build_number(builder, 0)
+					: (struct expression){ .kind = EXPRESSION_UNRESOLVED };
+	} else if (expression->kind == EXPRESSION_PRETTY) {
+		*expression = *build_string(builder, "");
+	} else if (expression->kind >= EXPRESSION_TARGET &&
+		   expression->kind <= EXPRESSION_RAW_ACCESS) {
+		bool is_text = expression->kind == EXPRESSION_TARGET && expression->text[1] == '$';
+		*expression = is_text ? *build_string(builder, "") : *build_number(builder, 0);
+	}
+	return true;
+}
+
+/* Code that cannot run settles what live code leaves open, but its mistakes are no errors. */
+static void infer_unreached(struct elaborator *elaborator)
+{
+	struct diagnostics quiet = { .arena = elaborator->arena },
+			   *diagnostics = elaborator->diagnostics;
+	elaborator->diagnostics = &quiet;
+	VECTOR_EACH (unit, elaborator->units)
+		VECTOR_EACH (statement, (*unit)->unreached) {
+			struct inference inference = { elaborator, (*unit)->function };
+			visit_statement(
+				*statement,
+				&(struct visitor){ bind_unreached, NULL,
+						   &(struct binding){ elaborator, *unit } });
+			visit_statement(*statement,
+					&(struct visitor){ NULL, infer_statement, &inference });
+		}
+	elaborator->diagnostics = diagnostics;
+}
+
 void infer_types(struct elaborator *elaborator)
 {
 	struct translation *translation = elaborator->translation;
@@ -455,6 +514,7 @@ void infer_types(struct elaborator *elaborator)
 		VECTOR_EACH (unit, elaborator->units)
 			if (stage_of(*unit) == stage)
 				infer_unit(elaborator, *unit);
+	infer_unreached(elaborator);
 	settle_variables(&translation->globals);
 	VECTOR_EACH (unit, elaborator->units)
 		settle_unit(*unit);

@@ -467,6 +467,9 @@ static const char *suggest_components(struct elaborator *elaborator, const struc
 			return arena_printf(arena, " (expected: %s)", spell_node(arena, *child));
 		VECTOR_PUSH(arena, names, (*child)->name);
 	}
+	const char *cause = library_explain_absence(elaborator->translation, failure->text);
+	if (cause)
+		return arena_printf(arena, " (%s)", cause);
 	if (!failure->node->parent) {
 		struct string_list heads = library_names(elaborator->translation, DEFINITION_ALIAS);
 		VECTOR_EACH (head, heads)

@@ -15,6 +15,26 @@ static const char *suggest_variables(struct elaborator *elaborator, const struct
 	return similar_names(elaborator->arena, name, &names);
 }
 
+void hint_at_target_variable(struct elaborator *elaborator, const struct unit *unit,
+			     const struct variable *local)
+{
+	struct site *site = unit->handler ? unit->handler->site : NULL;
+	if (!site || !site->provider->list_variables || local->is_global ||
+	    local->facts->is_written)
+		return;
+	struct site_query query = query_at(elaborator, site, local->location);
+	struct site *entry = site->provider->entry_site ? site->provider->entry_site(query) : NULL;
+	struct visible_list visible = site->provider->list_variables(
+		entry ? query_at(elaborator, entry, local->location) : query);
+	VECTOR_EACH (variable, visible)
+		if (strcmp(variable->name + 1, local->name) == 0)
+			diagnose_hint(
+				elaborator->diagnostics, "%s; write %s",
+				entry ? "a return probe lacks the variables of the entry's alias"
+				      : "the probed code has a variable of that name",
+				variable->name);
+}
+
 static void warn_of_unassigned_locals(struct elaborator *elaborator, const struct unit *unit,
 				      struct table *warned)
 {
@@ -27,6 +47,7 @@ static void warn_of_unassigned_locals(struct elaborator *elaborator, const struc
 		diagnose_warning(elaborator->diagnostics, local->location,
 				 "never-assigned local variable '%s'%s", local->name,
 				 suggest_variables(elaborator, unit, local->name));
+		hint_at_target_variable(elaborator, unit, local);
 	}
 }
 

@@ -5,4 +5,8 @@
 
 /* Between marking and removal. */
 void warn_of_unused_code(struct elaborator *elaborator);
+
+/* Follows a message about a LOCAL that nothing assigns, if a `$` in front of it would do. */
+void hint_at_target_variable(struct elaborator *elaborator, const struct unit *unit,
+			     const struct variable *local);
 #endif

@@ -5,7 +5,9 @@
 #include "translator/syntax/source.h"
 #include "translator/syntax/tokens.h"
 
+#include <errno.h>
 #include <fnmatch.h>
+#include <unistd.h>
 
 /* The folders of one role, looked into when a name is first wanted from them. */
 struct shelf {
@@ -324,6 +326,63 @@ struct file_list library_files(struct translation *translation)
 bool library_has_built_in_files(struct translation *translation)
 {
 	return open_shelf(translation, FOLDER_BUILT_IN)->files.count;
+}
+
+static void keep_first_error(const struct diagnostics *diagnostics,
+			     const struct diagnostic *diagnostic)
+{
+	const char **first = diagnostics->data;
+	const struct location *place = diagnostic->location;
+	if (*first || diagnostic->severity != SEVERITY_PARSE_ERROR)
+		return;
+	*first = place && place->line
+			 ? arena_printf(diagnostics->arena, "%s: %s", diagnostic->message,
+					location_describe(diagnostics->arena, place))
+			 : arena_printf(diagnostics->arena, "%s at its end", diagnostic->message);
+}
+
+/* Returns why FILE is skipped, if it could be the one that was to define NAME. */
+static const char *why_skipped(struct translation *translation, const struct tapset_file *file,
+			       const char *name)
+{
+	const char *why = NULL;
+	if (file->is_built_in)
+		return access(file->path, R_OK) == 0 ? NULL : strerror(errno);
+	struct source *source = source_from_path(translation->arena, file->path, &why);
+	if (!source || !strstr(source->text, name))
+		return why;
+	struct diagnostics own = { .arena = translation->arena,
+				   .receive = keep_first_error,
+				   .data = &why };
+	source->is_library = true;
+	if (file->holds_macros) {
+		struct reading reading = reading_start(translation, &own, source);
+		read_macro_file(&reading, &(struct table){ 0 });
+	} else {
+		parse_file(translation, &own, source);
+	}
+	return why;
+}
+
+const char *library_explain_absence(struct translation *translation, const char *name)
+{
+	for (enum folder_role role = FOLDER_ROLE_COUNT; role--;) {
+		VECTOR_EACH (file, open_shelf(translation, role)->files) {
+			const char *why = why_skipped(translation, *file, name);
+			if (why)
+				return arena_printf(
+					translation->arena,
+					"the tapset \"%s\" may define it, but was skipped: %s",
+					(*file)->path, why);
+		}
+		VECTOR_EACH (folder, translation->settings->tapset_folders[role])
+			if (access(*folder, R_OK | X_OK) != 0 && errno == EACCES)
+				return arena_printf(
+					translation->arena,
+					"the tapsets in \"%s\" may define it, but were skipped: %s",
+					*folder, strerror(EACCES));
+	}
+	return NULL;
 }
 
 size_t library_read_count(struct translation *translation)

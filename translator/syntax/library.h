@@ -41,6 +41,9 @@ bool library_has_built_in_files(struct translation *translation);
  * Returns NULL, or what went wrong. */
 const char *library_write_index(struct translation *translation, const char *path);
 
+/* For a NAME that was not found: advice about a tapset that cannot be read or parsed, or NULL. */
+const char *library_explain_absence(struct translation *translation, const char *name);
+
 /* How many files have been read so far. */
 size_t library_read_count(struct translation *translation);
 #endif

@@ -32,6 +32,7 @@ struct expander {
 	struct token_list output;
 	size_t steps;
 	unsigned depth;
+	size_t open_conditionals, outermost; /* how many the output ends in, and where they start */
 };
 
 static struct span span_of(struct token_list tokens)
@@ -176,17 +177,22 @@ static bool read_arguments(struct expander *expander, const struct token *use, s
 
 static void expand(struct expander *expander, struct span span, const struct frame *frame);
 
+static void count_steps(struct expander *expander, const struct token *use, size_t steps)
+{
+	expander->steps += steps;
+	if (expander->steps > MOST_TOKENS)
+		abandon(expander->reading, use,
+			arena_printf(expander->reading->arena,
+				     "macro expansion is too large: the limit is %d tokens",
+				     MOST_TOKENS));
+}
+
 static void expand_nested(struct expander *expander, const struct token *use, struct span span,
 			  const struct frame *frame)
 {
 	struct reading *reading = expander->reading;
-	expander->steps += 1 + (size_t)(span.end - span.next);
-	if (expander->steps > MOST_TOKENS)
-		abandon(reading, use,
-			arena_printf(reading->arena,
-				     "macro expansion is too large: the limit is %d tokens",
-				     MOST_TOKENS));
-	else if (expander->depth == MOST_MACRO_DEPTH)
+	count_steps(expander, use, 1 + (size_t)(span.end - span.next));
+	if (!reading->abandoned && expander->depth == MOST_MACRO_DEPTH)
 		abandon(reading, use,
 			arena_printf(reading->arena,
 				     "macros are recursive, or nested more than %d deep",
@@ -245,6 +251,32 @@ static bool expand_word(struct expander *expander, const struct token *use, stru
 	return true;
 }
 
+static void emit(struct expander *expander, const struct token *token)
+{
+	if (token_is(token, "%(") && !expander->open_conditionals++)
+		expander->outermost = expander->output.count;
+	expander->open_conditionals -= expander->open_conditionals && token_is(token, "%)");
+	VECTOR_PUSH(expander->reading->arena, expander->output, token);
+}
+
+/* Whether a token that came next would get past the conditionals that are still open. */
+static bool is_taken_here(struct expander *expander)
+{
+	if (!expander->open_conditionals)
+		return true;
+	struct reading trial = *expander->reading;
+	trial.diagnostics = &(struct diagnostics){ .arena = trial.arena };
+	const struct token marker = { .location.text = "", .kind = TOKEN_DEFINITION };
+	struct token_list *output = &expander->output;
+	VECTOR_PUSH(trial.arena, *output, &marker);
+	size_t count = output->count - expander->outermost;
+	struct token_list kept = decide_conditionals(
+		&trial, (struct token_list){ output->items + expander->outermost, count, count });
+	output->count--;
+	count_steps(expander, output->items[expander->outermost], count / 16);
+	return kept.count && VECTOR_LAST(kept) == &marker;
+}
+
 static void expand(struct expander *expander, struct span span, const struct frame *frame)
 {
 	struct reading *reading = expander->reading;
@@ -254,11 +286,11 @@ static void expand(struct expander *expander, struct span span, const struct fra
 			abandon(reading, token, "'@define' forbidden inside macro body");
 		} else if (token_is(token, "@define")) {
 			struct macro *macro = ARENA_NEW(reading->arena, struct macro);
-			if (read_definition(reading, &span, macro))
+			if (read_definition(reading, &span, macro) && is_taken_here(expander))
 				define(reading, &expander->macros, macro);
 		} else if (token->kind != TOKEN_AT_WORD ||
 			   !expand_word(expander, token, &span, frame)) {
-			VECTOR_PUSH(reading->arena, expander->output, token);
+			emit(expander, token);
 		}
 	}
 }

@@ -3,6 +3,8 @@
 #include "translator/syntax/library.h"
 #include "translator/syntax/parser.h"
 
+#include <ctype.h>
+
 enum {
 	LOG_BUCKETS = 128
 };
@@ -78,6 +80,18 @@ static bool sees_whole_histogram(const struct parser *parser)
 	return !token_is(parser_peek_ahead(parser, distance), "[");
 }
 
+/* CONVERSION starts with its `%`, and has its letter at LETTER. */
+static const char *conversion_advice(const char *conversion, size_t letter)
+{
+	if (conversion[letter] && strchr("aAeEfFgG", conversion[letter]))
+		return "there is no floating point; print fp_to_string() with %s";
+	if (!conversion[letter] || !strchr("diuoxXpcsbmM", conversion[letter]))
+		return "the conversions are d i u o x X p c s b m M, and %% prints a percent sign";
+	if (strcspn(conversion, "hlLjzt") < letter)
+		return "every number has 64 bits, so leave out the size, as in %d";
+	return "at most one flag may come before the width and the precision, as in %-8.3s";
+}
+
 static const char *parse_format(struct parser *parser)
 {
 	const struct token *token = parser_peek(parser);
@@ -86,8 +100,12 @@ static const char *parse_format(struct parser *parser)
 	enum format_step step = FORMAT_PIECE;
 	for (const char *cursor = format; step == FORMAT_PIECE;)
 		step = format_next(&cursor, &piece);
-	if (step == FORMAT_INVALID)
-		parser_fail(parser, token, "invalid or missing conversion specifier");
+	if (step != FORMAT_INVALID)
+		return format;
+	size_t modifiers = 1 + strspn(piece.text + 1, "0123456789+-#.*hlLjzt");
+	int length = (int)modifiers + (isgraph((unsigned char)piece.text[modifiers]) != 0);
+	parser_fail(parser, token, "invalid or missing conversion specifier '%.*s': %s", length,
+		    piece.text, conversion_advice(piece.text, modifiers));
 	return format;
 }
 
@@ -301,8 +319,13 @@ static _Noreturn void fail_unknown_operator(struct parser *parser, const struct 
 		VECTOR_PUSH(parser->arena, known, at_operators[index].name);
 	for (size_t index = 0; index < ARRAY_LENGTH(statistic_operators); index++)
 		VECTOR_PUSH(parser->arena, known, statistic_operators[index]);
+	const char *cause = parser->reading->source->is_library
+				    ? NULL
+				    : library_explain_absence(parser->reading->translation,
+							      token->location.text + 1);
 	parser_fail(parser, token, "unknown operator %.100s%s", token->location.text,
-		    similar_names(parser->arena, token->location.text, &known));
+		    cause ? arena_printf(parser->arena, ": %s", cause)
+			  : similar_names(parser->arena, token->location.text, &known));
 }
 
 struct expression *parse_at_operator(struct parser *parser)

@@ -322,7 +322,10 @@ static struct expression *parse_conditional(struct parser *parser)
 			       parse_expression(parser));
 	parser_expect(parser, ":");
 	parser_descend(parser);
-	VECTOR_PUSH(parser->arena, choice->operands, parse_conditional(parser));
+	bool takes_assignment = is_before(parser->reading->translation->settings, "4.0") &&
+				!parser->reading->source->is_built_in;
+	VECTOR_PUSH(parser->arena, choice->operands,
+		    takes_assignment ? parse_expression(parser) : parse_conditional(parser));
 	parser_ascend(parser);
 	return choice;
 }

@@ -7,6 +7,8 @@
 #include "translator/debuginfo/declared_type.h"
 #include "translator/providers/kernel/providers.h"
 
+#include <fnmatch.h>
+
 static void set_direction(struct arena *arena, struct site *site, struct syscall_site details)
 {
 	site->details = arena_copy(arena, &details, sizeof(details));
@@ -19,12 +21,12 @@ static void set_direction(struct arena *arena, struct site *site, struct syscall
 }
 
 static struct site *add_site(struct resolution *resolution, const struct syscall *call,
-			     int selector)
+			     int selector, bool is_return)
 {
 	struct arena *arena = resolution->translation->arena;
 	struct syscall_site details = {
 		.call = call,
-		.is_return = point_component_named(resolution->point, "return"),
+		.is_return = is_return,
 		.is_compat = selector != EVERY_SELECTOR && selector % 2,
 		.is_synonym = point_component_named(resolution->point, "synonym"),
 	};
@@ -47,8 +49,9 @@ static struct site *add_site(struct resolution *resolution, const struct syscall
 static void resolve_syscall(struct resolution *resolution)
 {
 	const char *pattern = point_text(resolution->point, "syscall", NULL);
+	bool is_return = point_component_named(resolution->point, "return");
 	if (!pattern) {
-		add_site(resolution, NULL, EVERY_SELECTOR);
+		add_site(resolution, NULL, EVERY_SELECTOR, is_return);
 		return;
 	}
 	struct syscall_list calls = syscalls_matching(resolution->translation->arena, pattern);
@@ -58,10 +61,32 @@ static void resolve_syscall(struct resolution *resolution)
 		size_t before = resolution->sites.count;
 		VECTOR_EACH (selector, (*call)->selectors)
 			if (*selector % 2 || !point_component_named(resolution->point, "compat"))
-				add_site(resolution, *call, *selector);
+				add_site(resolution, *call, *selector, is_return);
 		/* Portable scripts name calls that only other architectures have. */
 		if (resolution->sites.count == before)
-			add_site(resolution, *call, 0)->event.kind = ATTACH_NEVER;
+			add_site(resolution, *call, 0, is_return)->event.kind = ATTACH_NEVER;
+	}
+}
+
+static void add_tracepoint(struct resolution *resolution, const struct syscall *call,
+			   bool is_return, const char *pattern)
+{
+	struct arena *arena = resolution->translation->arena;
+	const char *name =
+		arena_printf(arena, "sys_%s_%s", is_return ? "exit" : "enter", call->name);
+	/* The kernel's own do not fire for 32-bit programs either. */
+	VECTOR_EACH (selector, call->selectors)
+		if (*selector % 2 == 0 && fnmatch(pattern, name, 0) == 0)
+			add_site(resolution, call, *selector, is_return)->point =
+				arena_printf(arena, "kernel.trace(\"syscalls:%s\")", name);
+}
+
+void add_syscall_tracepoints(struct resolution *resolution, const char *pattern)
+{
+	struct syscall_list calls = syscalls_matching(resolution->translation->arena, "*");
+	VECTOR_EACH (call, calls) {
+		add_tracepoint(resolution, *call, false, pattern);
+		add_tracepoint(resolution, *call, true, pattern);
 	}
 }
 
@@ -155,7 +180,7 @@ static bool find_common(struct site_query query, const char *name, struct target
 {
 	const struct syscall_site *site = query.site->details;
 	*value = (struct target_value){ .form = TARGET_COMPUTED };
-	if (strcmp(name, "$id") == 0)
+	if (strcmp(name, "$id") == 0 || strcmp(name, "$__syscall_nr") == 0)
 		value->expression = site->call
 					    ? build_number(query.builder, query.site->selector / 2)
 					    : build_call_number(query);

@@ -33,6 +33,9 @@ struct syscall_site {
 	bool is_synonym; /* gives way if the same probe names the call in another way too */
 };
 
+/* syscall.c: the kernel's events syscalls:sys_enter_NAME and sys_exit_NAME that match PATTERN. */
+void add_syscall_tracepoints(struct resolution *resolution, const char *pattern);
+
 /* syscall_table.c: the calls that match the wildcard PATTERN. */
 struct syscall_list syscalls_matching(struct arena *arena, const char *pattern);
 

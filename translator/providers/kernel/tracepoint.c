@@ -4,6 +4,7 @@
 #include "translator/debuginfo/kernel/kernel.h"
 #include "translator/providers/kernel/hazards.h"
 #include "translator/providers/kernel/providers.h"
+#include "translator/providers/kernel/syscall.h"
 #include "translator/providers/kernel/tracefs.h"
 
 #include <fnmatch.h>
@@ -133,6 +134,8 @@ static void resolve_tracepoint(struct resolution *resolution)
 	search_module(&search, types);
 	if (has_wildcard(search.name) || !resolution->sites.count)
 		search_loaded_modules(&search);
+	if (strcmp(search.system, "syscalls") == 0 || (!colon && !resolution->sites.count))
+		add_syscall_tracepoints(resolution, search.name);
 	if (!resolution->sites.count && !resolution->why)
 		resolution_explain(resolution, "no tracepoint matches '%s'%s", pattern,
 				   similar_names(arena, search.name, &search.others));
