@@ -6,7 +6,7 @@ $code
 	check_error "$code" "^semantic error: $message"
 done <<'END'
 move $$, 1|invalid bpf embeddedcode opcode: assembly 'move' at <input>:2:1
-0x85, -, -, -, 5|invalid bpf embeddedcode opcode
+0x95, -, -, -, -|invalid bpf embeddedcode opcode
 mov $$, n|invalid bpf register.*'n' at <input>:2:9
 mov r11, 1|invalid bpf register
 mov r10, 1|invalid bpf register: only r0 to r9
@@ -23,11 +23,10 @@ ja nowhere|undefined label
 jeq $n, 1, 2|expected the name of a label
 again: jeq $n, 1, again|assembly can only jump forward
 twice: label twice|duplicate label
-alloc $p, 100000|expected a size from 1 to 512
+alloc $p, 100000|expected a size from 0 to 512
 call $$, ktime_get_nz|unknown BPF helper \(similar: ktime_get_ns
 call $$, get_prandom_u32, 1, 2, 3, 4, 5, 6|a BPF helper takes at most 5
 call -, printf, "%d %d", $n|the format takes 2 values, but is given 1
 call -, printf, $n|expected a literal format
-call -, sprintf, "x"|sprintf needs a register
 terminate 1|.*expected 'terminate'
 END

@@ -2,24 +2,14 @@
 # needs: 6.12
 # timeout: 120
 # Every alias that needs no module loads, and reads all its variables without a fault.
+# shellcheck source=testsuite/lib/aliases.sh
+. "$SOURCE/testsuite/lib/aliases.sh"
 
 families='generic,ioblock,ioblock_trace,ioscheduler,ioscheduler_trace,ipmib,irq_handler,kprocess'
 families+=',linuxmib,netdev,netfilter,scheduler,signal,socket,softirq,tcp,tcpmib,tty,udp,vfs,vm'
 run stap -L "{$families,workqueue}.**"
 
-echo 'global events, weight' >all.stp
-while read -ra words; do
-	sum=0
-	for word in "${words[@]:1}"; do
-		case $word in
-		\$*) break ;;
-		caller_function:*) ;; # a symbol's name, which only user space can measure
-		*:long) sum+=" + ${word%:*}" ;;
-		*:string) sum+=" + (${word%:*} != \"\")" ;;
-		esac
-	done
-	echo "probe ${words[0]} { if (pid() == target()) { events++; weight += $sum } }"
-done <<<"$OUT" >>all.stp
+sum_every_variable 'pid() == target()' <<<"$OUT" >all.stp
 check 'there are aliases' test "$(grep -c . all.stp)" -gt 180
 
 run stap -w -DMAXERRORS=50 -DMAXSKIPPED=100000 all.stp \

@@ -1,8 +1,11 @@
 # shellcheck shell=bash
 # needs: 6.12
+# timeout: 120
 # The NFS aliases, with the guest as its own server.  The test answers in place of mountd.
 # shellcheck source=testsuite/lib/modules.sh
 . "$SOURCE/testsuite/lib/modules.sh"
+# shellcheck source=testsuite/lib/aliases.sh
+. "$SOURCE/testsuite/lib/aliases.sh"
 
 load_module nfsd || unsupported 'no NFS modules'
 load_module nfsv4 || unsupported 'no NFS modules'
@@ -41,6 +44,37 @@ some nfsd.read 512, 0
 some nfsd.rename old, new
 some nfsd.unlink new
 some nfsd.write 300, 300"
+
+# Five bytes go through the page cache into the second page of a file, and come back.
+work='cd mounted; test -e absent; printf 12345 | dd of=first bs=4100 seek=1 conv=notrunc status=none
+echo 1 >/proc/sys/vm/drop_caches; dd if=first of=/dev/null bs=8192 status=none; mv first second; rm second'
+run stap -I "$HERE/data/library" "$HERE/data/nfs_client.stp" -c "$work"
+check_output "the client, and RPC" "some nfs.aop.readahead 4105 2
+some nfs.aop.set_page_dirty 1
+some nfs.aop.write_begin 4100 4105 1
+some nfs.aop.write_end 4100 4105 1
+some nfs.aop.writepage 1
+some nfs.proc.lookup 127.0.0.1 6 4 6
+some nfs.proc.lookup.return -2
+some nfs.proc.open first
+some nfs.proc.read 0 4105
+some nfs.proc.read_done 4105
+some nfs.proc.release first
+some nfs.proc.remove second
+some nfs.proc.rename first, second
+some nfs.proc.write_done 9
+some nfs.proc.write_setup 4096 9
+some sunrpc client 127.0.0.1 100003 4 6 2049
+some sunrpc.svc.process 127.0.0.1 100003 4 1 6
+some sunrpc.svc.send 127.0.0.1 100003 4 1 6"
+
+load_module nfsv3
+run stap -L '{nfs.{fop,aop,proc},sunrpc.{clnt,sched,svc},nfsd}.{*,*.return}'
+grep -vE '^[a-z.]*\.(entries|entry) |^(nfs|sunrpc)\.[a-z]*\.return|^nfsd(\.proc)?\.return' <<<"$OUT" | sum_every_variable >all.stp
+check 'there are aliases' test "$(grep -c . all.stp)" -gt 140
+run stap -w -DMAXERRORS=50 -DMAXSKIPPED=100000 all.stp -c "$work; cd ..; mkdir again
+	busybox mount -t nfs4 -o vers=4.2,addr=127.0.0.1,clientaddr=127.0.0.1 127.0.0.1:/ again; umount again"
+check_equal 'every variable can be read' "$STATUS $(grep ERROR <<<"$ERR")" '0 '
 
 umount mounted
 echo 0 >/proc/fs/nfsd/threads

@@ -212,6 +212,9 @@ static struct probe_point *point_of_trail(const struct descent *descent, const s
 	return point;
 }
 
+static bool expand_alias(struct descent descent, const struct probe *alias,
+			 const struct trail *trail, struct component_list suffix);
+
 static bool ask_provider(const struct descent *descent, const struct point_pattern *pattern,
 			 const struct trail *trail)
 {
@@ -221,6 +224,8 @@ static bool ask_provider(const struct descent *descent, const struct point_patte
 					 .point = point_of_trail(descent, trail),
 					 .pattern = pattern->text };
 	pattern->provider->resolve(&resolution);
+	if (resolution.alias)
+		return expand_alias(*descent, resolution.alias, trail, (struct component_list){ 0 });
 	if (!resolution.sites.count)
 		return fail(descent, (struct failure){
 					     .kind = FAILED_AS_SAID,

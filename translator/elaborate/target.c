@@ -405,8 +405,23 @@ static const char *hint_with_site(const struct access *access)
 			    hint ? hint : "", hint ? "; " : "", site->point);
 }
 
+static bool take_offer(struct expression *expression, void *data)
+{
+	const struct walk *walk = data;
+	if (expression->kind != EXPRESSION_TARGET || !is_in_script(expression->location))
+		return true;
+	struct builder builder = builder_at(walk->elaborator, expression->location);
+	struct variable *local = table_find_name(&walk->unit->names, arena_printf(builder.arena, OFFERED_PREFIX "%s", expression->text + 1));
+	if (local)
+		*expression = *build_variable(builder, local);
+	return true;
+}
+
 struct pointee *expand_target(struct walk *walk, struct expression *expression)
 {
+	visit_expression(expression, &(struct visitor){ take_offer, NULL, walk });
+	if (expression->kind == EXPRESSION_VARIABLE)
+		return expand_expression(walk, expression);
 	struct access access = { walk, builder_at(walk->elaborator, expression->location),
 				 .why = NULL };
 	struct pointee *pointee = NULL;

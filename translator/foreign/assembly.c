@@ -68,8 +68,8 @@ static bool assemble_allocation(struct assembler *assembler, const struct assemb
 	int64_t most = string_size > MOST_ALLOCATED ? string_size : MOST_ALLOCATED;
 	statement->immediate = fields[1].operand.number;
 	if (fields[1].operand.kind != ASSEMBLY_NUMBER || fields[1].is_address ||
-	    statement->immediate < 1 || statement->immediate > most)
-		return assembler_fail(assembler, &fields[1], "expected a size from 1 to %d",
+	    statement->immediate < 0 || statement->immediate > most)
+		return assembler_fail(assembler, &fields[1], "expected a size from 0 to %d",
 				      (int)most);
 	const char *alignment = line->fields.count > 2 ? fields[2].name : "align";
 	return (alignment &&
@@ -170,10 +170,8 @@ static bool assemble_call(struct assembler *assembler, const struct assembly_lin
 	if (!is_sprintf && strcmp(callee->name, "printf") != 0)
 		return choose_helper(assembler, callee, statement);
 	statement->kind = ASSEMBLY_PRINT;
-	if (has_result != is_sprintf)
-		return assembler_fail(assembler, result,
-				      is_sprintf ? "sprintf needs a register for its result"
-						 : "printf has no result; write '-'");
+	if (is_sprintf != has_result) /* SystemTap lets either be */
+		statement->destination = (struct assembly_operand){ is_sprintf ? ASSEMBLY_VARIABLE : ASSEMBLY_UNUSED, 0, "" };
 	return check_format(assembler, count ? callee + 1 : callee, count - 1);
 }
 

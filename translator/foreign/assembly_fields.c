@@ -2,6 +2,8 @@
 #include "translator/foreign/assembler.h"
 #include "translator/syntax/tokens.h"
 
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$."
+
 bool assembler_fail(struct assembler *assembler, const struct field *field, const char *format, ...)
 {
 	va_list arguments;
@@ -32,10 +34,16 @@ static bool at_end_of_line(const struct assembler *assembler)
 	       memchr(assembler->cursor, '\n', (size_t)(next.start - assembler->cursor));
 }
 
-/* Takes the next token, and makes it the place of FIELD. */
+/* Takes the next token, and makes it the place of FIELD.  Outside an address, a name runs on through
+ * dots and hyphens, as in `.done` and `not-found`. */
 static struct lexeme take(struct assembler *assembler, struct field *field)
 {
 	struct lexeme lexeme = scan_lexeme(&assembler->cursor);
+	size_t length = strspn(lexeme.start, field->is_address ? NAME_CHARACTERS : NAME_CHARACTERS "-");
+	if (length > lexeme.length && *lexeme.start != '-') {
+		lexeme = (struct lexeme){ .kind = TOKEN_IDENTIFIER, .start = lexeme.start, .length = length };
+		assembler->cursor = lexeme.start + length;
+	}
 	location_advance(&assembler->place, assembler->counted, lexeme.start);
 	assembler->counted = lexeme.start;
 	assembler->place.text = arena_copy(assembler->arena, lexeme.start, lexeme.length);
@@ -79,7 +87,7 @@ static bool read_value(struct assembler *assembler, struct field *field)
 {
 	struct lexeme lexeme = take(assembler, field);
 	bool is_negative = lexeme_is(lexeme, "-");
-	if (is_negative) {
+	if (is_negative || (lexeme_is(lexeme, "+") && peek(assembler).kind == TOKEN_NUMBER)) {
 		if (at_end_of_line(assembler) || peek(assembler).kind != TOKEN_NUMBER)
 			return true;
 		lexeme = take(assembler, field);
@@ -92,6 +100,11 @@ static bool read_value(struct assembler *assembler, struct field *field)
 		field->operand.kind = ASSEMBLY_STRING;
 		field->operand.text =
 			decode_escapes(assembler->arena, lexeme.start + 1, lexeme.length - 2);
+		while (peek(assembler).kind == TOKEN_STRING && !at_end_of_line(assembler)) {
+			lexeme = scan_lexeme(&assembler->cursor);
+			field->operand.text = arena_printf(assembler->arena, "%s%s", field->operand.text,
+				decode_escapes(assembler->arena, lexeme.start + 1, lexeme.length - 2));
+		}
 		return true;
 	case TOKEN_IDENTIFIER:
 		classify_word(assembler, field);
@@ -109,7 +122,7 @@ static bool read_field(struct assembler *assembler, struct field *field)
 		return false;
 	if (!field->is_address)
 		return true;
-	struct field rest;
+	struct field rest = { .is_address = true };
 	bool is_negative = accept(assembler, "-");
 	if (is_negative || accept(assembler, "+")) {
 		is_negative ^= accept(assembler, "-");
@@ -141,6 +154,8 @@ bool assembler_read_line(struct assembler *assembler, struct assembly_line *line
 				assembler, &field,
 				"invalid bpf embeddedcode syntax: expected ',' or ';'");
 		}
+		if (peek(assembler).kind == TOKEN_END || lexeme_is(peek(assembler), ";"))
+			break;
 		if (!read_field(assembler, &field))
 			return false;
 		VECTOR_PUSH(assembler->arena, line->fields, field);

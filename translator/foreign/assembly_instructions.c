@@ -1,4 +1,5 @@
 /* Instructions.  Every shorter form is first rewritten to the five fields of the numeric one. */
+#include "common/routines/routines.h"
 #include "translator/foreign/assembler.h"
 
 #include <string.h>
@@ -6,6 +7,7 @@
 enum {
 	LOAD_WIDE = BPF_LD | BPF_IMM | BPF_DW,
 	MOVE = BPF_ALU64 | BPF_MOV,
+	CALL = BPF_JMP | BPF_CALL, /* of a helper by its number, with r1 to r5 */
 };
 
 struct instruction {
@@ -75,7 +77,7 @@ static bool has_two_forms(uint8_t opcode)
 {
 	if (is_arithmetic(opcode))
 		return BPF_OP(opcode) != BPF_NEG && BPF_OP(opcode) != BPF_END;
-	return is_jump(opcode) && BPF_OP(opcode) != BPF_JA;
+	return is_jump(opcode) && BPF_OP(opcode) != BPF_JA && opcode != CALL;
 }
 
 static bool takes_source(uint8_t opcode)
@@ -105,7 +107,7 @@ static bool read_opcode(struct assembler *assembler, const struct field *head, u
 {
 	bool is_numeric = head->operand.kind == ASSEMBLY_NUMBER;
 	*opcode = (uint8_t)head->operand.number;
-	if (is_numeric && is_byte_swap(head->operand.number))
+	if (is_numeric && (is_byte_swap(head->operand.number) || head->operand.number == CALL))
 		return true;
 	for (size_t index = 0; (is_numeric || head->name) && index < ARRAY_LENGTH(families);
 	     index++) {
@@ -232,7 +234,9 @@ static bool read_immediate(struct assembler *assembler, const struct instruction
 	uint8_t opcode = instruction->opcode;
 	int operation = is_arithmetic(opcode) ? BPF_OP(opcode) : -1;
 	if (takes_source(opcode) || operation == BPF_NEG || opcode == (BPF_JMP | BPF_JA))
-		return require_unused(assembler, field);
+		return read_constant(assembler, field, INT64_MIN, INT64_MAX, &(int64_t){ 0 });
+	if (opcode == CALL)
+		return read_constant(assembler, field, 1, __BPF_FUNC_MAX_ID - 1, number);
 	if (opcode == LOAD_WIDE || opcode == MOVE)
 		return read_constant(assembler, field, INT64_MIN, INT64_MAX, number);
 	if (operation == BPF_LSH || operation == BPF_RSH || operation == BPF_ARSH)
@@ -252,9 +256,9 @@ static bool read_offset(struct assembler *assembler, const struct instruction *i
 			struct assembly_statement *statement)
 {
 	uint8_t opcode = instruction->opcode;
-	if (is_jump(opcode))
+	if (is_jump(opcode) && opcode != CALL)
 		return assembler_jump_target(assembler, &instruction->offset, &statement->label);
-	if (is_arithmetic(opcode) || opcode == LOAD_WIDE)
+	if (is_arithmetic(opcode) || opcode == LOAD_WIDE || opcode == CALL)
 		return require_unused(assembler, &instruction->offset);
 	int64_t offset;
 	bool fits = read_constant(assembler, &instruction->offset, INT16_MIN, INT16_MAX, &offset);
@@ -268,7 +272,7 @@ static bool read_registers(struct assembler *assembler, const struct instruction
 	uint8_t opcode = instruction->opcode;
 	const struct field *first = &instruction->destination;
 	bool is_valid;
-	if (opcode == (BPF_JMP | BPF_JA))
+	if (opcode == (BPF_JMP | BPF_JA) || opcode == CALL)
 		is_valid = require_unused(assembler, first);
 	else if (is_jump(opcode) || (is_store(opcode) && first->operand.kind != ASSEMBLY_STRING))
 		is_valid = assembler_source(assembler, first, &statement->destination);
@@ -303,6 +307,8 @@ bool assemble_instruction(struct assembler *assembler, const struct assembly_lin
 	}
 
 	statement->kind = ASSEMBLY_INSTRUCTION;
+	if (instruction.opcode == CALL)
+		assembler->assembly->intrinsic.flags |= ROUTINE_READS_TASK | ROUTINE_READS_MEMORY;
 	if (!read_registers(assembler, &instruction, statement) ||
 	    !read_offset(assembler, &instruction, statement) ||
 	    !read_immediate(assembler, &instruction, &statement->immediate))

@@ -123,8 +123,6 @@ static void lower_jump(struct assembling *assembling, const struct assembly_stat
 		ir_move(ir, registers[0],
 			IR_HELPER(ir, (int32_t)statement->immediate, registers[1], registers[2],
 				  registers[3], registers[4], registers[5]));
-	else if (code == BPF_EXIT)
-		ir_jump(ir, assembling->finish);
 	else if (code == BPF_JA)
 		ir_jump(ir, assembling->labels[statement->label]);
 	else if (BPF_CLASS(statement->opcode) == BPF_JMP32)

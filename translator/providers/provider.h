@@ -6,12 +6,16 @@
 #include "translator/debuginfo/type.h"
 #include "translator/tree/site.h"
 
+/* An alias offers the script `$name` by assigning the local of this prefix and that name. */
+#define OFFERED_PREFIX "__offered_"
+
 struct resolution {
 	struct translation *translation;
 	/* Its component names are exactly those of `pattern`: elaboration has matched wildcards. */
 	const struct probe_point *point;
 	const char *pattern;
 	struct site_list sites;
+	struct probe *alias; /* instead of sites: the point means what this nameless alias does */
 
 	/* With no sites: why, and what to do instead.  Elaboration reports them, unless the point
 	 * is optional and not `malformed`. */

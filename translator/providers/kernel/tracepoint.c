@@ -120,7 +120,8 @@ static void search_loaded_modules(struct search *search)
 static void resolve_tracepoint(struct resolution *resolution)
 {
 	struct arena *arena = resolution->translation->arena;
-	const char *pattern = point_text(resolution->point, "trace", "");
+	const char *pattern = point_text(resolution->point, "trace", point_text(resolution->point, "tracepoint", ""));
+	const char *module = point_text(resolution->point, "module", NULL);
 	const char *colon = strchr(pattern, ':');
 	struct search search = {
 		.resolution = resolution,
@@ -128,11 +129,11 @@ static void resolve_tracepoint(struct resolution *resolution)
 		.name = colon ? colon + 1 : pattern,
 	};
 	struct btf_module *types =
-		kernel_types(resolution->translation, "kernel", &resolution->why);
+		kernel_types(resolution->translation, module ? module : "kernel", &resolution->why);
 	if (!types)
 		return;
 	search_module(&search, types);
-	if (has_wildcard(search.name) || !resolution->sites.count)
+	if (!module && (has_wildcard(search.name) || !resolution->sites.count))
 		search_loaded_modules(&search);
 	if (strcmp(search.system, "syscalls") == 0 || (!colon && !resolution->sites.count))
 		add_syscall_tracepoints(resolution, search.name);
@@ -173,7 +174,8 @@ static bool find_parameter(struct site_query query, const char *name, struct tar
 {
 	const struct tracepoint *tracepoint = query.site->details;
 	for (unsigned index = 0; index + 1 < btf_vlen(tracepoint->prototype); index++) {
-		if (strcmp(parameter_name(tracepoint, index), name) != 0)
+		if (strcmp(parameter_name(tracepoint, index), name) != 0 &&
+		    strcmp(arena_printf(query.builder.arena, "$arg%u", index + 1), name) != 0)
 			continue;
 		*value = (struct target_value){
 			.form = TARGET_COMPUTED,
@@ -316,7 +318,7 @@ static struct debug_module *module_of(struct site_query query, const char **why)
 }
 
 const struct provider tracepoint_provider = {
-	.patterns = (const char *const[]){ "kernel.trace(string)", NULL },
+	.patterns = (const char *const[]){ "kernel.trace(string)", "kernel.tracepoint(string)", "module(string).tracepoint(string)", NULL },
 	.resolve = resolve_tracepoint,
 	.find_variable = find_variable,
 	.list_variables = list_variables,

@@ -12,6 +12,7 @@ static const struct provider *const providers[] = {
 	&syscall_provider,
 	&kernel_function_provider,
 	&kernel_address_provider,
+	&netfilter_provider,
 	&perf_provider,
 	&counter_provider,
 	&watchpoint_provider,
