@@ -373,7 +373,7 @@ class Evaluator:
                 self.phase.output += text
             case "histogram":
                 table = library.histogram(self.shape(parts[0]), self.samples(parts[0], names))
-                self.phase.output += table + b"\n" * (node.name == "println")
+                self.phase.output += table
             case "if":
                 self.execute(parts[1 if self.number(parts[0], names) else 2], names)
             case "for" | "while" | "foreach" | "buckets":

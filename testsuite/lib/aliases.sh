@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# sum_every_variable [CONDITION]: turns a listing from -L into a script that reads all the variables.
+# sum_every_variable CONDITION: turns a listing from -L into a script that reads all the variables.
 sum_every_variable() {
 	local words word sum
 	echo 'global events, weight'
@@ -13,6 +13,6 @@ sum_every_variable() {
 			*:string) sum+=" + (${word%:*} != \"\")" ;;
 			esac
 		done
-		echo "probe ${words[0]} { if (${1:-1}) { events++; weight += $sum } }"
+		echo "probe ${words[0]} { if ($1) { events++; weight += $sum } }"
 	done
 }

@@ -5,4 +5,4 @@ run stap -e 'probe oneshot {
 	ansi_cursor_show() ansi_cursor_save() ansi_cursor_restore()
 }'
 check_output 'the sequences of ECMA-48' \
-	$'\e[1;1H\e[J\e[31m\e[44;32m\e[33;45;1m\e[0;0m\e[3;7H\n\e[?25l\e[?25h\e[s\e[u'
+	$'\e[1;1H\e[J\e[31m\e[44;32m\e[45;33;1m\e[0;0m\e[7;3H\n\e[?25l\e[?25h\e[s\e[u'

@@ -21,12 +21,12 @@ run stap -e 'probe oneshot { println(ctime()) }'
 now=$(date -u -d "$OUT" +%s)
 check 'the present' test "$before" -le "$now" -a "$now" -le "$EPOCHSECONDS"
 
-run stap -e 'probe oneshot { for (n = 1; n <= 133; n++) println(n, " ", errno_str(n)) }'
+run stap -e 'probe oneshot { for (n = 1; n <= 133; n++) println(n, " ", errno_str(n) != "" ? errno_str(n) : "-") }'
 check_equal errno_str "$(python3 -c '
 import errno, sys
 rows = [line.split() for line in sys.stdin]
 print([n for n, name in rows if int(n) in errno.errorcode and getattr(errno, name) != int(n)],
       len(rows))' <<<"$OUT")" '[] 133'
 
-run stap -e 'probe oneshot { for (n = 1; n < 32; n++) println(signal_str(n)) }'
-check_output signal_str "$(kill -l {1..31} | sed 's/^/SIG/')"
+run stap -e 'probe oneshot { for (n = 1; n < 32; n++) println(_signal_name(n)) }'
+check_output _signal_name "$(kill -l {1..31} | sed 's/^/SIG/')"

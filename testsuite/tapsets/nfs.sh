@@ -25,7 +25,7 @@ work='cd mounted; mkdir folder; cd folder; test -e absent
 dd if=/dev/zero of=old bs=300 seek=1 count=1 conv=fsync oflag=direct status=none
 dd if=old of=/dev/null bs=512 count=1 iflag=direct status=none; mv old new; rm new'
 run stap -I "$HERE/data/library" "$HERE/data/nfs.stp" -c "$work"
-check_output operations "some client 127.0.0.1 2049 6 100003 4 4 S_IFREG
+check_output operations "some client 127.0.0.1 2049 6 100003 4 4 0100644 (ISREG)
 some nfs.fop.fsync old
 some nfs.fop.open old
 some nfs.fop.read_iter.return 512
@@ -35,7 +35,7 @@ some nfsd.create folder
 some nfsd.dispatch 127.0.0.1 100003 4 6
 some nfsd.proc.create folder
 some nfsd.proc.lookup 0
-some nfsd.proc.lookup.return 2 (NFSERR_NOENT)
+some nfsd.proc.lookup.return nfsderr 2(NFSERR_NOENT)
 some nfsd.proc.read 512, 0
 some nfsd.proc.remove new
 some nfsd.proc.rename old, new
@@ -70,7 +70,7 @@ some sunrpc.svc.send 127.0.0.1 100003 4 1 6"
 
 load_module nfsv3
 run stap -L '{nfs.{fop,aop,proc},sunrpc.{clnt,sched,svc},nfsd}.{*,*.return}'
-grep -vE '^[a-z.]*\.(entries|entry) |^(nfs|sunrpc)\.[a-z]*\.return|^nfsd(\.proc)?\.return' <<<"$OUT" | sum_every_variable >all.stp
+grep -vE '^[a-z.]*\.(entries|entry) |^(nfs|sunrpc)\.[a-z]*\.return|^nfsd(\.proc)?\.return' <<<"$OUT" | sum_every_variable 1 >all.stp
 check 'there are aliases' test "$(grep -c . all.stp)" -gt 140
 run stap -w -DMAXERRORS=50 -DMAXSKIPPED=100000 all.stp -c "$work; cd ..; mkdir again
 	busybox mount -t nfs4 -o vers=4.2,addr=127.0.0.1,clientaddr=127.0.0.1 127.0.0.1:/ again; umount again"

@@ -35,6 +35,10 @@ some vfs.remove_from_page_cache 1000
 some workqueue.execute
 some workqueue.insert"
 
+run stap -I "$HERE/data/library" -c 'echo 1 >/sys/block/sda/device/rescan' -e '
+	probe scsi.ioexecute { if (request_bufflen) saw_some(sprintd(" ", data_direction_str, device_state_str, retries > 0)) }'
+check_output "the kernel's own commands" 'some FROM_DEVICE RUNNING 1'
+
 run stap "$SOURCE/examples/block-latency.stp" \
 	-c 'dd if=/dev/sda of=/dev/null bs=4096 count=7 iflag=direct status=none'
 check_match block-latency.stp "$OUT" '^sda: 7 requests'

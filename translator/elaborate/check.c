@@ -201,8 +201,10 @@ static void check_print(struct checking *checking, struct expression *print)
 	check_operands(checking, print, 0);
 	if (print->text && is_before(checking->elaborator->settings, "1.3"))
 		print->text = with_padded_pointers(checking->elaborator->arena, print->text);
-	if (print->text ||
-	    (print->operands.count && operand(print, 0)->kind == EXPRESSION_HISTOGRAM))
+	/* A table ends in one blank line, whichever function prints it. */
+	bool is_table = print->operands.count && operand(print, 0)->kind == EXPRESSION_HISTOGRAM;
+	print->print.newline &= !is_table;
+	if (print->text || is_table)
 		return;
 	struct buffer format = { 0 };
 	VECTOR_EACH (each, print->operands) {

@@ -225,7 +225,8 @@ static bool ask_provider(const struct descent *descent, const struct point_patte
 					 .pattern = pattern->text };
 	pattern->provider->resolve(&resolution);
 	if (resolution.alias)
-		return expand_alias(*descent, resolution.alias, trail, (struct component_list){ 0 });
+		return expand_alias(*descent, resolution.alias, trail,
+				    (struct component_list){ 0 });
 	if (!resolution.sites.count)
 		return fail(descent, (struct failure){
 					     .kind = FAILED_AS_SAID,

@@ -411,7 +411,9 @@ static bool take_offer(struct expression *expression, void *data)
 	if (expression->kind != EXPRESSION_TARGET || !is_in_script(expression->location))
 		return true;
 	struct builder builder = builder_at(walk->elaborator, expression->location);
-	struct variable *local = table_find_name(&walk->unit->names, arena_printf(builder.arena, OFFERED_PREFIX "%s", expression->text + 1));
+	struct variable *local =
+		table_find_name(&walk->unit->names, arena_printf(builder.arena, OFFERED_PREFIX "%s",
+								 expression->text + 1));
 	if (local)
 		*expression = *build_variable(builder, local);
 	return true;

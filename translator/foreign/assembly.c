@@ -171,7 +171,9 @@ static bool assemble_call(struct assembler *assembler, const struct assembly_lin
 		return choose_helper(assembler, callee, statement);
 	statement->kind = ASSEMBLY_PRINT;
 	if (is_sprintf != has_result) /* SystemTap lets either be */
-		statement->destination = (struct assembly_operand){ is_sprintf ? ASSEMBLY_VARIABLE : ASSEMBLY_UNUSED, 0, "" };
+		statement->destination =
+			(struct assembly_operand){ is_sprintf ? ASSEMBLY_VARIABLE : ASSEMBLY_UNUSED,
+						   0, "" };
 	return check_format(assembler, count ? callee + 1 : callee, count - 1);
 }
 

@@ -34,14 +34,17 @@ static bool at_end_of_line(const struct assembler *assembler)
 	       memchr(assembler->cursor, '\n', (size_t)(next.start - assembler->cursor));
 }
 
-/* Takes the next token, and makes it the place of FIELD.  Outside an address, a name runs on through
- * dots and hyphens, as in `.done` and `not-found`. */
+/* Takes the next token, and makes it the place of FIELD.  Outside an address, a name runs on
+ * through dots and hyphens, as in `.done` and `not-found`. */
 static struct lexeme take(struct assembler *assembler, struct field *field)
 {
 	struct lexeme lexeme = scan_lexeme(&assembler->cursor);
-	size_t length = strspn(lexeme.start, field->is_address ? NAME_CHARACTERS : NAME_CHARACTERS "-");
+	size_t length =
+		strspn(lexeme.start, field->is_address ? NAME_CHARACTERS : NAME_CHARACTERS "-");
 	if (length > lexeme.length && *lexeme.start != '-') {
-		lexeme = (struct lexeme){ .kind = TOKEN_IDENTIFIER, .start = lexeme.start, .length = length };
+		lexeme = (struct lexeme){ .kind = TOKEN_IDENTIFIER,
+					  .start = lexeme.start,
+					  .length = length };
 		assembler->cursor = lexeme.start + length;
 	}
 	location_advance(&assembler->place, assembler->counted, lexeme.start);
@@ -102,8 +105,10 @@ static bool read_value(struct assembler *assembler, struct field *field)
 			decode_escapes(assembler->arena, lexeme.start + 1, lexeme.length - 2);
 		while (peek(assembler).kind == TOKEN_STRING && !at_end_of_line(assembler)) {
 			lexeme = scan_lexeme(&assembler->cursor);
-			field->operand.text = arena_printf(assembler->arena, "%s%s", field->operand.text,
-				decode_escapes(assembler->arena, lexeme.start + 1, lexeme.length - 2));
+			field->operand.text =
+				arena_printf(assembler->arena, "%s%s", field->operand.text,
+					     decode_escapes(assembler->arena, lexeme.start + 1,
+							    lexeme.length - 2));
 		}
 		return true;
 	case TOKEN_IDENTIFIER:

@@ -12,6 +12,7 @@ struct escaping {
 	uint64_t most;     /* how many it may be */
 	uint64_t length;   /* of `escape` */
 	uint64_t code_point, too_long;
+	uint64_t is_limited;
 	char escape[LONGEST_ESCAPE];
 };
 
@@ -112,13 +113,14 @@ ROUTINE(escape)
 	struct routine_frame frame = { .work = work, .out = out, .first = first };
 	struct escaping *escaping = TEMPORARY(work, struct escaping);
 	int64_t most = work->call.arguments[0];
-	escaping->most = most > 0 ? (uint64_t)most : INT64_MAX;
+	uint64_t room = room_left(work);
+	escaping->most = most > 0 && (uint64_t)most < room ? (uint64_t)most : room;
+	escaping->is_limited = most > 0 && (uint64_t)most <= room;
 	escaping->position = escaping->written = 0;
 	forget_values();
 	if (work->call.arguments[1]) {
 		escaping->most = excess((int64_t)escaping->most, 2);
-		if (work->call.arguments[0] > 0)
-			routine_loop(TEXT_LIMIT, measure_next, &frame);
+		routine_loop(TEXT_LIMIT, measure_next, &frame);
 		escaping->too_long = escaping->written > escaping->most;
 		escaping->most =
 			excess((int64_t)escaping->most, escaping->too_long * ELLIPSIS_LENGTH);
@@ -126,6 +128,8 @@ ROUTINE(escape)
 		append_byte(work, out, '"');
 	}
 	routine_loop(TEXT_LIMIT, append_next, &frame);
+	/* A limit of the caller's own is no loss. */
+	work->call.cut |= escaping->written > escaping->most && !escaping->is_limited;
 	if (work->call.arguments[1]) {
 		append_byte(work, out, '"');
 		if (escaping->too_long)

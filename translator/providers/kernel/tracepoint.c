@@ -120,7 +120,8 @@ static void search_loaded_modules(struct search *search)
 static void resolve_tracepoint(struct resolution *resolution)
 {
 	struct arena *arena = resolution->translation->arena;
-	const char *pattern = point_text(resolution->point, "trace", point_text(resolution->point, "tracepoint", ""));
+	const char *pattern = point_text(resolution->point, "trace",
+					 point_text(resolution->point, "tracepoint", ""));
 	const char *module = point_text(resolution->point, "module", NULL);
 	const char *colon = strchr(pattern, ':');
 	struct search search = {
@@ -318,7 +319,8 @@ static struct debug_module *module_of(struct site_query query, const char **why)
 }
 
 const struct provider tracepoint_provider = {
-	.patterns = (const char *const[]){ "kernel.trace(string)", "kernel.tracepoint(string)", "module(string).tracepoint(string)", NULL },
+	.patterns = (const char *const[]){ "kernel.trace(string)", "kernel.tracepoint(string)",
+					   "module(string).tracepoint(string)", NULL },
 	.resolve = resolve_tracepoint,
 	.find_variable = find_variable,
 	.list_variables = list_variables,
