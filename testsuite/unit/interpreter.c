@@ -254,7 +254,7 @@ static void messages_are_checked_against_their_format(void **state)
 		struct message_header header;
 		int64_t width, byte_count;
 		char text[4], tail[6];
-	} message = { { 0, 0 }, 6, 2, { 'f', 'u', 'l', 'l' }, "\0\377xyz" };
+	} message = { { 0 }, 6, 2, { 'f', 'u', 'l', 'l' }, "\0\377xyz" };
 
 	struct buffer out = { 0 };
 	for (size_t size = 0; size < 42; size++) {

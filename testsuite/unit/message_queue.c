@@ -36,6 +36,8 @@ static int compare(const void *left, const void *right)
 	const struct numbered *first = left, *second = right;
 	if (first->header.time != second->header.time)
 		return first->header.time < second->header.time ? -1 : 1;
+	if (first->header.origin != second->header.origin)
+		return first->header.origin < second->header.origin ? -1 : 1;
 	if (first->is_urgent != second->is_urgent)
 		return first->is_urgent ? 1 : -1;
 	return first->header.format < second->header.format ? -1 : 1;
@@ -49,7 +51,7 @@ static void delivers_in_stable_order_of_time(void **state)
 	unsigned seed = 1;
 	for (uint64_t serial = 0; serial < MESSAGES; serial++) {
 		struct numbered message[2] = { { { serial / 4 + (unsigned)rand_r(&seed) % 50 + 1,
-						   serial },
+						   serial, 2 * 64 * (rand_r(&seed) % 4) },
 						 rand_r(&seed) % 8 == 0 } };
 		sent->items[serial] = message[0];
 		message_queue_add(&queue, message, sizeof(*message) + 4, message->is_urgent);
@@ -69,10 +71,34 @@ static void delivers_in_stable_order_of_time(void **state)
 	free(sent);
 }
 
-static void add(struct message_queue *queue, uint64_t time, uint64_t serial)
+static void add_from(struct message_queue *queue, uint32_t origin, uint64_t time, uint32_t serial)
 {
-	struct numbered message[2] = { { { time, serial }, false } };
+	struct numbered message[2] = { { { time, serial, origin }, false } };
 	message_queue_add(queue, message, sizeof(*message) + 4, false);
+}
+
+static void add(struct message_queue *queue, uint64_t time, uint32_t serial)
+{
+	add_from(queue, 0, time, serial);
+}
+
+static void a_cut_goes_by_generation(void **state)
+{
+	(void)state;
+	struct received *got = MEMORY_NEW(struct received);
+	struct message_queue queue = { 0 };
+	add_from(&queue, 1, 21, 3);
+	add_from(&queue, 2, 25, 2); /* it began before the cut, and read the clock late */
+	add_from(&queue, 0, 15, 1);
+	add_from(&queue, 3, 5, 0); /* from two cuts ago */
+	message_queue_deliver_to_cut(&queue, (struct message_cut){ 20, 1 }, receive, got);
+	assert_int_equal(got->count, 3);
+	message_queue_deliver(&queue, UINT64_MAX, UINT64_MAX, receive, got);
+	assert_int_equal(got->count, 4);
+	for (size_t index = 0; index < got->count; index++)
+		assert_int_equal(got->items[index].header.format, index);
+	message_queue_release(&queue);
+	free(got);
 }
 
 static void waits_for_the_rest_of_a_line(void **state)
@@ -97,6 +123,7 @@ static void waits_for_the_rest_of_a_line(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = { cmocka_unit_test(delivers_in_stable_order_of_time),
+					    cmocka_unit_test(a_cut_goes_by_generation),
 					    cmocka_unit_test(waits_for_the_rest_of_a_line) };
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
