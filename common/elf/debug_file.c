@@ -294,7 +294,7 @@ struct code elf_file_code(const struct elf_file *file, uint64_t address, uint64_
 			continue;
 		const uint8_t *bytes = elf_file_bytes(file, address, size);
 		return (struct code){ bytes, address, bytes ? size : 0,
-				      elf_file_word_size(file) == 4 };
+				      elf_file_word_size(file) == 4, file };
 	}
 	return (struct code){ .address = address };
 }

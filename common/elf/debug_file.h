@@ -87,6 +87,7 @@ struct code {
 	const uint8_t *bytes; /* NULL if the file has no such code */
 	uint64_t address, size;
 	bool is_32_bit;
+	const struct elf_file *file; /* or NULL */
 };
 struct code elf_file_code(const struct elf_file *file, uint64_t address, uint64_t size);
 

@@ -38,6 +38,7 @@ def all_builds() -> list[str]:
     for compiler in "gcc", "clang", "g++", "clang++":
         builds += [f"{compiler} {level} {linker}" for level in ("-O0", "-O2") for linker in LINKERS]
         builds += [f"{compiler} {options}" for options in ("-O1", "-Os", "-O3", "-O2 -gdwarf-4")]
+        builds += [f"{compiler} {level} -m32" for level in ("-O0", "-O2") if "+" not in compiler]
     builds += ["gcc -O3 -funroll-loops", "gcc -O2 -flto", "g++ -O2 -flto"]
     builds += [f"rustc {level} {linker}" for level in ("-O0", "-O2") for linker in LINKERS]
     return builds + ["go -O0", "go -O2"] + [f"go -O2 {linker}" for linker in LINKERS]

@@ -37,4 +37,13 @@ struct architecture {
 };
 
 extern const struct architecture architecture;
+
+/* How it looks to a 32-bit program, where that differs: the machine, calls and DWARF's numbers. Its
+ * call_arguments are those that an optimizer may use; the convention has all on the stack. */
+extern const struct architecture narrow_architecture;
+
+static inline const struct architecture *architecture_for(unsigned word_size)
+{
+	return word_size == 4 ? &narrow_architecture : &architecture;
+}
 #endif

@@ -91,7 +91,7 @@ enum relocation_kind {
 	RELOCATION_THREAD_OFFSET, /* the distance of a thread-local from the thread pointer */
 	RELOCATION_THREAD_MODULE, /* the index of a file's thread-local block */
 };
-enum relocation_kind relocation_kind_of(unsigned type);
+enum relocation_kind relocation_kind_of(unsigned type, unsigned word_size);
 
 /* The distance from the thread pointer to the thread-local block of the main program. */
 int64_t program_thread_block_offset(const GElf_Phdr *segment);
@@ -113,5 +113,6 @@ struct passed_value {
 };
 
 /* Places values as C and C++ pass them. */
-void assign_call_places(struct passed_value *result, struct passed_value *parameters, size_t count);
+void assign_call_places(struct passed_value *result, struct passed_value *parameters, size_t count,
+			unsigned word_size);
 #endif

@@ -29,6 +29,7 @@ struct debug_member {
 struct virtual_base {
 	struct debug_type *type;
 	int64_t table_offset;
+	unsigned word_size;
 };
 
 /* Typedefs and qualifiers show only in the name.  A module hands out one object for each of its

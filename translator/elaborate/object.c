@@ -327,11 +327,12 @@ static struct object virtual_base_of(struct access *access, const struct object 
 {
 	struct builder builder = access->builder;
 	struct object whole = object_copy(builder.arena, object), table = whole;
-	table.value.expression = build_read(access, &whole, whole.bit_offset / 8, 8);
+	table.value.expression = build_read(access, &whole, whole.bit_offset / 8, base->word_size);
 	whole = object_copy(builder.arena, object);
 	struct expression *address =
 		build_binary(builder, OPERATOR_ADD, object_address(access, &whole),
-			     build_read(access, &table, (uint64_t)base->table_offset, 8));
+			     build_read(access, &table, (uint64_t)base->table_offset,
+					base->word_size < 8 ? -4 : 8));
 	return object_at(address, base->type, object->value.space);
 }
 

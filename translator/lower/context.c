@@ -231,14 +231,17 @@ static struct operand stacked_argument(struct lowering *lowering, const struct e
 				       struct operand position)
 {
 	struct ir *ir = lowering->ir;
-	struct operand distance = ir_with(ir, BPF_ADD, ir_with(ir, BPF_MUL, position, 8),
-					  (int64_t)architecture.return_address_size -
-						  8 * architecture.call_argument_count);
+	bool is_32_bit = lowering->site->context->is_32_bit;
+	unsigned word = is_32_bit ? 4 : 8,
+		 in_registers = is_32_bit ? 0 : architecture.call_argument_count;
+	struct operand distance =
+		ir_with(ir, BPF_ADD, ir_with(ir, BPF_MUL, position, word),
+			(int64_t)architecture_for(word)->return_address_size - word * in_registers);
 	struct operand address =
 		ir_arithmetic(ir, BPF_ADD, distance,
 			      read_register(lowering, number_operand(architecture.stack_pointer)));
-	struct operand failed,
-		value = peek(lowering, lowering->site->context->in_user_space, address, 8, &failed);
+	struct operand failed, value = peek(lowering, lowering->site->context->in_user_space,
+					    address, word, &failed);
 	raise_if(lowering, BPF_JNE, failed, ZERO, read_fault(call->location, address));
 	return value;
 }
@@ -291,6 +294,8 @@ static struct operand lower_argument(struct lowering *lowering, const struct exp
 		count = lowering->site->context_words - (context->result == RESULT_IN_LAST_WORD);
 	raise_if(lowering, BPF_JGE, position, number_operand(count),
 		 (struct fault){ call->location, "Cannot access arg(%d)", number });
+	if (context->is_32_bit)
+		return stacked_argument(lowering, call, position);
 	if (context->arguments != ARGUMENTS_IN_WORDS)
 		return register_argument(lowering, call, position);
 	if (position.kind == OPERAND_NUMBER)
@@ -435,6 +440,8 @@ struct operand lower_context_intrinsic(struct lowering *lowering, const struct e
 		return lower_register(lowering, call);
 	case INTRINSIC_ARGUMENT:
 		return lower_argument(lowering, call);
+	case INTRINSIC_WORD_SIZE:
+		return number_operand(lowering->site->context->is_32_bit ? 4 : 8);
 	case INTRINSIC_RETURN_VALUE:
 		return lower_return_value(lowering, call);
 	default:

@@ -51,6 +51,7 @@ enum {
 	X(KERNEL_SYMBOL, kernel_symbol, "l:S", 0, ROUTINE_PURE)                                   \
 	X(MONOTONIC_TIME, monotonic_time, "l:", 0, ROUTINE_PURE)                                  \
 	X(BOOT_TIME, boot_time, "l:", 0, ROUTINE_PURE)                                            \
+	X(WORD_SIZE, word_size, "l:", 0, ROUTINE_PURE) /* of the probed code's arguments */       \
 	X(JIFFIES, jiffies, "l:", 0, ROUTINE_PURE)                                                \
 	X(RANDOM, random, "l:", 0, ROUTINE_PURE) /* 32 bits */                                    \
 	/* (address, size): 1, 2, 4 or 8 bytes, sign-extended if the size is negative. */         \

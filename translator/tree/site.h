@@ -33,6 +33,7 @@ struct probe_context {
 	bool can_sleep;           /* the kernel also takes a sleepable program here */
 	bool has_cookie;          /* so one program can serve many sites */
 	bool in_user_space;       /* the registers and stacked arguments are the user program's */
+	bool is_32_bit; /* that program passes its arguments on the stack, in words of 4 bytes */
 	bool is_synchronous; /* only the current task's own code sets it off, never an interrupt */
 	bool has_returned;   /* see struct returns */
 	bool runs_alone;     /* begin, end and error: no other handler runs meanwhile */

@@ -1,4 +1,4 @@
-/* Where the System V ABI for x86-64 puts parameters and results. */
+/* Where the System V ABIs for x86-64 and i386 put parameters and results. */
 #include "translator/architectures/architecture.h"
 #include "translator/architectures/machine_code.h"
 
@@ -126,8 +126,32 @@ static bool place_result(struct passed_value *result)
 	return result->is_indirect;
 }
 
-void assign_call_places(struct passed_value *result, struct passed_value *parameters, size_t count)
+static void assign_narrow_places(struct passed_value *result, struct passed_value *parameters,
+				 size_t count)
 {
+	const uint64_t word = WORD / 2;
+	bool is_float = result->type->kind == DEBUG_FLOAT;
+	result->is_indirect = is_aggregate(result->type);
+	result->registers[0] = is_float ? NO_REGISTER : (int)architecture.result;
+	result->registers[1] = is_float ? NO_REGISTER : (int)architecture.second_result;
+	uint64_t stacked = result->is_indirect ? word : 0;
+	for (struct passed_value *value = parameters; value < parameters + count; value++) {
+		value->is_indirect = value->is_pinned;
+		value->is_stacked = true;
+		value->stack_offset = stacked;
+		stacked += value->is_indirect
+				   ? word
+				   : round_up(debug_type_expand(value->type)->size, word);
+	}
+}
+
+void assign_call_places(struct passed_value *result, struct passed_value *parameters, size_t count,
+			unsigned word_size)
+{
+	if (word_size < WORD) {
+		assign_narrow_places(result, parameters, count);
+		return;
+	}
 	unsigned integers = place_result(result), vectors = 0;
 	uint64_t stacked = 0;
 	for (struct passed_value *value = parameters; value < parameters + count; value++) {

@@ -232,13 +232,27 @@ struct instruction instruction_at(struct code code, uint64_t offset)
 	return result;
 }
 
+/* Position-independent code has the address of its table of slots in a register. */
+static uint64_t narrow_slot_at(struct code code, uint64_t offset)
+{
+	struct jump_operand operand = jump_operand_at(code, offset);
+	GElf_Shdr table = { 0 };
+	if (!operand.is_known || !operand.is_in_memory ||
+	    (operand.base != NO_REGISTER &&
+	     !(code.file && (elf_file_section(code.file, ".got.plt", &table) ||
+			     elf_file_section(code.file, ".got", &table)))))
+		return 0;
+	return (uint32_t)(table.sh_addr + operand.displacement);
+}
+
 uint64_t linkage_slot_at(struct code code, uint64_t offset)
 {
 	/* A landing pad may come first, and with mold the entry's number. */
 	for (unsigned passed = 0; passed < 3; passed++) {
 		struct instruction each = instruction_at(code, offset);
 		if (each.is_jump && !each.jump_target)
-			return code.is_32_bit ? each.constant : each.relative_address;
+			return code.is_32_bit ? narrow_slot_at(code, offset)
+					      : each.relative_address;
 		if (each.operation != ZYDIS_MNEMONIC_ENDBR64 &&
 		    each.operation != ZYDIS_MNEMONIC_ENDBR32 &&
 		    each.operation != ZYDIS_MNEMONIC_MOV)

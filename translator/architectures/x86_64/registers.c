@@ -45,3 +45,16 @@ const struct architecture architecture = {
 	.dwarf_register_count = ARRAY_LENGTH(dwarf_registers),
 	.dwarf_registers = dwarf_registers,
 };
+
+static const unsigned narrow_arguments[] = { rax, rdx, rcx };
+static const unsigned narrow_registers[] = { rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, rip };
+
+const struct architecture narrow_architecture = {
+	.name = "i386",
+	.elf_machine = EM_386,
+	.call_argument_count = ARRAY_LENGTH(narrow_arguments),
+	.call_arguments = narrow_arguments,
+	.return_address_size = 4,
+	.dwarf_register_count = ARRAY_LENGTH(narrow_registers),
+	.dwarf_registers = narrow_registers,
+};

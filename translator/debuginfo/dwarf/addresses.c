@@ -18,6 +18,24 @@ struct expression *build_tapset_call(struct builder builder, const char *name, s
 	return call;
 }
 
+/* The short form keeps the addend in the slot, where a linkage table has something else. */
+static bool read_relocation(struct dwarf_module *module, Elf_Data *data, int index,
+			    GElf_Rela *entry)
+{
+	GElf_Rel bare;
+	if (data->d_type != ELF_T_REL)
+		return gelf_getrela(data, index, entry);
+	if (!gelf_getrel(data, index, &bare))
+		return false;
+	enum relocation_kind kind = relocation_kind_of(GELF_R_TYPE(bare.r_info), module->word_size);
+	int32_t addend = 0;
+	const uint8_t *slot = elf_file_bytes(module->file, bare.r_offset, sizeof(addend));
+	if (slot && kind != RELOCATION_CALL && kind != RELOCATION_ADDRESS)
+		memcpy(&addend, slot, sizeof(addend));
+	*entry = (GElf_Rela){ bare.r_offset, bare.r_info, addend };
+	return true;
+}
+
 static void read_relocations(struct dwarf_module *module, Elf_Scn *section, const GElf_Shdr *header)
 {
 	Elf *elf = module->file->elf;
@@ -27,8 +45,9 @@ static void read_relocations(struct dwarf_module *module, Elf_Scn *section, cons
 	Elf_Data *data = elf_getdata(section, NULL);
 	Elf_Data *symbols = elf_getdata(elf_getscn(elf, header->sh_link), NULL);
 	GElf_Rela entry;
-	for (int index = 0; data && gelf_getrela(data, index, &entry); index++) {
-		enum relocation_kind kind = relocation_kind_of(GELF_R_TYPE(entry.r_info));
+	for (int index = 0; data && read_relocation(module, data, index, &entry); index++) {
+		enum relocation_kind kind =
+			relocation_kind_of(GELF_R_TYPE(entry.r_info), module->word_size);
 		GElf_Sym symbol;
 		if (kind == RELOCATION_OTHER ||
 		    !gelf_getsym(symbols, GELF_R_SYM(entry.r_info), &symbol))
@@ -53,7 +72,8 @@ const struct relocation_list *dwarf_relocations(struct dwarf_module *module)
 	module->relocations = ARENA_NEW(module->arena, struct relocation_list);
 	GElf_Shdr header;
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(module->file->elf, section));)
-		if (gelf_getshdr(section, &header) && header.sh_type == SHT_RELA)
+		if (gelf_getshdr(section, &header) &&
+		    (header.sh_type == SHT_RELA || header.sh_type == SHT_REL))
 			read_relocations(module, section, &header);
 	return module->relocations;
 }
@@ -85,8 +105,11 @@ static const struct elf_symbol *find_file_list(struct dwarf_module *module)
 	struct translation *translation = module->translation;
 	const char *why;
 	struct elf_file *loader = loader_of(translation, user_file_of_target(translation, &why));
-	if (!loader)
+	if (!loader || elf_file_word_size(loader) != module->word_size)
 		loader = loader_of(translation, module->file);
+	if (!loader && module->word_size < WORD)
+		loader =
+			user_file_open(translation, module->file->root, "/lib/ld-linux.so.2", &why);
 	if (!loader)
 		loader = loader_of(translation, user_file_open(translation, module->file->root,
 							       "/bin/sh", &why));
@@ -109,14 +132,16 @@ static struct expression *library_bias(struct reading *reading)
 		return reading_fail(reading, "is in a library whose dynamic loader is unknown");
 	/* Libraries of the same layout differ in their build id, or failing that in their code. */
 	GElf_Shdr marked = { 0 };
+	const uint64_t word = reading->place.module->word_size;
 	if (!elf_file_section(file, ".note.gnu.build-id", &marked))
 		elf_file_section(file, ".text", &marked);
 	int64_t mark_address = marked.sh_addr + marked.sh_size - WORD, mark = 0;
 	const uint8_t *bytes = elf_file_bytes(file, mark_address, WORD);
 	if (bytes)
 		memcpy(&mark, bytes, WORD);
-	const int64_t numbers[] = { list->address, list->size == WORD, dynamic->p_vaddr,
-				    mark_address, mark };
+	const int64_t numbers[] = {
+		list->address, list->size == word, dynamic->p_vaddr, mark_address, mark, word
+	};
 	return build_tapset_call(reading->builder, "__library_bias", ARRAY_LENGTH(numbers),
 				 numbers);
 }
@@ -196,7 +221,10 @@ struct expression *reading_address(struct reading *reading, uint64_t address)
 static struct expression *slot_contents(struct reading *reading,
 					const struct relocation *relocation)
 {
-	return reading_memory(reading, reading_address(reading, relocation->slot), WORD);
+	int size = (int)reading->place.module->word_size;
+	bool is_signed = relocation->kind == RELOCATION_THREAD_OFFSET && size < WORD;
+	return reading_memory(reading, reading_address(reading, relocation->slot),
+			      is_signed ? -size : size);
 }
 
 struct expression *reading_variable_address(struct reading *reading, uint64_t address)
@@ -212,7 +240,10 @@ struct expression *reading_variable_address(struct reading *reading, uint64_t ad
 
 struct expression *reading_thread_pointer(struct reading *reading)
 {
-	return build_tapset_call(reading->builder, "__thread_pointer", 0, NULL);
+	return build_tapset_call(reading->builder,
+				 reading->place.module->word_size < WORD ? "__narrow_thread_pointer"
+									 : "__thread_pointer",
+				 0, NULL);
 }
 
 static struct expression *from_thread_pointer(struct reading *reading, struct expression *distance)
@@ -271,5 +302,8 @@ struct expression *reading_thread_local(struct reading *reading, uint64_t offset
 		return NULL;
 	struct expression *block = build_tapset_call(reading->builder, "__thread_block", 0, NULL);
 	VECTOR_PUSH(reading->builder.arena, block->operands, number);
+	VECTOR_PUSH(reading->builder.arena, block->operands, reading_thread_pointer(reading));
+	VECTOR_PUSH(reading->builder.arena, block->operands,
+		    build_number(reading->builder, module->word_size));
 	return reading_offset(reading, block, offset);
 }

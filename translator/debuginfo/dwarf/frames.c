@@ -28,10 +28,11 @@ struct expression *reading_register(struct reading *reading, unsigned number)
 
 struct expression *reading_dwarf_register(struct reading *reading, uint64_t number)
 {
-	if (number >= architecture.dwarf_register_count)
+	const struct architecture *machine = reading->place.module->architecture;
+	if (number >= machine->dwarf_register_count)
 		return reading_fail(reading,
 				    "is in a floating-point register, which a probe cannot read");
-	return reading_register(reading, architecture.dwarf_registers[number]);
+	return reading_register(reading, machine->dwarf_registers[number]);
 }
 
 struct expression *reading_memory(struct reading *reading, struct expression *address, int size)
@@ -76,10 +77,10 @@ static Dwarf_Frame *frame_at(struct dwarf_module *module, uint64_t address)
 	return frames && dwarf_cfi_addrframe(frames, address, &frame) == 0 ? frame : NULL;
 }
 
-static unsigned dwarf_number_of(unsigned number)
+static unsigned dwarf_number_of(const struct dwarf_module *module, unsigned number)
 {
 	unsigned index = 0;
-	while (architecture.dwarf_registers[index] != number)
+	while (module->architecture->dwarf_registers[index] != number)
 		index++;
 	return index;
 }
@@ -101,23 +102,20 @@ struct frame_rule dwarf_frame_rule(struct dwarf_module *module, uint64_t address
 	    operations->atom == DW_OP_bregx) {
 		rule.base_register = operations->number;
 		rule.base_offset = operations->number2;
-		rule.is_known = rule.base_register < architecture.dwarf_register_count;
+		rule.is_known = rule.base_register < module->architecture->dwarf_register_count;
 	}
-	if (dwarf_frame_register(frame, dwarf_number_of(architecture.frame_pointer), space,
+	if (dwarf_frame_register(frame, dwarf_number_of(module, architecture.frame_pointer), space,
 				 &operations, &count) == 0 &&
 	    count == 2 && operations[1].atom == DW_OP_plus_uconst) {
 		rule.saves_frame_pointer = true;
 		rule.frame_pointer_offset = operations[1].number;
 	}
+	rule.has_frame =
+		rule.is_known && (module->architecture->dwarf_registers[rule.base_register] !=
+					  architecture.stack_pointer ||
+				  rule.base_offset != module->architecture->return_address_size);
 	free(frame);
 	return rule;
-}
-
-bool frame_rule_has_frame(struct frame_rule rule)
-{
-	return rule.is_known &&
-	       (architecture.dwarf_registers[rule.base_register] != architecture.stack_pointer ||
-		rule.base_offset != architecture.return_address_size);
 }
 
 struct expression *reading_frame_address(struct reading *reading)
@@ -127,7 +125,7 @@ struct expression *reading_frame_address(struct reading *reading)
 	    (function && dwarf_outermost(function)->entry == reading->place.address))
 		return reading_offset(reading,
 				      reading_register(reading, architecture.stack_pointer),
-				      architecture.return_address_size);
+				      reading->place.module->architecture->return_address_size);
 	struct frame_rule rule = dwarf_frame_rule(reading->place.module, reading->place.address);
 	if (rule.is_known)
 		return reading_offset(reading, reading_dwarf_register(reading, rule.base_register),
@@ -145,7 +143,7 @@ struct expression *reading_frame_address(struct reading *reading)
 		address = reading_dwarf_register(reading, operations[0].atom - DW_OP_breg0);
 		address = reading_memory(reading,
 					 reading_offset(reading, address, operations[0].number),
-					 sizeof(uint64_t));
+					 reading->place.module->word_size);
 	}
 	free(frame);
 	return address;
@@ -180,6 +178,6 @@ struct expression *reading_entry_register(struct reading *reading, uint64_t dwar
 	VECTOR_PUSH(builder.arena, *requests,
 		    (struct entry_request){ reading->site,
 					    { module, function, function->entry, true },
-					    architecture.dwarf_registers[dwarf_number] });
+					    module->architecture->dwarf_registers[dwarf_number] });
 	return call;
 }

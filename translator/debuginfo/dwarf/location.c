@@ -25,6 +25,7 @@ struct machine {
 	struct expression *stack[STACK_SIZE];
 	size_t depth;
 	unsigned *budget;
+	bool is_typed;
 	bool is_unsigned_word; /* the operands have a type that signed operators would get wrong */
 };
 
@@ -132,6 +133,16 @@ static struct expression *with_number(struct machine *machine, enum operation op
 	return combine(machine, operation, left, build_number(machine->reading->builder, right));
 }
 
+/* A 32-bit program's numbers have junk in their upper half until that matters.  Those that have
+ * been given a type are whole. */
+static struct expression *as_word(struct machine *machine, struct expression *value, bool is_signed)
+{
+	if (machine->reading->place.module->word_size == WORD || machine->is_typed)
+		return value;
+	return with_number(machine, is_signed ? OPERATOR_SHIFT_RIGHT : OPERATOR_SHIFT_RIGHT_LOGICAL,
+			   with_number(machine, OPERATOR_SHIFT_LEFT, value, 32), 32);
+}
+
 static enum operation binary_operation(unsigned atom)
 {
 	static const enum operation operations[] = {
@@ -196,6 +207,13 @@ static bool apply_binary(struct machine *machine, enum operation operation)
 	struct expression *right = pop(machine), *left = pop(machine);
 	if (!left)
 		return false;
+	if (operation != OPERATOR_ADD && operation != OPERATOR_SUBTRACT &&
+	    operation != OPERATOR_MULTIPLY) {
+		bool is_signed =
+			operation != OPERATOR_MODULO && operation != OPERATOR_SHIFT_RIGHT_LOGICAL;
+		left = as_word(machine, left, is_signed);
+		right = as_word(machine, right, is_signed);
+	}
 	if (operation == OPERATOR_MODULO ||
 	    (operation == OPERATOR_DIVIDE && machine->is_unsigned_word))
 		return push(machine, divide_unsigned(machine, operation, left, right));
@@ -212,7 +230,7 @@ static bool apply_binary(struct machine *machine, enum operation operation)
 static bool apply_unary(struct machine *machine, unsigned atom)
 {
 	struct builder builder = machine->reading->builder;
-	struct expression *value = pop(machine), *sign;
+	struct expression *value = as_word(machine, pop(machine), true), *sign;
 	if (!value)
 		return false;
 	if (atom != DW_OP_abs)
@@ -236,6 +254,7 @@ static bool push_typed(struct machine *machine, const Dwarf_Op *operation, struc
 	if (type->kind != DEBUG_INTEGER || !type->size || type->size > WORD)
 		return reading_fail(machine->reading,
 				    "is computed with numbers that a handler does not have");
+	machine->is_typed = true;
 	machine->is_unsigned_word = type->size == WORD && !type->is_signed;
 	int64_t unused = (WORD - type->size) * 8;
 	if (unused)
@@ -369,7 +388,7 @@ static struct expression *dereference(struct machine *machine, uint64_t size)
 {
 	if (size != 1 && size != 2 && size != 4 && size != WORD)
 		return reading_fail(machine->reading, TOO_COMPLEX);
-	return reading_memory(machine->reading, pop(machine), size);
+	return reading_memory(machine->reading, as_word(machine, pop(machine), false), size);
 }
 
 static struct expression *register_plus(struct reading *reading, uint64_t number, int64_t offset)
@@ -439,7 +458,7 @@ static bool step(struct machine *machine, const Dwarf_Op *operation)
 	case DW_OP_GNU_push_tls_address:
 		return push(machine, thread_local(machine));
 	case DW_OP_deref:
-		return push(machine, dereference(machine, WORD));
+		return push(machine, dereference(machine, reading->place.module->word_size));
 	case DW_OP_deref_size:
 		return push(machine, dereference(machine, operation->number));
 	case DW_OP_plus_uconst:
@@ -481,7 +500,7 @@ static struct expression *run_from(struct machine *machine, size_t index);
 /* Runs both ways to the end. */
 static struct expression *branch(struct machine *machine, size_t taken, size_t not_taken)
 {
-	struct expression *condition = pop(machine);
+	struct expression *condition = as_word(machine, pop(machine), false);
 	struct machine other = *machine;
 	for (size_t index = 0; index < other.depth; index++)
 		if (!(other.stack[index] = duplicate(machine, other.stack[index])))
@@ -556,7 +575,11 @@ static bool locate(struct reading *reading, struct program program, struct targe
 		program.count--;
 	else
 		value->form = TARGET_IN_MEMORY;
-	return (value->expression = evaluate(reading, program, &budget));
+	value->expression = evaluate(reading, program, &budget);
+	if (value->form == TARGET_IN_MEMORY && program.count > 1)
+		value->expression =
+			as_word(&(struct machine){ .reading = reading }, value->expression, false);
+	return value->expression;
 }
 
 /* Adds SIZE bits of PART at OFFSET, from bit FIRST on. */

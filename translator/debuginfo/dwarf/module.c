@@ -1,6 +1,7 @@
 /* A module's units, and the scopes and source files of what they declare. */
 #include "translator/debuginfo/dwarf/module.h"
 
+#include "translator/architectures/architecture.h"
 #include "translator/debuginfo/dwarf/variables.h"
 
 TRANSLATION_STATE_BY_KEY(struct dwarf_module *, module_by_file);
@@ -18,6 +19,8 @@ struct dwarf_module *dwarf_module_of(struct translation *translation, struct elf
 	module->arena = arena;
 	module->file = file;
 	module->is_kernel = space == SPACE_KERNEL;
+	module->word_size = elf_file_word_size(file);
+	module->architecture = architecture_for(module->word_size);
 	module->view.module = module;
 	module->view.interface = (struct debug_module){
 		.name = name,

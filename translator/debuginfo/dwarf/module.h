@@ -94,6 +94,9 @@ struct dwarf_module {
 	struct arena *arena;
 	struct elf_file *file;
 	bool is_kernel;
+	unsigned word_size;
+	const struct architecture
+		*architecture; /* for its calls and the numbers of its registers */
 
 	/* Private. */
 	VECTOR(struct dwarf_unit *) units;

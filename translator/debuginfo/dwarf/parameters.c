@@ -62,13 +62,12 @@ static bool has_call_frame_base(struct dwarf_function *function)
 	       operations->atom == DW_OP_call_frame_cfa;
 }
 
-static bool is_scratch_for_calls(unsigned dwarf_number)
+static bool is_scratch_for_calls(const struct architecture *machine, unsigned dwarf_number)
 {
-	if (dwarf_number >= architecture.dwarf_register_count)
+	if (dwarf_number >= machine->dwarf_register_count)
 		return true;
-	for (unsigned index = 0; index < architecture.call_argument_count; index++)
-		if (architecture.call_arguments[index] ==
-		    architecture.dwarf_registers[dwarf_number])
+	for (unsigned index = 0; index < machine->call_argument_count; index++)
+		if (machine->call_arguments[index] == machine->dwarf_registers[dwarf_number])
 			return true;
 	return false;
 }
@@ -110,7 +109,8 @@ static bool waits_for_prologue(struct dwarf_function *function, Dwarf_Die *param
 			return true;
 		if (atom >= DW_OP_reg0 && atom <= DW_OP_breg31 &&
 		    !dwarf_is_location_list(&attribute) &&
-		    !is_scratch_for_calls((atom - DW_OP_reg0) % (DW_OP_breg0 - DW_OP_reg0)))
+		    !is_scratch_for_calls(function->unit->view.module->architecture,
+					  (atom - DW_OP_reg0) % (DW_OP_breg0 - DW_OP_reg0)))
 			return true;
 	}
 	return false;
@@ -141,6 +141,9 @@ static bool takes_declared_parameters(struct dwarf_function *function,
 	if (!has_c_convention(function) ||
 	    (suffix &&
 	     (strstr(suffix, "isra") || strstr(suffix, "constprop") || strstr(suffix, "part"))))
+		return false;
+	if (function->unit->view.module->word_size == 4 && dwarf_is_optimized(function) &&
+	    !die_flag(&function->die, DW_AT_external))
 		return false;
 	for (size_t index = 0; index < count && !die_flag(&function->die, DW_AT_external); index++)
 		if (!dwarf_hasattr(&parameters->items[index], DW_AT_location))
@@ -218,7 +221,7 @@ static struct expression *word_of(struct reading *reading, int number)
 static bool read_passed(struct reading *reading, const struct passed_value *passed,
 			struct target_value *value)
 {
-	const uint64_t word = sizeof(uint64_t), size = passed->type->size;
+	const uint64_t word = reading->place.module->word_size, size = passed->type->size;
 	*value = (struct target_value){ .form = TARGET_IN_MEMORY,
 					.type = passed->type,
 					.space = reading->place.module->view.interface.space };
@@ -261,7 +264,7 @@ bool dwarf_read_parameter(struct reading *reading, size_t index, struct target_v
 	if (!takes_declared_parameters(function, &parameters, index))
 		return reading_fail(reading, "has no place until the function's prologue has run; "
 					     "try -P");
-	assign_call_places(&result, passed, index + 1);
+	assign_call_places(&result, passed, index + 1, reading->place.module->word_size);
 	return read_passed(reading, &passed[index], value);
 }
 
@@ -280,7 +283,7 @@ bool dwarf_read_result(struct reading *reading, struct target_value *value)
 			"the result of '%s' is junk if no caller uses it, since the compiler "
 			"has changed the function's interface (%s)",
 			dwarf_function_names(function).linkage, suffix);
-	assign_call_places(&result, NULL, 0);
+	assign_call_places(&result, NULL, 0, reading->place.module->word_size);
 	reading->has_registers = reading->site->context->registers != REGISTERS_NONE;
 	return read_passed(reading, &result, value);
 }

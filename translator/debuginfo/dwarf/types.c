@@ -55,17 +55,17 @@ static bool has_run_time_size(Dwarf_Die die, Dwarf_Die dimension, bool through_p
 	return false;
 }
 
-static uint64_t size_of(Dwarf_Die die, Dwarf_Die dimension)
+static uint64_t size_of(Dwarf_Die die, Dwarf_Die dimension, unsigned word_size)
 {
 	uint64_t count = 1;
 	for (unsigned depth = 0; die.addr && depth < DEEPEST_NESTING; depth++) {
 		int tag = dwarf_tag(&die);
 		if (tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
 		    tag == DW_TAG_rvalue_reference_type || tag == DW_TAG_unspecified_type)
-			return count * sizeof(uint64_t);
+			return count * word_size;
 		Dwarf_Die target = peel(die_type(&die));
 		if (tag == DW_TAG_ptr_to_member_type)
-			return count * sizeof(uint64_t) *
+			return count * word_size *
 			       (target.addr && dwarf_tag(&target) == DW_TAG_subroutine_type ? 2
 											    : 1);
 		if (tag != DW_TAG_array_type &&
@@ -151,7 +151,8 @@ static void add_virtual_base(struct dwarf_type *self, Dwarf_Die *die)
 	bool is_literal = steps[2].atom >= DW_OP_lit0 && steps[2].atom <= DW_OP_lit31;
 	uint64_t distance = is_literal ? (uint64_t)steps[2].atom - DW_OP_lit0 : steps[2].number;
 	VECTOR_PUSH(self->module->arena, self->type.virtual_bases,
-		    (struct virtual_base){ dwarf_type(self->module, die_type(die)), -distance });
+		    (struct virtual_base){ dwarf_type(self->module, die_type(die)), -distance,
+					   self->module->word_size });
 }
 
 static void add_member(struct dwarf_type *self, Dwarf_Die *die)
@@ -253,7 +254,7 @@ static struct debug_type *make_type(struct dwarf_module *module, Dwarf_Die named
 	self->dimension = dimension.addr ? dimension : die_first_child(&self->die);
 	self->type.name = dwarf_type_name(module->arena, named, false);
 	self->type.module = &module->view.interface;
-	self->type.size = size_of(self->die, self->dimension);
+	self->type.size = size_of(self->die, self->dimension, module->word_size);
 	self->type.has_run_time_size = has_run_time_size(self->die, self->dimension, false);
 	describe(&self->type, &self->die);
 	self->type.identity = identity_of(self);

@@ -23,8 +23,7 @@ static struct elf_file *if_native(struct elf_file *file, const char **why)
 	if (!file)
 		return NULL;
 	const char *fault = NULL;
-	if (file->header.e_machine != architecture.elf_machine ||
-	    file->header.e_ident[EI_CLASS] != ELFCLASS64)
+	if (file->header.e_machine != architecture_for(elf_file_word_size(file))->elf_machine)
 		fault = arena_printf(file->arena, "is for another architecture than %s",
 				     architecture.name);
 	else if (file->header.e_type != ET_EXEC && file->header.e_type != ET_DYN)

@@ -89,15 +89,13 @@ struct expression *reading_offset(struct reading *reading, struct expression *ba
 struct frame_rule {
 	bool is_known;
 	bool has_return_address;
+	bool has_frame; /* the stack is known to hold more of the function's than that address */
 	uint64_t base_register;
 	int64_t base_offset; /* the two give the stack pointer before the call */
 	bool saves_frame_pointer;
 	int64_t frame_pointer_offset; /* from that */
 };
 struct frame_rule dwarf_frame_rule(struct dwarf_module *module, uint64_t address);
-
-/* Whether the stack is known to hold more of the function's than its return address. */
-bool frame_rule_has_frame(struct frame_rule rule);
 
 /* The stack pointer before the call to the function at the place. */
 struct expression *reading_frame_address(struct reading *reading);

@@ -136,25 +136,26 @@ static struct expression *peek(struct reading *reading, const struct expression 
 	return build_intrinsic(
 		builder, reading->place.module->is_kernel ? "peek_kernel" : "peek_user",
 		reading_offset(reading, copy_expression(builder.arena, base), offset),
-		build_number(builder, sizeof(uint64_t)), build_number(builder, 0), NULL);
+		build_number(builder, reading->place.module->word_size), build_number(builder, 0),
+		NULL);
 }
 
 /* Steps from the function that is at ADDRESS to its caller. */
 static struct frame unwind(struct reading *reading, struct frame frame, uint64_t address,
 			   bool is_entry)
 {
+	const struct architecture *machine = reading->place.module->architecture;
 	struct frame_rule rule = dwarf_frame_rule(reading->place.module, address);
 	if (is_entry || !rule.is_known)
-		rule = (struct frame_rule){ .base_offset = architecture.return_address_size };
-	bool from_base = rule.is_known && architecture.dwarf_registers[rule.base_register] ==
-						  architecture.frame_pointer;
+		rule = (struct frame_rule){ .base_offset = machine->return_address_size };
+	bool from_base = rule.is_known &&
+			 machine->dwarf_registers[rule.base_register] == architecture.frame_pointer;
 	struct expression *start = from_base ? frame.base : frame.stack;
 	frame.stack = reading_offset(reading, copy_expression(reading->builder.arena, start),
 				     rule.base_offset);
 	if (rule.saves_frame_pointer)
 		frame.base = peek(reading, frame.stack, rule.frame_pointer_offset);
-	frame.return_address =
-		peek(reading, frame.stack, -(int64_t)architecture.return_address_size);
+	frame.return_address = peek(reading, frame.stack, -(int64_t)machine->return_address_size);
 	return frame;
 }
 

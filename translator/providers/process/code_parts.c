@@ -194,7 +194,7 @@ bool is_function_start(struct dwarf_module *module, uint64_t address)
 	if (symbol ? strstr(symbol->name, ".cold") != NULL
 		   : !part->is_described || address != part->code.address)
 		return false;
-	return !frame_rule_has_frame(dwarf_frame_rule(module, address));
+	return !dwarf_frame_rule(module, address).has_frame;
 }
 
 TRANSLATION_STATE(struct table, slots_by_module);

@@ -106,7 +106,7 @@ static void follow_indirect_jump(struct walk *walk, const struct code_part *part
 	     cold = cold->next_cold)
 		visit_part(walk, cold);
 	if (part->is_linkage ||
-	    !(frame_rule_has_frame(dwarf_frame_rule(walk->module, call.address)) ||
+	    !(dwarf_frame_rule(walk->module, call.address).has_frame ||
 	      jump_ends_switch(part->code, block, offset) ||
 	      (call.operand.index != NO_REGISTER && indexes_labels(walk, call.operand))))
 		add_tail_call(walk, jump, call);
@@ -118,7 +118,7 @@ static bool fall_into(struct walk *walk, uint64_t last, struct instruction instr
 		      uint64_t next)
 {
 	if (!last || instruction.is_unprobeable || instruction.condition.is_unknown ||
-	    frame_rule_has_frame(dwarf_frame_rule(walk->module, last)))
+	    dwarf_frame_rule(walk->module, last).has_frame)
 		return false;
 	struct tail_call call = { last, instruction.condition, .target = next };
 	call.condition.is_negated ^= instruction.is_jump;

@@ -29,12 +29,13 @@ struct marker_point {
 static bool read_note(const struct elf_file *file, const char *note, size_t size,
 		      struct marker *marker)
 {
-	uint64_t addresses[3];
+	uint64_t addresses[3] = { 0 };
+	size_t word = elf_file_word_size(file);
 	const char *texts[3], *end = note + size;
-	if (size < sizeof(addresses))
+	if (size < ARRAY_LENGTH(addresses) * word)
 		return false;
-	memcpy(addresses, note, sizeof(addresses));
-	note += sizeof(addresses);
+	for (size_t index = 0; index < ARRAY_LENGTH(addresses); index++, note += word)
+		memcpy(&addresses[index], note, word);
 	for (size_t index = 0; index < ARRAY_LENGTH(texts); index++) {
 		const char *last = memchr(note, '\0', end - note);
 		if (!last)

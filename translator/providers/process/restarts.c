@@ -35,7 +35,7 @@ static struct code_point point_of(const struct handler *handler)
 static bool is_tail_call(struct code_place place, struct code code, uint64_t block, uint64_t jump)
 {
 	for (; place.is_entry && block < jump; block += instruction_at(code, block).size)
-		if (frame_rule_has_frame(dwarf_frame_rule(place.module, code.address + block)))
+		if (dwarf_frame_rule(place.module, code.address + block).has_frame)
 			return true;
 	return false;
 }

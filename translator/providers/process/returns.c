@@ -56,7 +56,7 @@ static bool has_return_address(const struct code_point *point)
 	if (!part || point->place.address == module->file->header.e_entry)
 		return false;
 	struct frame_rule rule = dwarf_frame_rule(module, point->place.address);
-	return part->is_linkage || (rule.has_return_address && !frame_rule_has_frame(rule));
+	return part->is_linkage || (rule.has_return_address && !rule.has_frame);
 }
 
 bool route_returns(struct resolution *resolution, struct code_point *point)

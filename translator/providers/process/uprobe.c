@@ -5,15 +5,13 @@
 
 #include <limits.h>
 
-static const struct probe_context uprobe_context = {
-	.program_type = BPF_PROG_TYPE_KPROBE,
-	.registers = REGISTERS_IN_CONTEXT,
-	.arguments = ARGUMENTS_OF_CALL,
-	.can_sleep = true,
-	.has_cookie = true,
-	.in_user_space = true,
-	.is_synchronous = true,
-};
+#define ENTRY_CONTEXT                                                            \
+	.program_type = BPF_PROG_TYPE_KPROBE, .registers = REGISTERS_IN_CONTEXT, \
+	.arguments = ARGUMENTS_OF_CALL, .can_sleep = true, .has_cookie = true,   \
+	.in_user_space = true, .is_synchronous = true
+
+static const struct probe_context uprobe_context = { ENTRY_CONTEXT };
+static const struct probe_context narrow_context = { ENTRY_CONTEXT, .is_32_bit = true };
 
 static const struct probe_context return_context = {
 	.program_type = BPF_PROG_TYPE_KPROBE,
@@ -90,7 +88,9 @@ struct probed_list probed_files(struct resolution *resolution)
 
 static void set_event(struct arena *arena, struct site *site, struct code_point *point)
 {
-	site->context = point->is_return ? &return_context : &uprobe_context;
+	site->context = point->is_return                               ? &return_context
+			: elf_file_word_size(point->probed->file) == 4 ? &narrow_context
+								       : &uprobe_context;
 	uint64_t address = breakpoint_address(point->place);
 	/* Only a hidden entry site can get here without one. */
 	site->event.kind = address ? ATTACH_UPROBE : ATTACH_NEVER;
