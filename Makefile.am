@@ -11,6 +11,7 @@ EXTRA_PROGRAMS =
 TESTS =
 BUILT_SOURCES =
 CLEANFILES =
+DISTCLEANFILES = cpu
 EXTRA_DIST = .clang-format README.md
 dist_man_MANS =
 
@@ -29,6 +30,7 @@ bpf_headers =
 include common/base/local.mk
 include common/architectures/local.mk
 include common/architectures/x86_64/local.mk
+include common/architectures/arm64/local.mk
 include common/elf/local.mk
 include common/kernel/local.mk
 include common/module/local.mk
@@ -43,6 +45,7 @@ include translator/regex/local.mk
 include translator/debuginfo/local.mk
 include translator/architectures/local.mk
 include translator/architectures/x86_64/local.mk
+include translator/architectures/arm64/local.mk
 include translator/debuginfo/kernel/local.mk
 include translator/debuginfo/dwarf/local.mk
 include translator/debuginfo/flow/local.mk

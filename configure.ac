@@ -6,6 +6,15 @@ AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects dejagnu tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
+AC_CANONICAL_HOST
+AS_CASE([$host_cpu], [x86_64], [CPU=x86_64], [aarch64], [CPU=arm64],
+	[AC_MSG_ERROR([bpftap runs on x86-64 and arm64, not on $host_cpu])])
+AC_SUBST([CPU])
+AM_CONDITIONAL([X86_64], [test $CPU = x86_64])
+AM_CONDITIONAL([ARM64], [test $CPU = arm64])
+dnl Code includes the headers of its architecture as "cpu/NAME.h".
+AC_CONFIG_COMMANDS([cpu], [ln -sfn "$srcdir/common/architectures/$CPU" cpu], [CPU=$CPU])
+
 AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB
@@ -25,7 +34,9 @@ BPFTAP_LIBRARY([Z_LIBS], [zlib.h], [z], [gzopen], [zlib1g-dev])
 BPFTAP_LIBRARY([LZMA_LIBS], [lzma.h], [lzma], [lzma_stream_decoder], [liblzma-dev])
 BPFTAP_LIBRARY([HTTP_LIBS], [microhttpd.h], [microhttpd], [MHD_start_daemon], [libmicrohttpd-dev])
 dnl It is loaded when the first instruction is decoded.
-BPFTAP_LIBRARY([ZYDIS_LIBS], [Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeInstruction], [libzydis-dev])
+AM_COND_IF([X86_64], [
+	BPFTAP_LIBRARY([ZYDIS_LIBS], [Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeInstruction], [libzydis-dev])
+])
 
 dnl Few runs need these, and loading them would slow the start of all, so they are linked statically.
 BPFTAP_LIBRARY([JSON_LIBS], [jansson.h], [:libjansson.a], [json_pack], [libjansson-dev])
@@ -44,7 +55,8 @@ AS_IF([test -z "$CLANG"], [AC_MSG_ERROR([clang is missing: install the package c
 
 dnl With -target bpf, Clang does not look in the multiarch folder, where asm/types.h is.
 multiarch=`$CC -print-multiarch 2>/dev/null`
-AC_SUBST([BPF_CPPFLAGS], ["-idirafter /usr/include/$multiarch"])
+sysroot=`$CC -print-sysroot 2>/dev/null`
+AC_SUBST([BPF_CPPFLAGS], ["-I. -idirafter $sysroot/usr/include/$multiarch"])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

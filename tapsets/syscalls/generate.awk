@@ -1,6 +1,6 @@
 # Prints one of the files that are made from the tables of system calls.
 #
-#   awk -v output=WHAT -f generate.awk ARCHITECTURE.syscalls kinds.table calls.table
+#   awk -v output=WHAT -f generate.awk numbers.syscalls kinds.table calls.table
 #
 # WHAT is `provider` (a C string for the provider), `decoders`, `names`, `syscall`, or the first
 # component of another family of aliases, such as `nd_syscall`.

@@ -1,6 +1,6 @@
 # The aliases for system calls, and the provider's table, are made from the tables here.
 syscall_tables = \
-	$(srcdir)/translator/architectures/x86_64/x86_64.syscalls \
+	$(srcdir)/translator/architectures/$(CPU)/numbers.syscalls \
 	$(srcdir)/tapsets/syscalls/kinds.table \
 	$(srcdir)/tapsets/syscalls/calls.table
 syscall_generator = $(srcdir)/tapsets/syscalls/generate.awk
@@ -23,5 +23,4 @@ BUILT_SOURCES += translator/providers/kernel/syscall_rows.h
 translator/providers/kernel/syscall_rows.h: $(syscall_generator) $(syscall_tables)
 	$(AM_V_GEN)output=provider && $(generate_syscalls)
 
-EXTRA_DIST += translator/architectures/x86_64/x86_64.syscalls
 CLEANFILES += $(syscall_tapsets_DATA) translator/providers/kernel/syscall_rows.h

@@ -2,9 +2,9 @@
  * "NAME ARGUMENT RESULT" to the file `returned`.  Those functions are called exit_*, and are not
  * called by each other; their helpers are also called directly. */
 // build exits: -O2 -g -L. -lexits '-Wl,-rpath,$ORIGIN'
-// build exits-fixed: -O2 -no-pie -fno-pie -fcf-protection -L. -lexits '-Wl,-rpath,$ORIGIN'
+// build exits-fixed on x86_64: -O2 -no-pie -fno-pie -fcf-protection -L. -lexits '-Wl,-rpath,$ORIGIN'
 // build exits-direct: -Os -fno-plt -L. -lexits '-Wl,-rpath,$ORIGIN'
-// build exits-thunks: -O2 -mindirect-branch=thunk -mfunction-return=thunk -fcf-protection=none -L. -lexits '-Wl,-rpath,$ORIGIN'
+// build exits-thunks on x86_64: -O2 -mindirect-branch=thunk -mfunction-return=thunk -fcf-protection=none -L. -lexits '-Wl,-rpath,$ORIGIN' build exits-fixed on arm64: -O2 -no-pie -fno-pie -L. -lexits '-Wl,-rpath,$ORIGIN' build exits-thunks on arm64: -O2 -mbranch-protection=standard -L. -lexits '-Wl,-rpath,$ORIGIN'
 #include <setjmp.h>
 #include <stdio.h>
 
@@ -146,6 +146,17 @@ long exit_if(long number), exit_unsized(long number), exit_falling(long number),
 #define START(name) ".globl " #name "; .type " #name ", @function; " #name ": "
 #define END(name) "; .size " #name ", . - " #name ";"
 /* clang-format off */
+#ifdef __aarch64__
+__asm__(".pushsection .text;"
+	START(exit_if) "cmp x0, 2; b.gt twice; mov x0, -5; ret" END(exit_if)
+	START(exit_unsized) "tbnz x0, 0, 1f; mov x0, 1; ret; 1: mov x0, 2; ret;"
+	".word 0xd65f03c0, 0x00ffffff;"
+	START(exit_falling) "add x0, x0, 10" END(exit_falling) ".p2align 4;"
+	START(fallen_into) "add x0, x0, 1; ret" END(fallen_into)
+	START(exit_sharing) "add x0, x0, 40; b 2f" END(exit_sharing)
+	START(lender) "nop; 2: add x0, x0, 1; ret" END(lender)
+	".popsection");
+#else
 __asm__(".pushsection .text;"
 	START(exit_if) "cmp $2, %rdi; jg twice; mov $-5, %rax; ret" END(exit_if)
 	START(exit_unsized) "test $1, %dil; jnz 1f; mov $1, %eax; ret; 1: mov $2, %eax; ret;"
@@ -155,6 +166,7 @@ __asm__(".pushsection .text;"
 	START(exit_sharing) "lea 40(%rdi), %rax; jmp 2f" END(exit_sharing)
 	START(lender) "mov %rdi, %rax; 2: inc %rax; ret" END(lender)
 	".popsection");
+#endif
 /* clang-format on */
 
 #define CALL_AS(name, function, number) \

@@ -1,5 +1,5 @@
 /* syscalls32: a 32-bit program.  Its calls have numbers that mean others to a 64-bit one. */
-// build syscalls32: -O2 -m32 -static -nostdlib -fno-pie -fno-stack-protector
+// build syscalls32 on x86_64: -O2 -m32 -static -nostdlib -fno-pie -fno-stack-protector
 void _start(void);
 
 static long call(long number, long first, long second, long third, long fourth, long fifth)

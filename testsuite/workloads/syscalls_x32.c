@@ -1,6 +1,6 @@
 /* syscalls_x32: makes calls as an x32 program would.  They reach the tracepoints even where the
  * kernel then refuses them. */
-// build syscalls_x32: -O2 -static
+// build syscalls_x32 on x86_64: -O2 -static
 #include <stdint.h>
 #include <unistd.h>
 

@@ -30,7 +30,10 @@ bool code_may_jump_to(struct code code, uint64_t address);
 struct jump_condition {
 	uint64_t any_of, one_of;
 	bool is_negated;
-	bool is_unknown; /* it depends on more than the flags */
+	bool is_unknown;     /* it depends on more than this can say */
+	uint64_t inverted;   /* the bits that count when they are clear */
+	bool tests_register; /* `tested`, in place of the flags */
+	unsigned tested;
 };
 
 struct instruction {

@@ -1,6 +1,6 @@
 /* marker_operand.h - the arguments of a USDT marker, which its note gives in the assembler's
  * syntax:
- * "-4@%eax 8@16(%rbp,%rcx,8) 1@$5".  Each architecture defines the parser. */
+ * "-4@%eax 8@16(%rbp,%rcx,8) 1@$5", or "-4@x0 8@[sp, 16]". */
 #ifndef BPFTAP_MARKER_OPERAND_H
 #define BPFTAP_MARKER_OPERAND_H
 #include "common/base/vector.h"
@@ -18,7 +18,8 @@ struct marker_operand {
 	const char *symbol;          /* or NULL */
 	int64_t displacement;
 	int base, index; /* words of struct pt_regs, or NO_REGISTER */
-	unsigned scale;
+	unsigned scale, index_size;
+	bool is_index_signed;
 	unsigned shift;         /* of a value in a register: how many low bits are not part of it */
 	unsigned register_size; /* how many bytes of the registers count */
 };
@@ -28,4 +29,9 @@ struct marker_operand_list {
 };
 
 struct marker_operand_list marker_operands_parse(struct arena *arena, const char *text);
+
+/* Returns OPERAND with the place that TEXT, which follows its size, gives.  Each architecture
+ * defines it. */
+struct marker_operand marker_place_parse(struct arena *arena, struct marker_operand operand,
+					 const char *text);
 #endif

@@ -4,9 +4,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Whether code that starts with BYTE may have a probe: on it, or after vector instructions. */
-static inline bool may_be_probed(uint8_t byte)
+typedef uint8_t code_unit;
+
+/* Whether code that starts with UNIT may have a probe: on it, or after vector instructions. */
+static inline bool may_be_probed(code_unit unit)
 {
-	return byte == 0xcc || byte == 0xc4 || byte == 0xc5 || byte == 0x62;
+	return unit == 0xcc || unit == 0xc4 || unit == 0xc5 || unit == 0x62;
 }
 #endif

@@ -5,8 +5,8 @@
  * function takes it, the earlier call moves to the part numbered by its depth.  A function that
  * starts in a frame which nobody has handed on shows that the calls noted there were abandoned, as
  * by an exception or longjmp(). */
-#include "common/architectures/x86_64/breakpoint.h"
 #include "common/routines/notes/store.h"
+#include "cpu/breakpoint.h"
 
 enum {
 	RETURN_ADDRESS = 3, /* among the arguments */
@@ -50,11 +50,11 @@ ROUTINE(enter_call)
 }
 
 /* A breakpoint makes its page the process's own, and so resident. */
-INLINE uint8_t code_byte(struct routine_work *work, uint64_t address)
+INLINE code_unit code_at(struct routine_work *work, uint64_t address)
 {
-	uint8_t byte;
-	fetch_user(work, &byte, 1, address);
-	return byte;
+	code_unit unit;
+	fetch_user(work, &unit, sizeof(unit), address);
+	return unit;
 }
 
 /* The return will be seen if the jump leads to a followed function, or if the caller has a probe
@@ -68,8 +68,8 @@ ROUTINE(hand_frame_on)
 	if (!note)
 		return 0;
 	int64_t target = work->call.arguments[4];
-	if (target == FOLLOWED_JUMP || may_be_probed(code_byte(work, target)) ||
-	    may_be_probed(code_byte(work, note->calls.return_address))) {
+	if (target == FOLLOWED_JUMP || may_be_probed(code_at(work, target)) ||
+	    may_be_probed(code_at(work, note->calls.return_address))) {
 		note->calls.is_handed_on = true;
 		return 0;
 	}

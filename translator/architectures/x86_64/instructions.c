@@ -172,8 +172,10 @@ static struct jump_condition condition_of(const ZydisDecodedInstruction *instruc
 	if (instruction->meta.category != ZYDIS_CATEGORY_COND_BR)
 		return (struct jump_condition){ .is_negated = true };
 	unsigned row = instruction->opcode >> 4, test = instruction->opcode >> 1 & 7;
-	return (struct jump_condition){ any_of[test], test >= 6 ? SIGN | OVERFLOW : 0,
-					instruction->opcode & 1, row != 0x7 && row != 0x8 };
+	return (struct jump_condition){ .any_of = any_of[test],
+					.one_of = test >= 6 ? SIGN | OVERFLOW : 0,
+					.is_negated = instruction->opcode & 1,
+					.is_unknown = row != 0x7 && row != 0x8 };
 }
 
 static bool is_trap(ZydisMnemonic mnemonic)

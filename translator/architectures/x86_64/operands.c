@@ -168,48 +168,11 @@ static bool parse_place(struct parser *parser)
 	return !accept(parser, "(") || parse_registers(parser);
 }
 
-/* The oldest notes give no sizes. */
-static bool parse_size(struct parser *parser)
+struct marker_operand marker_place_parse(struct arena *arena, struct marker_operand operand,
+					 const char *text)
 {
-	char *end;
-	long size = strtol(parser->next, &end, 10);
-	bool is_float = *end == 'f';
-	if (end == parser->next || end[is_float] != '@')
-		return true;
-	parser->next = end + is_float + 1;
-	if (size < -8 || size > 8 || __builtin_popcount(labs(size)) != 1)
-		return fail(parser, "has a size other than 1, 2, 4 or 8 bytes");
-	parser->operand.size = labs(size);
-	parser->operand.is_signed = size < 0 && !is_float;
-	return true;
-}
-
-static struct marker_operand parse_operand(struct arena *arena, const char *text)
-{
-	struct parser parser = { arena,
-				 text,
-				 { .text = text,
-				   .size = 8,
-				   .base = NO_REGISTER,
-				   .index = NO_REGISTER,
-				   .scale = 1,
-				   .register_size = 8 } };
-	if (parse_size(&parser) && parse_place(&parser) && accept(&parser, "") && *parser.next)
+	struct parser parser = { arena, text, operand };
+	if (parse_place(&parser) && accept(&parser, "") && *parser.next)
 		fail(&parser, MALFORMED);
 	return parser.operand;
-}
-
-struct marker_operand_list marker_operands_parse(struct arena *arena, const char *text)
-{
-	struct marker_operand_list list = { 0 };
-	while (*(text += strspn(text, " \t"))) {
-		size_t length = 0;
-		/* An address may have blanks between its parentheses. */
-		for (bool is_inside = false;
-		     text[length] && (is_inside || !strchr(" \t", text[length])); length++)
-			is_inside = text[length] == '(' || (is_inside && text[length] != ')');
-		VECTOR_PUSH(arena, list, parse_operand(arena, arena_copy(arena, text, length)));
-		text += length;
-	}
-	return list;
 }

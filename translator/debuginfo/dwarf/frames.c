@@ -97,7 +97,8 @@ struct frame_rule dwarf_frame_rule(struct dwarf_module *module, uint64_t address
 	int column = dwarf_frame_info(frame, NULL, NULL, &is_signal_frame);
 	rule.has_return_address =
 		!is_signal_frame &&
-		dwarf_frame_register(frame, column, space, &operations, &count) == 0 && count;
+		dwarf_frame_register(frame, column, space, &operations, &count) == 0 &&
+		(count || !operations);
 	if (dwarf_frame_cfa(frame, &operations, &count) == 0 && count == 1 &&
 	    operations->atom == DW_OP_bregx) {
 		rule.base_register = operations->number;

@@ -21,23 +21,26 @@ struct reading reading_in_handler(struct builder builder, const struct handler *
 	return (struct reading){ builder, handler->site, point->place, true, NULL };
 }
 
-static struct expression *flags_differ(struct reading *reading, uint64_t mask, uint64_t value)
+static struct expression *flags_differ(struct reading *reading, struct jump_condition condition,
+				       uint64_t mask, uint64_t value)
 {
 	struct builder builder = reading->builder;
-	struct expression *flags = build_binary(builder, OPERATOR_BIT_AND,
-						reading_register(reading, architecture.flags),
-						build_number(builder, mask));
-	return build_binary(builder, OPERATOR_NOT_EQUAL, flags, build_number(builder, value));
+	struct expression *tested = reading_register(
+		reading, condition.tests_register ? condition.tested : architecture.flags);
+	struct expression *flags = build_binary(builder, OPERATOR_BIT_AND, tested,
+						build_number(builder, (int64_t)mask));
+	return build_binary(builder, OPERATOR_NOT_EQUAL, flags,
+			    build_number(builder, (int64_t)(value ^ (condition.inverted & mask))));
 }
 
 struct expression *jump_is_taken(struct reading reading, struct jump_condition condition)
 {
 	struct builder builder = reading.builder;
-	struct expression *one =
-		build_binary(builder, OPERATOR_AND, flags_differ(&reading, condition.one_of, 0),
-			     flags_differ(&reading, condition.one_of, condition.one_of));
-	struct expression *holds = build_binary(builder, OPERATOR_OR,
-						flags_differ(&reading, condition.any_of, 0), one);
+	struct expression *one = build_binary(
+		builder, OPERATOR_AND, flags_differ(&reading, condition, condition.one_of, 0),
+		flags_differ(&reading, condition, condition.one_of, condition.one_of));
+	struct expression *holds = build_binary(
+		builder, OPERATOR_OR, flags_differ(&reading, condition, condition.any_of, 0), one);
 	return build_binary(builder, OPERATOR_NOT_EQUAL, holds,
 			    build_number(builder, condition.is_negated));
 }

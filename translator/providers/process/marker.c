@@ -213,7 +213,9 @@ static struct expression *operand_sum(struct reading *reading, const struct mark
 	if (operand->index != NO_REGISTER)
 		sum = plus(builder, sum,
 			   build_binary(builder, OPERATOR_MULTIPLY,
-					reading_register(reading, operand->index),
+					keep_low_bytes(
+						builder, reading_register(reading, operand->index),
+						operand->index_size, operand->is_index_signed),
 					build_number(builder, operand->scale)));
 	if (sum && operand->is_in_memory)
 		sum = keep_low_bytes(builder, sum, operand->register_size, false);
