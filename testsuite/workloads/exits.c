@@ -4,7 +4,9 @@
 // build exits: -O2 -g -L. -lexits '-Wl,-rpath,$ORIGIN'
 // build exits-fixed on x86_64: -O2 -no-pie -fno-pie -fcf-protection -L. -lexits '-Wl,-rpath,$ORIGIN'
 // build exits-direct: -Os -fno-plt -L. -lexits '-Wl,-rpath,$ORIGIN'
-// build exits-thunks on x86_64: -O2 -mindirect-branch=thunk -mfunction-return=thunk -fcf-protection=none -L. -lexits '-Wl,-rpath,$ORIGIN' build exits-fixed on arm64: -O2 -no-pie -fno-pie -L. -lexits '-Wl,-rpath,$ORIGIN' build exits-thunks on arm64: -O2 -mbranch-protection=standard -L. -lexits '-Wl,-rpath,$ORIGIN'
+// build exits-thunks on x86_64: -O2 -mindirect-branch=thunk -mfunction-return=thunk -fcf-protection=none -L. -lexits '-Wl,-rpath,$ORIGIN'
+// build exits-fixed on arm64: -O2 -no-pie -fno-pie -L. -lexits '-Wl,-rpath,$ORIGIN'
+// build exits-thunks on arm64: -O2 -mbranch-protection=standard -L. -lexits '-Wl,-rpath,$ORIGIN'
 #include <setjmp.h>
 #include <stdio.h>
 
