@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# needs: 6.12
+# needs: stock slow 6.12
 # The examples that watch the whole machine, or need kernel functions.
 
 run stap "$SOURCE/examples/file-top.stp" -c 'activities files' 1000

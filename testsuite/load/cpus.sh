@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# needs: stock
+# needs: stock slow 6.12
 online=/sys/devices/system/cpu/cpu1/online
 echo 0 >$online
 run stap -c 'swarm 2 200' -e '

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# needs: stock
+# needs: stock slow 6.1
 # Maps leave room in a control group that is nearly full.
 group=/sys/fs/cgroup/full
 mountpoint -q /sys/fs/cgroup || mount -t cgroup2 none /sys/fs/cgroup

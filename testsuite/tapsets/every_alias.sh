@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# needs: 6.12
+# needs: stock slow 6.12
 # timeout: 120
 # Every alias that needs no module loads, and reads all its variables without a fault.
 # shellcheck source=testsuite/lib/aliases.sh

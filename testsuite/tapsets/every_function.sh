@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# needs: root host
+# needs: root slow
 # Every function of the library is accepted by the kernel.
 
 # These need a kernel module's types or the addresses of the kernel's variables, or end the run.

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# needs: 6.1
+# needs: stock slow 6.1
 # The aliases for devices, ARP, bridges and routing, on a small network inside the guest.
 # shellcheck source=testsuite/lib/modules.sh
 . "$SOURCE/testsuite/lib/modules.sh"
