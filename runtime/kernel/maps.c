@@ -1,7 +1,7 @@
 #include "runtime/kernel/maps.h"
 
 #include "common/kernel/features.h"
-#include "runtime/kernel/map_creation.h"
+#include "runtime/kernel/slow_calls.h"
 #include "runtime/system/free_memory.h"
 #include "runtime/system/machine.h"
 
@@ -219,13 +219,24 @@ static void stock_elements(const struct maps *maps, const struct map *map)
 	free(zeros);
 }
 
+static int make_map(const void *request)
+{
+	const struct map *map = request;
+	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = map->flags);
+	char name[BPF_OBJ_NAME_LEN];
+	kernel_object_name(map->definition->name, name);
+	return bpf_map_create(map->type, name, map->definition->key_size,
+			      map->definition->value_size, map->entries, &options);
+}
+
 static bool create_map(struct maps *maps, size_t index, struct log *log)
 {
 	struct map *map = &maps->items[index];
-	uint32_t flags = map->definition->flags;
+	map->flags = map->definition->flags;
 	if (index == MAP_CONTROL || index == MAP_GLOBALS)
-		flags |= BPF_F_MMAPABLE;
-	int descriptor = make_map(map, flags, map_memory(map) > SLOW_MAP_SIZE);
+		map->flags |= BPF_F_MMAPABLE;
+	int descriptor = map_memory(map) > SLOW_MAP_SIZE ? make_elsewhere(make_map, map, NULL)
+							 : make_map(map);
 	if (descriptor == -EPERM)
 		return log_kernel_error(log, EPERM, "use BPF");
 	if (descriptor < 0)

@@ -9,9 +9,10 @@
 struct map {
 	const struct module_map *definition;
 	uint32_t type, entries;
-	uint32_t copies;     /* values for each key: one, or one for each possible CPU */
-	int descriptor;      /* -1 if it was not created */
-	uint8_t *contents;   /* of one that its definition makes BPF_F_MMAPABLE */
+	uint32_t copies;   /* values for each key: one, or one for each possible CPU */
+	int descriptor;    /* -1 if it was not created */
+	uint8_t *contents; /* of one that its definition makes BPF_F_MMAPABLE */
+	uint32_t flags;
 	bool is_preemptible; /* as in struct maps */
 };
 

@@ -2,6 +2,7 @@
 
 #include "common/routines/routines.h"
 #include "runtime/kernel/instructions.h"
+#include "runtime/kernel/slow_calls.h"
 #include "runtime/system/machine.h"
 
 #include <bpf/bpf.h>
@@ -17,6 +18,7 @@ enum {
 	VERIFIER_LOG_SIZE = 64 << 20,
 	VERIFIER_LOG_VERBOSITY = 3,
 	LOAD_ATTEMPTS = 100,
+	SLOW_PROGRAM_LENGTH = 20000,
 	PROTOTYPE_COUNT = PROTOTYPE_WORDS + 1,
 };
 
@@ -146,16 +148,34 @@ static int add_function_types(struct programs *programs, const struct image *ima
 	return 0;
 }
 
+struct submission {
+	const struct image *image;
+	const char *name;
+	struct bpf_prog_load_opts *options;
+};
+
+static int make_program(const void *request)
+{
+	const struct submission *submission = request;
+	const struct image *image = submission->image;
+	return bpf_prog_load(image->type, submission->name, LICENCE, image->code, image->count,
+			     submission->options);
+}
+
 /* The verifier gives up at any signal, and libbpf would start it again after the user's too. */
 static int submit(const struct programs *programs, const struct image *image, const char *name,
 		  struct bpf_prog_load_opts options)
 {
 	options.attempts = 1;
+	struct submission submission = { image, name, &options };
+	bool is_slow = image->count > SLOW_PROGRAM_LENGTH && !options.log_buf;
 	int result = -EAGAIN;
-	for (int attempt = 0; result == -EAGAIN && attempt < LOAD_ATTEMPTS; attempt++)
-		result = *programs->cancelled ? -ECANCELED
-					      : bpf_prog_load(image->type, name, LICENCE,
-							      image->code, image->count, &options);
+	for (int attempt = 0; result == -EAGAIN && attempt < LOAD_ATTEMPTS; attempt++) {
+		if (*programs->cancelled)
+			return -ECANCELED;
+		result = is_slow ? make_elsewhere(make_program, &submission, programs->cancelled)
+				 : make_program(&submission);
+	}
 	return result;
 }
 

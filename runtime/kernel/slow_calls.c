@@ -1,21 +1,12 @@
-#include "runtime/kernel/map_creation.h"
+#include "runtime/kernel/slow_calls.h"
 
-#include <bpf/bpf.h>
 #include <errno.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static int make_here(const struct map *map, uint32_t flags)
-{
-	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = flags);
-	char name[BPF_OBJ_NAME_LEN];
-	kernel_object_name(map->definition->name, name);
-	return bpf_map_create(map->type, name, map->definition->key_size,
-			      map->definition->value_size, map->entries, &options);
-}
-
-/* Carries the result of make_here(), with the descriptor if it is one. */
+/* Carries the result, with the descriptor if it is one. */
 struct parcel {
 	struct msghdr message;
 	struct iovec part;
@@ -36,13 +27,12 @@ static struct cmsghdr *prepare_parcel(struct parcel *parcel, int result)
 	return (struct cmsghdr *)parcel->control;
 }
 
-static _Noreturn void make_and_send(const struct map *map, uint32_t flags, int socket)
+static _Noreturn void make_and_send(descriptor_maker *make, const void *request, int socket)
 {
 	/* Whoever reads our output must not wait for this process. */
-	close_range(0, (unsigned)socket - 1, 0);
-	close_range((unsigned)socket + 1, ~0U, 0);
+	close_range(STDIN_FILENO, STDERR_FILENO, 0);
 	struct parcel parcel;
-	struct cmsghdr *rights = prepare_parcel(&parcel, make_here(map, flags));
+	struct cmsghdr *rights = prepare_parcel(&parcel, make(request));
 	*rights = (struct cmsghdr){ CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS };
 	memcpy(CMSG_DATA(rights), &parcel.result, sizeof(int));
 	if (parcel.result < 0)
@@ -51,12 +41,16 @@ static _Noreturn void make_and_send(const struct map *map, uint32_t flags, int s
 }
 
 /* A process that ends without an answer was killed for want of memory. */
-static int receive_map(int socket)
+static int receive(int socket, const volatile sig_atomic_t *cancelled)
 {
 	struct parcel parcel;
 	struct cmsghdr *rights = prepare_parcel(&parcel, -ENOMEM);
-	if (recvmsg(socket, &parcel.message, MSG_CMSG_CLOEXEC) < 0)
-		return -errno;
+	while (recvmsg(socket, &parcel.message, MSG_CMSG_CLOEXEC) < 0) {
+		if (errno != EINTR)
+			return -errno;
+		if (cancelled && *cancelled)
+			return -ECANCELED;
+	}
 	if (parcel.result >= 0 && !parcel.message.msg_controllen)
 		return -EMFILE;
 	if (parcel.result >= 0)
@@ -64,18 +58,21 @@ static int receive_map(int socket)
 	return parcel.result;
 }
 
-int make_map(const struct map *map, uint32_t flags, bool is_slow)
+int make_elsewhere(descriptor_maker *make, const void *request,
+		   const volatile sig_atomic_t *cancelled)
 {
 	int ends[2];
-	if (!is_slow || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
-		return make_here(map, flags);
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+		return make(request);
 	pid_t maker = _Fork();
 	if (maker == 0)
-		make_and_send(map, flags, ends[1]);
+		make_and_send(make, request, ends[1]);
 	close(ends[1]);
-	int result = maker < 0 ? make_here(map, flags) : receive_map(ends[0]);
+	int result = maker < 0 ? make(request) : receive(ends[0], cancelled);
 	close(ends[0]);
-	if (maker > 0)
+	if (maker > 0 && result == -ECANCELED)
+		kill(maker, SIGKILL);
+	else if (maker > 0)
 		waitpid(maker, NULL, 0);
 	return result;
 }
