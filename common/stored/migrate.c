@@ -252,6 +252,33 @@ static void shorten_waits(struct module *module)
 	}
 }
 
+/* execname() counted on a helper to pad the name, which 6.1's does not.  The calls now go to a
+ * function that clears the 16 bytes first. */
+static void pad_task_names(struct arena *arena, struct module_program *program)
+{
+	static const struct bpf_insn padding[] = {
+		{ BPF_ST | BPF_MEM | BPF_DW, BPF_REG_1, .off = 0 },
+		{ BPF_ST | BPF_MEM | BPF_DW, BPF_REG_1, .off = 8 },
+		{ BPF_JMP | BPF_CALL, .imm = BPF_FUNC_get_current_comm },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+	uint32_t start = program->code.count;
+	bool is_called = false;
+	VECTOR_EACH (instruction, program->code) {
+		if (memcmp(instruction, &padding[2], sizeof(*instruction)) != 0)
+			continue;
+		instruction->src_reg = BPF_PSEUDO_CALL;
+		instruction->imm = (int32_t)(start - (instruction - program->code.items) - 1);
+		is_called = true;
+	}
+	if (!is_called)
+		return;
+	VECTOR_PUSH(arena, program->functions,
+		    (struct module_function){ "task_name", start, PROTOTYPE_STATIC });
+	for (size_t index = 0; index < ARRAY_LENGTH(padding); index++)
+		VECTOR_PUSH(arena, program->code, padding[index]);
+}
+
 static bool locks_in_user_space(const struct stored_file *file, const struct module *module)
 {
 	struct stored_section programs = stored_section(file, ".bpftap.programs");
@@ -285,6 +312,9 @@ const char *migrate_module(struct arena *arena, const struct stored_file *file,
 	renumber(module);
 	migrate_sharing(module);
 	shorten_waits(module);
+	VECTOR_EACH (program, module->programs)
+		if (program->type != BPF_PROG_TYPE_UNSPEC)
+			pad_task_names(arena, program);
 	if (module->maps.count > MAP_CONTROL) /* it has grown at its end */
 		module->maps.items[MAP_CONTROL].value_size = sizeof(struct control);
 	const char *fault = find_fault(file, module);
