@@ -80,5 +80,5 @@ void add_note_keepers(struct translation *translation)
 	if (survey.writer)
 		add_keeper(translation, survey.writer, "sched_process_free", 1, "forget_notes");
 	if (survey.has_shared)
-		add_keeper(translation, survey.writer, "sched_process_fork", 2, "bequeath_notes");
+		add_keeper(translation, survey.writer, "sched_wakeup_new", 1, "bequeath_notes");
 }
