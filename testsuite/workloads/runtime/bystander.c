@@ -1,5 +1,5 @@
-/* bystander: a thread on each CPU makes a system call every 10 ms, until SIGTERM.  Then it prints the
- * longest time, in milliseconds, that any of them has had to wait between two. */
+/* bystander: a thread on each CPU makes a system call every 10 ms, until SIGTERM.  Then it prints
+ * the longest time, in milliseconds, that any of them has had to wait between two. */
 // build bystander: -O2 -static -pthread -D_GNU_SOURCE
 #include <pthread.h>
 #include <sched.h>
