@@ -135,6 +135,29 @@ void name_site(const struct elaborator *elaborator, struct site *site, const cha
 	}
 }
 
+struct target_uses {
+	struct arena *arena;
+	struct expression_list list;
+};
+
+static bool note_target_use(struct expression *expression, void *data)
+{
+	struct target_uses *uses = data;
+	if (expression->kind == EXPRESSION_TARGET)
+		VECTOR_PUSH(uses->arena, uses->list, expression);
+	return true;
+}
+
+static void show_target_uses(struct elaborator *elaborator, const struct handler *handler)
+{
+	if (!handler->site->provider->survey_variables)
+		return;
+	struct target_uses uses = { .arena = elaborator->arena };
+	visit_statement(handler->body, &(struct visitor){ note_target_use, NULL, &uses });
+	handler->site->provider->survey_variables(
+		query_at(elaborator, handler->site, handler->location), uses.list);
+}
+
 struct unit *add_handler(struct elaborator *elaborator, const struct probe *probe,
 			 const struct point_match *match)
 {
@@ -159,6 +182,7 @@ struct unit *add_handler(struct elaborator *elaborator, const struct probe *prob
 		append_copy(elaborator, unit, use->alias->body);
 	append_copy(elaborator, unit, probe->body);
 	append_epilogues(elaborator, unit, match->innermost);
+	show_target_uses(elaborator, unit->handler);
 	return unit;
 }
 

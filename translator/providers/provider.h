@@ -39,6 +39,9 @@ struct provider {
 	/* Returns $$parms in a form that differs between sites only in its literals; or NULL. */
 	struct expression *(*describe_parameters)(struct site_query query);
 
+	/* Is shown every `$name` of the handler, before it is asked for any. */
+	void (*survey_variables)(struct site_query query, struct expression_list uses);
+
 	/* Returns what `NAME operation= VALUE` does, or NULL if NAME cannot be written so. */
 	struct expression *(*assign_variable)(struct site_query query, const char *name,
 					      enum operation operation, struct expression *value);

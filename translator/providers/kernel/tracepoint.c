@@ -271,11 +271,55 @@ static void use_record(struct site_query query, uint64_t event_id)
 	};
 }
 
+/* A tapset that asks whether an older kernel's parameter exists must not get a field. */
+static bool find_field(struct site_query query, const char *name, struct tracefs_field *field)
+{
+	const struct tracepoint *tracepoint = query.site->details;
+	return !is_asked_by_tapset(query) &&
+	       tracefs_find_field(query.translation, tracepoint->system, tracepoint->name, name + 1,
+				  field);
+}
+
+static bool is_parameter(struct site_query query, const char *name)
+{
+	struct target_value unused;
+	return find_parameter(query, name, &unused) || find_task_field(query, name, &unused);
+}
+
+static bool names_tracepoint(const char *name)
+{
+	return strcmp(name, "$$name") == 0 || strcmp(name, "$$system") == 0;
+}
+
+/* Many a name is both a parameter and a field, and means the field if the others need the record.
+ */
+static void survey_variables(struct site_query query, struct expression_list uses)
+{
+	struct tracefs_field field = { 0 }, other;
+	bool needs_record = false;
+	VECTOR_EACH (use, uses) {
+		query.builder.location = (*use)->location;
+		needs_record = needs_record ||
+			       ((*use)->text[1] != '$' && !is_parameter(query, (*use)->text) &&
+				find_field(query, (*use)->text, &field));
+	}
+	if (!needs_record)
+		return;
+	VECTOR_EACH (use, uses) {
+		const char *name = (*use)->text;
+		query.builder.location = (*use)->location;
+		if (name[1] == '$' ? !names_tracepoint(name)
+				   : is_parameter(query, name) && !find_field(query, name, &other))
+			return;
+	}
+	use_record(query, field.event_id);
+}
+
 static enum lookup find_variable(struct site_query query, const char *name,
 				 struct target_value *value, const char **why)
 {
 	struct tracepoint *tracepoint = query.site->details;
-	if (strcmp(name, "$$name") == 0 || strcmp(name, "$$system") == 0) {
+	if (names_tracepoint(name)) {
 		*value = (struct target_value){
 			.form = TARGET_COMPUTED,
 			.expression =
@@ -286,24 +330,20 @@ static enum lookup find_variable(struct site_query query, const char *name,
 	}
 
 	bool uses_record = query.site->context == &record_context;
-	bool is_parameter =
-		find_parameter(query, name, value) || find_task_field(query, name, value);
-	if (is_parameter && !uses_record) {
+	bool is_passed = find_parameter(query, name, value) || find_task_field(query, name, value);
+	if (is_passed && !uses_record) {
 		tracepoint->reads_parameters = true;
 		return LOOKUP_FOUND;
 	}
 
-	/* A tapset that asks whether an older kernel's parameter exists must not get a field. */
 	struct tracefs_field field;
-	bool is_field = !is_asked_by_tapset(query) &&
-			tracefs_find_field(query.translation, tracepoint->system, tracepoint->name,
-					   name + 1, &field);
+	bool is_field = find_field(query, name, &field);
 	if (is_field && !tracepoint->reads_parameters) {
 		use_record(query, field.event_id);
 		*value = field_value(query, &field);
 		return LOOKUP_FOUND;
 	}
-	if (!is_field && !is_parameter)
+	if (!is_field && !is_passed)
 		return LOOKUP_MISSING;
 	*why = arena_printf(query.builder.arena,
 			    "it is a %s, and one probe cannot read both a tracepoint's parameters "
@@ -322,6 +362,7 @@ const struct provider tracepoint_provider = {
 	.patterns = (const char *const[]){ "kernel.trace(string)", "kernel.tracepoint(string)",
 					   "module(string).tracepoint(string)", NULL },
 	.resolve = resolve_tracepoint,
+	.survey_variables = survey_variables,
 	.find_variable = find_variable,
 	.list_variables = list_variables,
 	.module_of = module_of,
