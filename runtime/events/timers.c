@@ -73,3 +73,12 @@ const struct module_attachment *timers_take_due(struct timers *timers, uint64_t 
 	timer->due += next_interval(timers, timer->attachment);
 	return timer->attachment;
 }
+
+uint64_t timers_backlog(const struct timers *timers, uint64_t time)
+{
+	uint64_t ticks = 0;
+	VECTOR_EACH (timer, timers->all)
+		if (time > timer->due + LONGEST_BACKLOG)
+			ticks += 1 + (time - timer->due) / timer->attachment->period;
+	return ticks;
+}

@@ -19,4 +19,7 @@ uint64_t timers_deadline(const struct timers *timers);
  * it is too late for are added to *SKIPPED, atomically. */
 const struct module_attachment *timers_take_due(struct timers *timers, uint64_t time,
 						uint64_t *skipped);
+
+/* How many ticks are still due, of timers that are far behind. */
+uint64_t timers_backlog(const struct timers *timers, uint64_t time);
 #endif

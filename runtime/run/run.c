@@ -377,6 +377,9 @@ static void stop(struct run *run)
 {
 	__atomic_store_n(&run->maps.control->running, 0, __ATOMIC_SEQ_CST);
 	signals_stop_after(0);
+	if (!run->maps.control->exit_requested && !handlers_have_failed(&run->handlers))
+		__atomic_add_fetch(&run->maps.control->counters[COUNTER_SKIPPED_INTERPRETER],
+				   timers_backlog(&run->timers, now()), __ATOMIC_RELAXED);
 	if (run->handlers.shared.is_live)
 		run->summary.missed = count_missed(run) - run->missed_before_start;
 	/* A handler runs in the task that set it off, so there is none to wait for if those are

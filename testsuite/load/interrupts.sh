@@ -7,7 +7,7 @@ global request, requests, samples, longest, wrong
 probe syscall.getppid { if (pid() == target()) { request[pid()] = sprintf("request %d", 7); requests++ } }
 probe syscall.mincore { if (pid() == target()) delete request[pid()] }
 probe timer.profile {
-	if (!(pid() in request)) next
+	if (pid() != target() || !(pid() in request)) next
 	samples++; wrong += request[pid()] != "request 7"
 	if (strlen(request[pid()]) > longest) longest = strlen(request[pid()])
 }
