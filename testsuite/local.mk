@@ -11,7 +11,9 @@ guest_soaks = $(guests:%=soak-%)
 name_guest = set -- `echo $@ | tr - ' '`
 SOAK_SECONDS = 600
 
-check-kernels: $(guest_checks)
+check-kernels: $(guest_checks) check-arm64
+check-arm64:
+	GUEST_TIMEOUT=7200 $(top_srcdir)/testsuite/run -q -a -k 6.1-arm64 $(ONLY)
 $(guest_checks): all
 	$(name_guest) && GUEST_TIMEOUT=7200 $(top_srcdir)/testsuite/run -b . -q -a -k $$2 -P $$3 $(ONLY)
 
@@ -21,7 +23,7 @@ $(guest_soaks): all
 	$(name_guest) && $(top_srcdir)/testsuite/guest -k $$2 -P $$3 -t $$(($(SOAK_SECONDS) + 1800)) \
 		'$(abs_top_srcdir)/testsuite/soak $(abs_builddir) $(SOAK_SECONDS)'
 
-.PHONY: check-kernels soak $(guest_checks) $(guest_soaks)
+.PHONY: check-kernels check-arm64 soak $(guest_checks) $(guest_soaks)
 
 dist-hook:
 	cd $(srcdir) && find testsuite -type f ! -name '*.o' ! -path '*/.deps/*' \

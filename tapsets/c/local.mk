@@ -18,7 +18,7 @@ CLEANFILES += $(c_prelude_DATA) $(c_compiler_DATA)
 
 prelude_files = $(srcdir)/tapsets/c/script.h $(srcdir)/tapsets/c/language.h \
 	$(srcdir)/tapsets/c/strings.h $(srcdir)/tapsets/c/containers.h $(srcdir)/tapsets/c/tasks.h \
-	$(srcdir)/tapsets/c/files.h $(srcdir)/tapsets/c/network.h $(srcdir)/tapsets/c/$(CPU).h
+	$(srcdir)/tapsets/c/files.h $(srcdir)/tapsets/c/network.h $(srcdir)/tapsets/$(CPU)/prelude.h
 
 man7_MANS = doc/stap-c.7
 CLEANFILES += doc/stap-c.7

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# needs: root
+# needs: root x86_64
 # strace.sh checks the content of these lines; this checks their form, on every kernel.
 run stap "$HERE/data/trace.stp" -c many_syscalls
 OUT=${OUT#*getppid() = *$'\n'}

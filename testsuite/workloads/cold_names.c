@@ -1,5 +1,5 @@
 /* cold_names: passes the kernel strings on pages that it has never touched. */
-// build cold_names: -O2 -g -static
+// build cold_names on x86_64: -O2 -g -static
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* many_syscalls: makes about a hundred different system calls in the current folder, between two
  * calls of getppid().  Its buffers are at a fixed address, so every run passes the same ones. */
-// build many_syscalls: -O2 -g -static -D_GNU_SOURCE
+// build many_syscalls on x86_64: -O2 -g -static -D_GNU_SOURCE
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <linux/futex.h>

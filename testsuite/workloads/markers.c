@@ -27,13 +27,14 @@ int main(void)
 	STAP_PROBE3(test, constants, -1, 4000000000U, 1LL << 40);
 	/* clang-format off */
 #ifdef __aarch64__
+	/* A comma would end the macro's argument, so it is spelled \054. */
 	register long high __asm__("x0") = 0xa1, low __asm__("x1") = 0x1234a180, two __asm__("x3") = 2;
 	register long back __asm__("x4") = 0x1ffffffff, one __asm__("x5") = 0xff, nine __asm__("x9") = -9;
 	register int32_t *start __asm__("x2") = table, *third __asm__("x6") = table + 2;
 	register int64_t *own __asm__("x7") = &per_thread;
 	__asm__ volatile(STAP_PROBE_ASM(test, forms,
-		1@x0 -1@w1 -2@x1 -4@w9 -1@x5 -4@[x2, 4] -4@[x2, x3, lsl 2] -4@[x6, w4, sxtw 2]
-		-4@[x8, :lo12:table] -4@[x8, #:lo12:table+4] -4@[x2, #12] -8@[x7] -4@-7 1@0x1ff)
+		1@x0 -1@w1 -2@x1 -4@w9 -1@x5 -4@[x2\054 4] -4@[x2\054 x3\054 lsl 2] -4@[x6\054 w4\054 sxtw 2]
+		-4@[x8\054 :lo12:table] -4@[x8\054 #:lo12:table+4] -4@[x2\054 #12] -8@[x7] -4@-7 1@0x1ff)
 		: : "r"(high), "r"(low), "r"(start), "r"(two), "r"(back), "r"(one), "r"(third), "r"(own),
 		"r"(nine) : "memory");
 #else

@@ -1,5 +1,6 @@
 #include "translator/c/prelude.h"
 
+#include "translator/architectures/architecture.h"
 #include "translator/c/includes.h"
 #include "translator/debuginfo/kernel/kernel.h"
 
@@ -90,6 +91,8 @@ static struct prelude *open_prelude(struct c_unit *unit)
 					 arena_printf(unit->arena, "%s/%s", path, entry->d_name));
 		if (entries)
 			closedir(entries);
+		add_file(unit,
+			 arena_printf(unit->arena, "%s/%s/prelude.h", *folder, architecture.name));
 	}
 	return unit->prelude;
 }

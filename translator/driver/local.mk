@@ -27,7 +27,7 @@ source-tapsets:
 # where it is built goes without.
 all-local: tapset-index
 tapset-index: stap$(EXEEXT) $(DATA)
-	$(AM_V_at)SYSTEMTAP_DIR=. SYSTEMTAP_TAPSET= ./stap --write-tapset-index tapsets.index || :
+	$(AM_V_at)SYSTEMTAP_DIR=. SYSTEMTAP_TAPSET= ./stap --write-tapset-index tapsets.index 2>/dev/null || :
 
 install-data-hook: stap$(EXEEXT)
 	SYSTEMTAP_DIR=. SYSTEMTAP_TAPSET='$(DESTDIR)$(pkgdatadir)/tapsets' \
