@@ -66,6 +66,7 @@ include translator/place/local.mk
 include translator/ir/local.mk
 include translator/backend/local.mk
 include translator/lower/local.mk
+include translator/generate/local.mk
 include translator/authoring/local.mk
 include translator/language_server/local.mk
 include translator/driver/local.mk

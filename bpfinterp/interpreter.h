@@ -61,6 +61,10 @@ enum run_outcome interpreter_run(struct interpreter *interpreter, uint32_t progr
 				 const void *event, size_t size, struct exchange *exchange);
 const char *interpreter_complaint(const struct interpreter *interpreter);
 
+/* For ACTION_ROUTINE.  False if there is no such routine with ROUTINE_OUTPUT. */
+bool interpreter_call_output(struct interpreter *interpreter, uint32_t number, const char *text,
+			     int64_t argument, int64_t *result);
+
 /* Its own copy of MAP_GLOBALS, and of an array. */
 uint8_t *interpreter_globals(struct interpreter *interpreter);
 struct store *interpreter_array(struct interpreter *interpreter, uint32_t global);

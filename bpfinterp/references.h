@@ -4,6 +4,8 @@
 #include "common/base/buffer.h"
 #include "common/module/protocol.h"
 
+#include <stdbool.h>
+
 struct reference_service {
 	struct references *references; /* also what the stack routines are given */
 
@@ -13,7 +15,9 @@ struct reference_service {
 	/* Writes a reference to TEXT; equal texts get the same one. */
 	void (*intern)(struct references *references, const char *text, size_t length,
 		       char reference[REFERENCE_SIZE]);
-	/* Rewrites a zero-padded key field so that those which read alike become equal. */
-	void (*make_canonical)(struct references *references, char *field, size_t size);
+	/* Gives a zero-padded key field the one form of its text.  FINISHES is false for an array
+	 * that kernel handlers look in. */
+	void (*make_canonical)(struct references *references, char *field, size_t size,
+			       bool finishes);
 };
 #endif

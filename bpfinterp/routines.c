@@ -81,8 +81,9 @@ static bool open_windows(struct interpreter *interpreter, const struct native_ro
 			 const uint64_t *addresses, const char *windows[3])
 {
 	/* Padding a reference to a width needs its text too. */
-	bool inspects = interpreter->host->references && ((routine->flags & ROUTINE_INSPECTS) ||
-							  routine->function == routine_format_text);
+	bool inspects = interpreter->host->references &&
+			((routine->flags & (ROUTINE_INSPECTS | ROUTINE_OUTPUT)) ||
+			 routine->function == routine_format_text);
 	bool expanded = false;
 	size_t count = 0;
 	for (const char *kind = routine->signature + 2; *kind && count < 3; kind++) {
@@ -156,4 +157,15 @@ uint64_t call_routine(struct interpreter *interpreter, uint32_t number, const ui
 	memcpy((char *)given + offsetof(struct routine_call, length), &call->length,
 	       sizeof(*call) - offsetof(struct routine_call, length));
 	return (uint64_t)result;
+}
+
+bool interpreter_call_output(struct interpreter *interpreter, uint32_t number, const char *text,
+			     int64_t argument, int64_t *result)
+{
+	const struct native_routine *routine = routine_numbered(number);
+	if (!routine || !(routine->flags & ROUTINE_OUTPUT))
+		return false;
+	interpreter->work->call.arguments[0] = argument;
+	*result = invoke(interpreter, routine, NULL, (const char *const[3]){ text });
+	return true;
 }

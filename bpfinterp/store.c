@@ -74,7 +74,8 @@ static const void *canonical_key(const struct store *store, const void *key)
 			(*store->references)
 				->make_canonical((*store->references)->references,
 						 (char *)store->probe + global->keys[index].offset,
-						 global->keys[index].size);
+						 global->keys[index].size,
+						 global->sharing != SHARING_RESIDENT);
 	return store->probe;
 }
 

@@ -164,10 +164,12 @@ enum action {
 	ACTION_PRINT,
 	ACTION_SHOW_GLOBAL, /* prints one element of the global that `place` names */
 	ACTION_WARN,
-	ACTION_ERROR,  /* already counted; `place` says where */
-	ACTION_EXIT,   /* only wakes the runtime: control.exit_requested is what counts */
-	ACTION_RESUME, /* run `program` with r1 pointing just past the header */
-	ACTION_SYSTEM, /* run the text with the shell */
+	ACTION_ERROR,   /* already counted; `place` says where */
+	ACTION_EXIT,    /* only wakes the runtime: control.exit_requested is what counts */
+	ACTION_RESUME,  /* run `program` with r1 pointing just past the header */
+	ACTION_SYSTEM,  /* run the text with the shell */
+	ACTION_ROUTINE, /* call routine number `program` with the text, and the last field's number
+			 */
 	ACTION_SWITCH_FILE,
 };
 
@@ -331,7 +333,9 @@ struct module {
 	VECTOR(uint8_t) initial_globals, constants;
 	int32_t changes; /* the array that commit programs read, or MODULE_NONE */
 	bool takes_locks;
-	bool counts_handlers; /* all that a cut concerns are counted in control.in_flight */
-	bool uses_references; /* stacks or symbols: the runtime must follow what processes map */
+	bool counts_handlers;  /* all that a cut concerns are counted in control.in_flight */
+	bool uses_references;  /* stacks or symbols: the runtime must follow what processes map */
+	bool marks_references; /* so the runtime can forget those that nothing holds */
+	uint32_t name_tables;  /* a bit for each enum name_table that kernel handlers look in */
 };
 #endif

@@ -26,7 +26,11 @@
 	X(THREAD_POINTER_OFFSET, "thread_pointer_offset")                                         \
 	X(MOST_SKIPPED, "most_skipped")   /* MAXSKIPPED */                                        \
 	X(OWN_TASK, "own_task")           /* if the module counts handlers */                     \
-	X(ON_CPU_OFFSET, "on_cpu_offset") /* in task_struct, if handlers wait; or 0 */
+	X(ON_CPU_OFFSET, "on_cpu_offset") /* in task_struct, if handlers wait; or 0 */            \
+	X(LATE_THREADS, "late_threads")   /* how many await a string that was not resident */     \
+	X(LOAD_1, "load_1")               /* the load averages, with 16 bits of fraction */       \
+	X(LOAD_5, "load_5")                                                                       \
+	X(LOAD_15, "load_15")
 
 #define AS_RUN_VALUE(tag, name) RUN_VALUE_##tag,
 enum run_value {
@@ -46,12 +50,15 @@ enum counter {
 	COUNTER_LOST_DESCENDANTS, /* MAP_TARGETS was full */
 	COUNTER_LOST_ENTRIES,     /* there was no room for a note */
 	COUNTER_LOST_RETURNS,     /* a tail call led where no probe was */
+	COUNTER_UNKNOWN_NAMES,    /* a handler decided on a name that the kernel did not have */
+	COUNTER_ABSENT_STRINGS,   /* a string that was not resident could not be had in time */
 	/* These do not count towards MAXSKIPPED, since no handler has waited for them. */
 	COUNTER_SKIPPED_INTERPRETER, /* a timer's tick, or a run that never stood */
 	COUNTER_SKIPPED_NESTED,      /* it had interrupted the one that it would wait for */
 	COUNTER_TORN_REPORTS,        /* a journal was spoiled for a handler that cannot run again */
 	COUNTER_COUNT
 };
+_Static_assert(COUNTER_COUNT <= 16 && RUN_VALUE_COUNT <= 32, "they fit struct control");
 
 enum {
 	MOST_CUT_PLACES = 1024

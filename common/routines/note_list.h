@@ -7,6 +7,7 @@
  * is counted as lost. */
 #ifndef BPFTAP_ROUTINES_NOTES_H
 #define BPFTAP_ROUTINES_NOTES_H
+#include <stdint.h>
 
 #define NOTE_READ (ROUTINE_PURE | ROUTINE_READS_TASK)
 #define NOTE_CHANGE ROUTINE_READS_TASK
@@ -41,6 +42,12 @@ enum {
 	FOLLOWED_JUMP = -1,
 	NOTE_CAPACITY = 1 << 16, /* MAXMAPENTRIES may raise it */
 	NOTE_SIZE = 32,
+};
+
+/* A text takes a note for each NOTE_SIZE bytes. */
+struct note_key {
+	uint64_t owner, call;
+	uint32_t slot, part;
 };
 
 #define NOTE_MAPS(X) X(notes, BPF_MAP_TYPE_HASH, 24, NOTE_SIZE, NOTE_CAPACITY, BPF_F_NO_PREALLOC)

@@ -57,15 +57,17 @@ struct routine_call {
 
 enum routine_flag {
 	ROUTINE_PURE = 1,       /* a call whose result is unused may be dropped */
-	ROUTINE_HOST_ONLY = 2,  /* has no BPF form: a kernel handler that reaches it is split */
+	ROUTINE_HOST_ONLY = 2,  /* has no BPF form */
 	ROUTINE_READS_TASK = 4, /* is about the current task, so only its own context will do */
 	ROUTINE_READS_MEMORY = 8,
-	/* Looks inside its strings.  The interpreter expands references first, and a kernel handler
-	 * is split if an argument may hold one. */
+	/* Looks inside its strings, so it is given their text in place of references. */
 	ROUTINE_INSPECTS = 16,
 	ROUTINE_GIVES_REFERENCE = 32,
 	ROUTINE_KEEPS_STATE = 64, /* uses work->kept */
 	ROUTINE_GURU = 128,
+	/* All that it does is output.  If it has no BPF form, a handler on either side sends the
+	 * runtime its string and its number, and goes on with 0. */
+	ROUTINE_OUTPUT = 256,
 	ROUTINE_LEAVES_NOTE = 0x800,
 };
 

@@ -4,6 +4,7 @@
 #define BPFTAP_ROUTINES_SYSTEM_H
 
 #define READING (ROUTINE_PURE | ROUTINE_READS_MEMORY)
+#define HOST_OUTPUT (ROUTINE_HOST_ONLY | ROUTINE_OUTPUT)
 
 #define SYSTEM_ROUTINES(X)                                                                         \
 	/* What was written to a procfs file, or typed for an input probe. */                      \
@@ -22,6 +23,8 @@
 	X(user_setting, "s:sll", LONGEST_UNBOUNDED, READING | ROUTINE_INSPECTS)                    \
 	/* (address, size, longest result, is user memory): as a C literal, or "" on a fault. */   \
 	X(quote_memory, "s:llll", LONGEST_UNBOUNDED, READING)                                      \
+	/* (bytes, size, longest result): the same for bytes that are at hand. */                  \
+	X(quote_bytes, "s:bll", LONGEST_UNBOUNDED, ROUTINE_PURE)                                   \
 	/* (signal): sends it to the current thread; 0 or a negative errno. */                     \
 	X(raise, "l:l", 0, ROUTINE_GURU | ROUTINE_READS_TASK)                                      \
 	/* (time): keeps the CPU busy until CLOCK_MONOTONIC shows TIME, or for some 100 ms. */     \
@@ -32,14 +35,18 @@
 	X(own_effective_ids, "l:", 0, ROUTINE_PURE | ROUTINE_HOST_ONLY)                            \
 	X(own_parent_name, "s:", 15, ROUTINE_PURE | ROUTINE_HOST_ONLY)                             \
 	/* (0 to 2): a load average with 16 bits of fraction. */                                   \
-	X(load_average, "l:l", 0, ROUTINE_PURE | ROUTINE_HOST_ONLY)                                \
+	X(load_average, "l:l", 0, ROUTINE_PURE)                                                    \
 	/* (text, level): adds a line to the kernel's log; 0 or a negative errno. */               \
-	X(kernel_log, "l:sl", 0, ROUTINE_GURU | ROUTINE_HOST_ONLY | ROUTINE_INSPECTS)              \
+	X(kernel_log, "l:sl", 0, ROUTINE_GURU | HOST_OUTPUT)                                       \
 	/* (text): adds a line to ftrace's buffer, if tracefs is there. */                         \
-	X(trace_marker, "v:s", 0, ROUTINE_HOST_ONLY | ROUTINE_INSPECTS)                            \
+	X(trace_marker, "v:s", 0, HOST_OUTPUT)                                                     \
 	/* (counter, task that leaves, task that comes, state of the first): see counters.c. */    \
 	X(switch_counter, "l:llll", 0, ROUTINE_READS_TASK)                                         \
 	X(thread_counter, "l:l", 0, ROUTINE_PURE | ROUTINE_READS_TASK)
+
+enum {
+	QUOTING_SIZE = 4160 /* how much of the temporary space quote_bytes takes */
+};
 
 /* The counters of @perf.  Each has an event for every CPU. */
 enum {

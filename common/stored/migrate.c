@@ -82,10 +82,10 @@ enum {
 	ROUTINE_FAMILIES(AS_CURRENT_FAMILY)
 };
 static const uint32_t old_text_routines[] = {
-	NOW_append,        NOW_compare,     NOW_length,     NOW_format_number, NOW_format_text,
-	NOW_format_memory, NOW_name_flags,  NOW_match,      NOW_variance,      NOW_byte_at,
-	NOW_slice,         NOW_search,      NOW_replace,    NOW_parse_number,  NOW_next_token,
-	NOW_escape,        NOW_group_count, NOW_group_text, NOW_kept_part,     NOW_restore_kept
+	NOW_append,        NOW_compare,     NOW_length,    NOW_format_number, NOW_format_text,
+	NOW_format_memory, NOW_name_flags,  NOW_match,     NOW_variance,      NOW_byte_at,
+	NOW_slice,         NOW_search,      NOW_replace,   NOW_parse_number,  NOW_next_token,
+	NOW_escape,        NOW_group_count, NOW_group_text
 };
 static const uint32_t old_system_routines[] = { NOW_event_text,      NOW_reply,
 						NOW_dentry_path,     NOW_user_words,
@@ -289,6 +289,72 @@ static bool locks_in_user_space(const struct stored_file *file, const struct mod
 	return false;
 }
 
+static bool defers_handlers(const struct module *module)
+{
+	VECTOR_EACH (global, module->globals)
+		if (strcmp(global->name, "__waiting_syscalls") == 0)
+			return true;
+	return false;
+}
+
+/* A routine that is gone took over the tokens and the last match. */
+static bool reads_clock_or_kept_state(const struct bpf_insn *instruction)
+{
+	int32_t number = instruction->imm;
+	return instruction->code == (BPF_JMP | BPF_CALL) && !instruction->src_reg &&
+	       (number == BPF_FUNC_ktime_get_ns || number == BPF_FUNC_ktime_get_boot_ns ||
+		number == BPF_FUNC_jiffies64 || number == HOST_ROUTINE_BASE + NO_NUMBER);
+}
+
+/* Globals that no kernel handler uses are not listed, and change in the order of the events. */
+static bool puts_off_more_than_output(const struct module *module)
+{
+	VECTOR_EACH (format, module->formats) {
+		if (format->action != ACTION_RESUME || format->program >= module->programs.count)
+			continue;
+		const struct module_program *rest = &module->programs.items[format->program];
+		VECTOR_EACH (access, rest->accesses)
+			if (access->kind != ACCESS_READ)
+				return true;
+		VECTOR_EACH (instruction, rest->code)
+			if (reads_clock_or_kept_state(instruction))
+				return true;
+	}
+	return false;
+}
+
+/* The first word of a reference is made from a constant with its kind in the top byte. */
+static bool makes_names_in_kernel(const struct module *module)
+{
+	VECTOR_EACH (program, module->programs) {
+		for (size_t index = 0; program->type && index + 1 < program->code.count; index++) {
+			const struct bpf_insn *load = &program->code.items[index];
+			uint32_t high = (uint32_t)load[1].imm;
+			uint32_t kind =
+				(high >> 24 ^ 0x80) & ~(uint32_t)REFERENCE_OF_KERNEL_ADDRESS;
+			if (load->code == (BPF_LD | BPF_IMM | BPF_DW) && !load->imm &&
+			    !(high << 8) && kind >= REFERENCE_FOLDED && kind <= REFERENCE_LINE)
+				return true;
+		}
+	}
+	return false;
+}
+
+/* Each address of a function was a key of its own, which only an array of sums can put right. */
+static bool decides_on_names(const struct module *module)
+{
+	VECTOR_EACH (global, module->globals) {
+		if (!global->has_references || global->sharing == SHARING_PRIVATE ||
+		    global->sharing == SHARING_ACCUMULATED)
+			continue;
+		/* A key that may hold a reference has room for one. */
+		for (size_t index = 0; index < global->key_count && index < MAXIMUM_KEYS; index++)
+			if (global->keys[index].size > REFERENCE_SIZE)
+				return makes_names_in_kernel(module);
+	}
+	return false;
+}
+
 /* Returns the wrong answer or the hazard that is compiled into MODULE, or NULL.  A column that is
  * gone can be read from FILE, with word_at() and old_column(). */
 static const char *find_fault(const struct stored_file *file, const struct module *module)
@@ -301,6 +367,12 @@ static const char *find_fault(const struct stored_file *file, const struct modul
 		if ((int32_t)word_at(&globals, row,
 				     old_column(globals.name, "statistic.estimate")) != MODULE_NONE)
 			return "its @variance is an estimate that can be far off";
+	if (defers_handlers(module))
+		return "its system call handlers can run out of order";
+	if (puts_off_more_than_output(module))
+		return "part of a handler runs after its event";
+	if (decides_on_names(module))
+		return "its handlers can take one name for several";
 	if (locks_in_user_space(file, module))
 		return "it locks the handlers out for as long as stap is stopped";
 	return NULL;

@@ -37,6 +37,8 @@ static const struct column module_columns[] = {
 	FLAG(takes_locks),
 	FLAG(counts_handlers),
 	FLAG(uses_references),
+	FLAG(marks_references),
+	NUMBER(name_tables),
 };
 #undef ITEM
 

@@ -41,8 +41,12 @@ bool attach_tracepoint(struct attachments *attachments, const struct module_atta
 		return false;
 	int program = programs_load(attachments->programs, site->program,
 				    (struct program_use){ .is_private = true });
-	return attachments_settle(attachments, site,
-				  program < 0 ? program : link_tracepoint(program, site->name));
+	link = program < 0 ? program : link_tracepoint(program, site->name);
+	/* Where no program may sleep, strings that are not resident come late. */
+	if (link < 0 &&
+	    attachments->programs->maps->module->programs.items[site->program].sleepable)
+		return !attachments->programs->log->has_failed;
+	return attachments_settle(attachments, site, link);
 }
 
 /* A tracepoint goes through its iterator only if it has two users or more. */

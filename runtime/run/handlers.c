@@ -354,8 +354,6 @@ static void report_error(struct handlers *handlers, const struct module_format *
 	const struct module_limits *limits = &handlers->maps->module->limits;
 	/* Several CPUs may fail before the first has stopped the others. */
 	bool is_surplus = handlers->error_count++ > limits->errors && handlers->shared.is_live;
-	if (handlers->error_count > limits->errors)
-		handlers->drops_resumes = true;
 	if (limits->quiet_errors || is_surplus)
 		return;
 	const char *text = text_of(handlers, message, size);
@@ -363,6 +361,22 @@ static void report_error(struct handlers *handlers, const struct module_format *
 		log_error(handlers->log, "%s near %s", text, format->place);
 	else
 		log_error(handlers->log, "%s", text);
+}
+
+static void call_routine(struct handlers *handlers, const struct module_format *format,
+			 const void *message, size_t size)
+{
+	const struct module_field *last =
+		format->fields.count ? &VECTOR_LAST(format->fields) : NULL;
+	int64_t argument = 0, result;
+	if (last && last->kind == FIELD_NUMBER && last->offset + sizeof(argument) <= size)
+		memcpy(&argument, (const char *)message + last->offset, sizeof(argument));
+	if (!interpreter_call_output(handlers->interpreter, format->program,
+				     text_of(handlers, message, size), argument, &result))
+		break_run(handlers, "a handler asked for a routine that does not exist");
+	else if (result < 0)
+		log_warning(handlers->log, "cannot write to the kernel's log near %s: %s",
+			    format->place, strerror((int)-result));
 }
 
 /* Returns whether a line has been left open. */
@@ -421,15 +435,15 @@ bool handlers_receive(void *data, const void *message, size_t size)
 		report_error(handlers, format, message, size);
 		break;
 	case ACTION_EXIT:
-		/* Had the handler not been split, the events since would have found the run over.
-		 */
-		handlers->drops_resumes |= handlers->is_resuming;
 		break;
 	case ACTION_RESUME:
 		resume(handlers, format, message, size);
 		break;
 	case ACTION_SYSTEM:
 		run_command(handlers, format, message, size);
+		break;
+	case ACTION_ROUTINE:
+		call_routine(handlers, format, message, size);
 		break;
 	case ACTION_SWITCH_FILE:
 		output_switch(handlers->output);

@@ -30,7 +30,7 @@ struct handlers {
 	struct interpreter *interpreter;
 	struct event own_event;
 	bool is_resuming;       /* the rest of a split handler is running */
-	bool drops_resumes;     /* one of those has ended the run */
+	bool drops_resumes;     /* the run is broken or interrupted */
 	uint64_t error_count;   /* of the messages seen */
 	bool defers;            /* the running handler has made a cut */
 	struct buffer deferred; /* what it has sent */

@@ -2,6 +2,7 @@ libruntime_a_SOURCES += \
 	runtime/run/background.c runtime/run/background.h \
 	runtime/run/command_line.c runtime/run/command_line.h \
 	runtime/run/handlers.c runtime/run/handlers.h \
+	runtime/run/roots.c runtime/run/roots.h \
 	runtime/run/run.c \
 	runtime/run/run_values.c runtime/run/run_values.h \
 	runtime/run/target.c runtime/run/target.h

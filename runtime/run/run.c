@@ -13,6 +13,7 @@
 #include "runtime/output/summary.h"
 #include "runtime/run/background.h"
 #include "runtime/run/handlers.h"
+#include "runtime/run/roots.h"
 #include "runtime/run/run_values.h"
 #include "runtime/run/target.h"
 #include "runtime/stacks/references.h"
@@ -370,6 +371,7 @@ static void serve_events(struct run *run)
 		if (watches[WATCH_INPUT].revents)
 			input_serve(run->input);
 		procfs_serve(run->procfs, &watches[WATCH_PROCFS]);
+		collect_references(&run->handlers);
 	}
 }
 

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/random.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 enum {
@@ -16,8 +17,19 @@ enum {
 /* A smaller difference is noise in our reading, and following it could make time run backwards. */
 #define SMALLEST_CLOCK_STEP ((int64_t)(50 * MILLISECOND))
 
+static void refresh_loads(struct control *control)
+{
+	struct sysinfo machine;
+	if (sysinfo(&machine) != 0)
+		return;
+	for (size_t index = 0; index < ARRAY_LENGTH(machine.loads); index++)
+		if (control->values[RUN_VALUE_LOAD_1 + index] != (int64_t)machine.loads[index])
+			control->values[RUN_VALUE_LOAD_1 + index] = (int64_t)machine.loads[index];
+}
+
 void refresh_clock_values(struct control *control)
 {
+	refresh_loads(control);
 	uint64_t before = read_clock(CLOCK_BOOTTIME);
 	uint64_t wall = read_clock(CLOCK_REALTIME);
 	uint64_t after = read_clock(CLOCK_BOOTTIME);

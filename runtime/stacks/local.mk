@@ -1,4 +1,6 @@
 libruntime_a_SOURCES += \
+	runtime/stacks/collection.c \
+	runtime/stacks/late_texts.c \
 	runtime/stacks/references.c runtime/stacks/references.h \
 	runtime/stacks/routines.c \
 	runtime/stacks/service.c \

@@ -1,6 +1,8 @@
 /* Reading and writing references. */
 #include "runtime/stacks/state.h"
 
+#include <stdlib.h>
+
 enum {
 	PREFIX_SIZE = 7,
 	HIGH_BIT = 0x80,
@@ -12,19 +14,19 @@ bool reference_read(const struct references *references, const char *text, size_
 	if (length < REFERENCE_SIZE ||
 	    memcmp(text, &references->host.control->reference_prefix, PREFIX_SIZE) != 0)
 		return false;
-	*reference = (struct reference){ .kind = text[PREFIX_SIZE] & 0x7f };
-	for (int index = 0; index < 8; index++)
-		reference->payload |= (uint64_t)(text[PREFIX_SIZE + 1 + index] & 0x7f) << 7 * index;
+	uint64_t words[2];
+	memcpy(words, text, REFERENCE_SIZE);
+	*reference = (struct reference){ reference_kind_of(words), reference_payload_of(words) };
 	return true;
 }
 
 static void write_reference(const struct references *references, struct reference reference,
 			    char bytes[REFERENCE_SIZE])
 {
-	memcpy(bytes, &references->host.control->reference_prefix, PREFIX_SIZE);
-	bytes[PREFIX_SIZE] = (char)(HIGH_BIT | reference.kind);
-	for (int index = 0; index < 8; index++)
-		bytes[PREFIX_SIZE + 1 + index] = (char)(HIGH_BIT | reference.payload >> 7 * index);
+	uint64_t words[2];
+	reference_words(references->host.control->reference_prefix, reference.kind,
+			reference.payload, words);
+	memcpy(bytes, words, REFERENCE_SIZE);
 }
 
 static void note_listed(struct references *references, const struct stack *stack)
@@ -35,18 +37,30 @@ static void note_listed(struct references *references, const struct stack *stack
 	for (const struct stack_frame *frame = stack->frames;
 	     frame && frame < stack->frames + stack->count; frame++)
 		if (frame->file != FILE_KERNEL)
-			*table_insert(references->arena, &references->listed_frames,
+			*table_insert(references->store.items.arena, &references->listed_frames,
 				      &frame->address, sizeof(frame->address)) = (void *)frame;
 }
 
 static void append_reference(struct references *references, struct reference reference,
-			     bool keeps_addresses, struct buffer *out)
+			     enum address_form form, struct buffer *out)
 {
 	if (reference.kind == REFERENCE_TEXT) {
-		const char *text = reference.payload < references->texts.count
-					   ? references->texts.items[reference.payload]
-					   : "";
-		references_rewrite(references, text, strlen(text), keeps_addresses, out);
+		const struct text_record *text =
+			stack_store_find_text(&references->store, reference.payload);
+		if (text) {
+			references_rewrite(references, text->bytes, text->size, form, out);
+			return;
+		}
+		__sync_fetch_and_add(&references->host.control->counters[COUNTER_LOST_STACKS], 1);
+		buffer_append_text(out, "[lost]");
+		return;
+	}
+	if (reference.kind == REFERENCE_LATE) {
+		late_text_append(references, reference.payload, out);
+		return;
+	}
+	if (reference.kind == REFERENCE_ADDRESSES && form == ADDRESSES_UNCHANGED) {
+		write_reference(references, reference, buffer_extend(out, REFERENCE_SIZE));
 		return;
 	}
 	if (reference.kind & REFERENCE_OF_KERNEL_ADDRESS) {
@@ -58,7 +72,7 @@ static void append_reference(struct references *references, struct reference ref
 		return;
 	}
 	const struct stack *stack = stack_store_find(&references->store, reference.payload);
-	if (reference.kind == REFERENCE_ADDRESSES && keeps_addresses && stack->id) {
+	if (reference.kind == REFERENCE_ADDRESSES && form == ADDRESSES_FINISHED && stack->id) {
 		reference.payload = stack->id;
 		write_reference(references, reference, buffer_extend(out, REFERENCE_SIZE));
 		return;
@@ -81,7 +95,7 @@ static size_t measure_stump(const struct references *references, const char *tex
 }
 
 void references_rewrite(struct references *references, const char *text, size_t length,
-			bool keeps_addresses, struct buffer *out)
+			enum address_form form, struct buffer *out)
 {
 	const char *end = text + length;
 	for (const char *mark; (mark = memchr(text, 0xff, end - text));) {
@@ -91,7 +105,7 @@ void references_rewrite(struct references *references, const char *text, size_t 
 		if (stump) {
 			text = mark + stump;
 		} else if (reference_read(references, mark, end - mark, &reference)) {
-			append_reference(references, reference, keeps_addresses, out);
+			append_reference(references, reference, form, out);
 			text = mark + REFERENCE_SIZE;
 		} else {
 			buffer_append(out, mark, 1);
@@ -109,22 +123,28 @@ void references_expand(struct references *references, const char *text, size_t l
 		return;
 	}
 	references_lock(references);
-	references_rewrite(references, text, length, false, out);
+	references_rewrite(references, text, length, ADDRESSES_SPELLED, out);
 	references_unlock(references);
 }
 
-/* TEXT holds no REFERENCE_TEXT, so expanding one never goes deeper than that. */
+/* Hashes as the routine `settle` does.  TEXT refers to nothing but addresses. */
 static void intern(struct references *references, const struct buffer *text,
 		   char bytes[REFERENCE_SIZE])
 {
-	void **place = table_insert(references->arena, &references->text_numbers, buffer_text(text),
-				    text->length);
-	if (!*place) {
-		*place = arena_copy(references->arena, &references->texts.count, sizeof(size_t));
-		VECTOR_PUSH(references->arena, references->texts,
-			    arena_string(references->arena, buffer_text(text)));
+	struct text_record *record = memory_array(1, sizeof(*record) + text->length);
+	char *copy = memcpy((char *)record + offsetof(struct text_record, bytes), buffer_text(text),
+			    text->length);
+	uint64_t hash = text_hash_start(references->host.control->reference_prefix), word;
+	for (size_t done = 0; done <= text->length; done += sizeof(word)) {
+		memcpy(&word, copy + done, sizeof(word));
+		hash = stack_hash_word(hash, word);
 	}
-	write_reference(references, (struct reference){ REFERENCE_TEXT, *(size_t *)*place }, bytes);
+	record->type = RECORD_TEXT;
+	record->size = text->length;
+	record->id = text_id(hash);
+	stack_store_add_text(&references->store, record);
+	write_reference(references, (struct reference){ REFERENCE_TEXT, record->id }, bytes);
+	free(record);
 }
 
 void references_intern(struct references *references, const char *text, size_t length,
@@ -132,38 +152,28 @@ void references_intern(struct references *references, const char *text, size_t l
 {
 	struct buffer flat = { 0 };
 	references_lock(references);
-	references_rewrite(references, text, length, true, &flat);
+	references_rewrite(references, text, length, ADDRESSES_UNCHANGED, &flat);
 	intern(references, &flat, reference);
 	references_unlock(references);
 	buffer_release(&flat);
 }
 
-static const char *find_canonical(struct references *references, const char *field, size_t size)
-{
-	struct buffer flat = { 0 };
-	references_rewrite(references, field, strnlen(field, size), true, &flat);
-	char *canonical = arena_array(references->arena, size, 1);
-	if (flat.length < size && flat.length < references->string_size)
-		memcpy(canonical, buffer_text(&flat), flat.length);
-	else
-		intern(references, &flat, canonical);
-	buffer_release(&flat);
-	return canonical;
-}
-
-void references_make_canonical(struct references *references, char *field, size_t size)
+void references_make_canonical(struct references *references, char *field, size_t size,
+			       bool finishes)
 {
 	if (size <= REFERENCE_SIZE || !memchr(field, 0xff, size))
 		return;
+	struct buffer flat = { 0 };
 	references_lock(references);
-	const char *canonical = table_find(&references->canonical, field, size);
-	if (!canonical) {
-		canonical = find_canonical(references, field, size);
-		*table_insert(references->arena, &references->canonical, field, size) =
-			(void *)canonical;
-	}
-	memcpy(field, canonical, size);
+	references_rewrite(references, field, strnlen(field, size),
+			   finishes ? ADDRESSES_FINISHED : ADDRESSES_UNCHANGED, &flat);
+	memset(field, 0, size);
+	if (flat.length < size && flat.length < references->module->limits.string_size)
+		memcpy(field, buffer_text(&flat), flat.length);
+	else
+		intern(references, &flat, field);
 	references_unlock(references);
+	buffer_release(&flat);
 }
 
 void references_set_process(struct references *references, uint32_t pid, uint64_t time)

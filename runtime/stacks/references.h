@@ -30,9 +30,27 @@ void references_expand(struct references *references, const char *text, size_t l
 void references_intern(struct references *references, const char *text, size_t length,
 		       char reference[REFERENCE_SIZE]);
 
-/* Rewrites a zero-padded key field so that those which read alike become equal. */
-void references_make_canonical(struct references *references, char *field, size_t size);
+/* Gives a zero-padded key field the form that kernel handlers give it: its text if that fits, and
+ * else a reference to the text.  With FINISHES, a stack whose walk the kernel could not finish
+ * becomes the finished one, which only suits an array that kernel handlers never look in. */
+void references_make_canonical(struct references *references, char *field, size_t size,
+			       bool finishes);
 
 /* Says whose addresses the interpreter is about to name: 0 when no split handler is running. */
 void references_set_process(struct references *references, uint32_t pid, uint64_t time);
+
+/* Where references may be, other than in kernel handlers that are running. */
+struct reference_roots {
+	void *data;
+	void (*wait_for_handlers)(void *data);
+	/* Calls references_mark() for all that the globals hold.  False if it could not. */
+	bool (*mark_globals)(void *data);
+	void (*deliver_messages)(void *data); /* all that have been sent so far */
+};
+
+/* Whether enough has piled up for a collection, which forgets what ROOTS do not lead to.  No
+ * interpreted handler may be running. */
+bool references_should_collect(struct references *references);
+void references_collect(struct references *references, const struct reference_roots *roots);
+void references_mark(struct references *references, const void *bytes, size_t size);
 #endif

@@ -98,7 +98,7 @@ static int64_t stack_of_text(struct routine_work *work, const char *text, bool i
 	struct listing listing = { references, arena_create(), is_user, .ending = ENDING_WHOLE };
 	struct buffer flat = { 0 };
 	references_lock(references);
-	references_rewrite(references, text, strlen(text), true, &flat);
+	references_rewrite(references, text, strlen(text), ADDRESSES_UNCHANGED, &flat);
 	for (size_t done = 0; done < flat.length;)
 		done += take_token(&listing, flat.bytes + done);
 	if (listing.frames.count >= (uint64_t)work->call.arguments[0]) {

@@ -1,5 +1,7 @@
 /* Starting and stopping: the kernel's settings, the first tables, and the thread. */
+#include "common/kernel/kernel_members.h"
 #include "common/module/host_calls.h"
+#include "common/routines/stacks/name_table.h"
 #include "runtime/stacks/state.h"
 #include "runtime/unwind/kernel_layout.h"
 
@@ -7,6 +9,7 @@
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
@@ -15,6 +18,7 @@
 enum {
 	IDLE_MILLISECONDS = 500,
 	PAGE_BYTES = 4096,
+	FILE_NUMBERS_SIZE = STACK_MOST_FILES * sizeof(uint32_t),
 };
 
 #define AS_STACK_ROUTINE(name, signature, longest, flags) STACK_ROUTINE_##name,
@@ -31,11 +35,12 @@ void references_lock(struct references *references)
 
 void references_unlock(struct references *references)
 {
-	struct string_list warnings = references->binaries.warnings;
-	references->binaries.warnings = (struct string_list){ 0 };
+	struct buffer warnings = references->binaries.warnings;
+	references->binaries.warnings = (struct buffer){ 0 };
 	pthread_mutex_unlock(&references->lock);
-	VECTOR_EACH (warning, warnings)
-		references->host.warn(references->host.data, *warning);
+	for (size_t done = 0; done < warnings.length; done += strlen(warnings.bytes + done) + 1)
+		references->host.warn(references->host.data, warnings.bytes + done);
+	buffer_release(&warnings);
 }
 
 static void *serve(void *data)
@@ -110,7 +115,7 @@ static bool walks_from_tracepoint(const struct module *module)
 	return false;
 }
 
-static int map_named(const struct references *references, const char *name)
+int references_map(const struct references *references, const char *name)
 {
 	return references->host.map_descriptor(references->host.data, name);
 }
@@ -121,10 +126,13 @@ static void publish_state(struct references *references, const struct module *mo
 	const char *missing =
 		references->binaries.files_map >= 0 ? kernel_layout_read(&state) : NULL;
 	if (missing)
-		VECTOR_PUSH(references->arena, references->binaries.warnings,
-			    arena_printf(references->arena,
-					 "user stacks and symbols are empty: this kernel has no %s",
-					 missing));
+		binaries_warn(&references->binaries, NULL,
+			      "user stacks and symbols are empty: this kernel has no %s", missing);
+	uint32_t flags_offset = 0;
+	if (references_map(references, "late_requests") >= 0)
+		find_kernel_members(&(struct member_path){ "vm_area_struct", "vm_flags" }, 1,
+				    &flags_offset);
+	state.area_flags_offset = flags_offset;
 	struct stat namespace;
 	if (stat("/proc/self/ns/pid", &namespace) == 0) {
 		state.namespace_device = namespace.st_dev;
@@ -135,8 +143,25 @@ static void publish_state(struct references *references, const struct module *mo
 	struct binary *vdso = binaries_numbered(&references->binaries, FILE_VDSO);
 	binaries_prepare(&references->binaries, vdso);
 	state.vdso_levels = vdso->levels;
-	bpf_map_update_elem(map_named(references, "stack_state"), &(uint32_t){ 0 }, &state,
+	bpf_map_update_elem(references_map(references, "stack_state"), &(uint32_t){ 0 }, &state,
 			    BPF_ANY);
+}
+
+static void publish_formats(const struct references *references)
+{
+	int map = references_map(references, "symbol_formats");
+	if (map >= 0 && bpf_map_update_elem(map, &(uint32_t){ 0 },
+					    &(struct symbol_formats){ "%pS", "%pB" }, BPF_ANY) == 0)
+		bpf_map_freeze(map);
+}
+
+/* Returns NULL if the module has no such map. */
+static void *map_value(struct references *references, const char *name, size_t size)
+{
+	int map = references_map(references, name);
+	void *value =
+		map < 0 ? MAP_FAILED : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, map, 0);
+	return value == MAP_FAILED ? NULL : value;
 }
 
 /* Stacks are whole without this, but cost more until their files are known; and ustack() needs it.
@@ -160,10 +185,11 @@ static void preload_likely_files(struct references *references, const struct mod
 static void follow_processes(struct references *references, const struct module *module)
 {
 	const struct references_host *host = &references->host;
-	bool unwinds = references->binaries.blocks_map >= 0;
+	bool unwinds = references->binaries.blocks_map >= 0 && references->binaries.files_map >= 0;
 	bool names_numbers = interpreter_calls(module, STACK_ROUTINE_user_frame) ||
 			     interpreter_calls(module, STACK_ROUTINE_user_stack_of_text) ||
-			     (references->binaries.files_map >= 0 && !unwinds);
+			     (references->binaries.files_map >= 0 && !unwinds) ||
+			     module->name_tables;
 	if (names_numbers && host->target_is_held && !host->every_process)
 		address_spaces_follow(references->spaces, host->target_pid, unwinds);
 	else if (names_numbers && (host->target_pid || host->every_process))
@@ -180,48 +206,46 @@ struct references *references_open(const struct module *module, const struct ref
 	struct references *references = ARENA_NEW(arena, struct references);
 	*references = (struct references){ .arena = arena,
 					   .host = *host,
-					   .string_size = module->limits.string_size,
+					   .module = module,
 					   .stop_descriptor = -1,
 					   .lock = PTHREAD_MUTEX_INITIALIZER };
 	struct binaries *binaries = &references->binaries;
-	binaries_start(binaries, arena, map_named(references, "stack_files"),
-		       map_named(references, "unwind_blocks"));
-	references->perf_maps = (struct perf_maps){ .arena = arena, .roots = &binaries->roots };
+	*binaries = (struct binaries){
+		.arena = arena,
+		.files_map = references_map(references, "stack_files"),
+		.blocks_map = references_map(references, "unwind_blocks"),
+		.state_map = references_map(references, "stack_state"),
+		.file_numbers = map_value(references, "file_numbers", FILE_NUMBERS_SIZE),
+		.name_tables = module->name_tables,
+	};
+	binaries_start(binaries);
+	perf_maps_start(&references->perf_maps, &binaries->roots);
 	references->spaces = address_spaces_create(arena, binaries);
 	references->names = (struct names){ .arena = arena,
 					    .binaries = binaries,
 					    .spaces = references->spaces,
 					    .perf_maps = &references->perf_maps };
-	references->store = (struct stack_store){ .arena = arena,
-						  .control = host->control,
-						  .binaries = binaries,
-						  .perf_maps = &references->perf_maps };
-	stack_store_start(&references->store, map_named(references, "stack_ring"),
-			  map_named(references, "stack_overflow"),
-			  map_named(references, "stack_traces"));
+	references->store =
+		(struct stack_store){ .control = host->control,
+				      .binaries = binaries,
+				      .perf_maps = &references->perf_maps,
+				      .shelf = map_value(references, "shelf", SHELF_SIZE) };
+	stack_store_start(&references->store, references_map(references, "stack_ring"),
+			  references_map(references, "stack_overflow"),
+			  references_map(references, "stack_traces"));
 	sigaction(SIGBUS,
 		  &(struct sigaction){ .sa_sigaction = fill_lost_page, .sa_flags = SA_SIGINFO },
 		  &references->earlier_bus_action);
 
-	if (map_named(references, "stack_state") >= 0)
+	if (references_map(references, "stack_state") >= 0)
 		publish_state(references, module);
+	publish_formats(references);
 	follow_processes(references, module);
 	if (stack_store_descriptor(&references->store) >= 0 ||
 	    address_spaces_descriptor(references->spaces) >= 0)
 		start_thread(references);
+	references->kept_size = binaries->size;
 	return references;
-}
-
-static void check_file_count(struct references *references)
-{
-	struct stack_state state;
-	if (references->binaries.files_map >= 0 &&
-	    bpf_map_lookup_elem(map_named(references, "stack_state"), &(uint32_t){ 0 }, &state) ==
-		    0 &&
-	    state.noticed_files > STACK_MOST_FILES - FIRST_NOTICED_FILE)
-		VECTOR_PUSH(references->arena, references->binaries.warnings,
-			    "stacks passed through too many files: the later ones have no names or "
-			    "callers");
 }
 
 void references_close(struct references *references)
@@ -233,8 +257,14 @@ void references_close(struct references *references)
 	}
 	references_lock(references);
 	stack_store_finish(&references->store);
-	check_file_count(references);
 	references_unlock(references);
+	perf_maps_finish(&references->perf_maps);
+	binaries_finish(&references->binaries);
+	if (references->store.shelf)
+		munmap(references->store.shelf, SHELF_SIZE);
+	if (references->binaries.file_numbers)
+		munmap(references->binaries.file_numbers, FILE_NUMBERS_SIZE);
+	free(references->styling);
 	sigaction(SIGBUS, &references->earlier_bus_action, NULL);
 	arena_destroy(references->arena);
 }

@@ -1,63 +1,186 @@
 #include "runtime/stacks/stack_store.h"
 
+#include "common/routines/stacks/shelf.h"
+
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <unistd.h>
 
 enum {
 	PIECE_HEADER_SIZE = offsetof(struct stack_piece, frames),
+	TEXT_HEADER_SIZE = offsetof(struct text_record, bytes),
 	RECORDS_AT_A_TIME = 4096, /* others are waiting for the lock */
 	LONGEST_CHAIN = (DEEPEST_STACK + SNAPSHOT_WORDS) / PIECE_FRAMES + 2,
 	DEEPEST_NESTING = 64,
 	MOST_WAITS = 200,
 	WAIT_MICROSECONDS = 500,
+	ITEM_OVERHEAD = 192,
 };
 
-struct stored_piece {
-	uint64_t arrivals;
+/* What is known under one id.  Several may lead to one stack. */
+struct stored_item {
+	uint64_t id;
 	const struct stack_piece *piece; /* only `count` of its frames are there */
+	struct stack *stack;
+	const struct text_record *text;
+	uint64_t snapshots; /* how often it came as one, since those were last counted */
+	unsigned epoch;     /* the last in which it was wanted */
+	bool is_marked;
 };
 
-static struct stored_piece *keep_piece(struct stack_store *store, const struct stack_piece *piece)
+static struct stored_item *find_item(const struct stack_store *store, uint64_t id)
 {
-	uint64_t id = stack_id(piece->hash);
-	void **place = table_insert(store->arena, &store->pieces, &id, sizeof(id));
-	struct stored_piece *stored = *place;
-	if (stored) {
-		/* The id is not the whole hash, so two stacks with one id show. */
-		if (stored->piece->hash != piece->hash)
-			__sync_fetch_and_add(&store->control->counters[COUNTER_LOST_STACKS], 1);
-		stored->arrivals++;
-		return stored;
+	return table_find(&store->items.by_id, &id, sizeof(id));
+}
+
+static struct stored_item *obtain_item(struct stack_store *store, uint64_t id)
+{
+	struct stored_items *items = &store->items;
+	void **place = table_insert(items->arena, &items->by_id, &id, sizeof(id));
+	if (!*place) {
+		*place = arena_copy(items->arena, &(struct stored_item){ .id = id },
+				    sizeof(struct stored_item));
+		VECTOR_PUSH(items->arena, items->list, *place);
+		items->size += ITEM_OVERHEAD;
 	}
-	size_t size = PIECE_HEADER_SIZE + piece->count * sizeof(struct stack_frame);
-	*place = stored = ARENA_NEW(store->arena, struct stored_piece);
-	*stored = (struct stored_piece){ 1, arena_copy(store->arena, piece, size) };
-	if (piece->ending & ENDING_IN_SNAPSHOT)
-		VECTOR_PUSH(store->arena, store->snapshots, stored);
-	for (size_t index = 0; index < piece->count; index++)
-		if (piece->frames[index].file == FILE_ANONYMOUS)
-			perf_maps_note(store->perf_maps, (int)piece->frames[index].offset,
-				       piece->user);
-	return stored;
+	struct stored_item *item = *place;
+	item->epoch = store->epoch;
+	return item;
+}
+
+static void *keep_bytes(struct stack_store *store, const void *bytes, size_t size)
+{
+	store->items.size += size;
+	return arena_copy(store->items.arena, bytes, size);
+}
+
+static size_t size_of_piece(const struct stack_piece *piece)
+{
+	return PIECE_HEADER_SIZE + piece->count * sizeof(struct stack_frame);
+}
+
+static void note_frames(struct stack_store *store, const struct stack_frame *frames, size_t count,
+			uint32_t user)
+{
+	for (size_t index = 0; index < count; index++)
+		if (frames[index].file == FILE_ANONYMOUS)
+			perf_maps_note(store->perf_maps, (int)frames[index].offset, user);
+		else
+			binaries_note_use(store->binaries, frames[index].file);
+}
+
+static void shelve_stack(struct stack_store *store, uint64_t id, const struct stack *stack)
+{
+	if (!store->shelf || !id || shelf_find(store->shelf, id, SHELF_FRESH))
+		return;
+	struct stack_piece piece = { .count = at_most(stack->count, PIECE_FRAMES) };
+	piece.ending = piece.count < stack->count ? ENDING_LOST : stack->ending;
+	if (piece.count)
+		memcpy(piece.frames, stack->frames, piece.count * sizeof(*piece.frames));
+	shelf_append(store->shelf, id, &piece, size_of_piece(&piece));
+}
+
+/* The kernel would show the start of a longer text as the whole. */
+static void shelve_text(struct stack_store *store, const struct text_record *text)
+{
+	if (store->shelf && text->size < RECORD_TEXT_SIZE &&
+	    !shelf_find(store->shelf, text->id, SHELF_FRESH))
+		shelf_append(store->shelf, text->id, text, text_record_size(text));
+}
+
+/* Hashes as add_frame() and finish_stack() do. */
+static struct stack *keep_stack(struct stack_store *store, const struct stack_frame *frames,
+				size_t count, enum stack_ending ending)
+{
+	uint64_t hash = store->control->reference_prefix;
+	for (size_t index = 0; index < count; index++)
+		hash = stack_hash_frame(hash, frames[index]);
+	hash = stack_hash_ending(hash, ending, 0);
+	struct stored_item *item =
+		obtain_item(store, count || ending != ENDING_WHOLE ? stack_id(hash) : 0);
+	if (!item->stack) {
+		struct stack stack = { item->id, hash, NULL, count, ending };
+		if (count)
+			stack.frames = keep_bytes(store, frames, count * sizeof(*frames));
+		item->stack = keep_bytes(store, &stack, sizeof(stack));
+	}
+	/* The id is not the whole hash, so two stacks with one id show. */
+	if (item->stack->hash != hash)
+		__sync_fetch_and_add(&store->control->counters[COUNTER_LOST_STACKS], 1);
+	return item->stack;
+}
+
+const struct stack *stack_store_add(struct stack_store *store, const struct stack_frame *frames,
+				    size_t count, enum stack_ending ending)
+{
+	const struct stack *stack = keep_stack(store, frames, count, ending);
+	shelve_stack(store, stack->id, stack);
+	return stack;
+}
+
+/* Whether it is a stack as it stands, as nearly all are. */
+static bool is_complete(struct stack_store *store, const struct stack_piece *piece)
+{
+	if (piece->previous || piece->limit || piece->ending == ENDING_CONTINUED ||
+	    piece->ending >= ENDING_LOST)
+		return false;
+	for (size_t index = 0; index < piece->count; index++) {
+		uint16_t file = piece->frames[index].file;
+		const struct binary *binary = binaries_numbered(store->binaries, file);
+		if (file == FILE_NESTED || (binary && binary->number != file))
+			return false;
+	}
+	return true;
+}
+
+static void keep_piece(struct stack_store *store, const struct stack_piece *piece)
+{
+	note_frames(store, piece->frames, piece->count, piece->user);
+	struct stored_item *item = obtain_item(store, stack_id(piece->hash));
+	item->snapshots += (piece->ending & ENDING_IN_SNAPSHOT) != 0;
+	if (is_complete(store, piece))
+		item->stack = keep_stack(store, piece->frames, piece->count, piece->ending);
+	else if (!item->piece)
+		item->piece = keep_bytes(store, piece, size_of_piece(piece));
+}
+
+void stack_store_add_text(struct stack_store *store, const struct text_record *record)
+{
+	struct stored_item *item = obtain_item(store, record->id);
+	if (item->text && item->text->state != TEXT_AWAITED) {
+		shelve_text(store, item->text);
+		return;
+	}
+	/* What stood in for a text that never came still does. */
+	const struct text_record *source =
+		record->state == TEXT_UNTOUCHED && item->text ? item->text : record;
+	struct text_record *kept = keep_bytes(store, source, TEXT_HEADER_SIZE + source->size);
+	kept->state = record->state;
+	item->text = kept;
+	if (record->state == TEXT_READ)
+		shelve_text(store, kept);
 }
 
 static int take_record(void *data, void *record, size_t size)
 {
 	struct stack_store *store = data;
 	const struct stack_piece *piece = record;
+	const struct text_record *text = record;
 	if (size < PIECE_HEADER_SIZE)
 		return 0;
 	if (piece->type == RECORD_FILE)
 		binaries_take_notice(store->binaries, record, size);
-	else if (piece->count <= PIECE_FRAMES &&
-		 size == PIECE_HEADER_SIZE + piece->count * sizeof(struct stack_frame))
+	else if (piece->type == RECORD_TEXT && size == TEXT_HEADER_SIZE + (size_t)text->size + 1)
+		stack_store_add_text(store, text);
+	else if (piece->type == RECORD_PIECE && piece->count <= PIECE_FRAMES &&
+		 size == size_of_piece(piece))
 		keep_piece(store, piece);
 	return ++store->taken < RECORDS_AT_A_TIME ? 0 : -1;
 }
 
 void stack_store_start(struct stack_store *store, int ring_map, int overflow_map, int traces_map)
 {
+	store->items.arena = arena_create();
 	store->traces_map = traces_map;
 	store->overflow_map = overflow_map;
 	if (ring_map >= 0)
@@ -77,47 +200,52 @@ bool stack_store_receive(struct stack_store *store)
 	return store->taken >= RECORDS_AT_A_TIME;
 }
 
-/* A piece is sent before its id is used, but may stand behind one that is still being written. */
-static const struct stack_piece *find_piece(struct stack_store *store, uint64_t id)
+static void receive_all(struct stack_store *store)
 {
-	struct stored_piece *stored = table_find(&store->pieces, &id, sizeof(id));
-	for (int waits = 0; !stored && store->ring && waits < MOST_WAITS;) {
-		bool has_more = stack_store_receive(store);
-		stored = table_find(&store->pieces, &id, sizeof(id));
-		if (stored || has_more)
+	for (int round = 0; round < MOST_WAITS && stack_store_receive(store);)
+		round++;
+}
+
+/* Takes what the ring had no room for.  False if there is no such thing. */
+static bool take_stray(struct stack_store *store, uint64_t id)
+{
+	struct stack_piece piece;
+	if (bpf_map_lookup_elem(store->overflow_map, &id, &piece) == 0 &&
+	    stack_id(piece.hash) == id && piece.count <= PIECE_FRAMES) {
+		keep_piece(store, &piece);
+		bpf_map_delete_elem(store->overflow_map, &id);
+		return true;
+	}
+	const struct shelf_item *shelved =
+		store->shelf ? shelf_find(store->shelf, id, SHELF_OLDEST) : NULL;
+	if (shelved && shelved->size <= sizeof(shelved->bytes))
+		take_record(store, (void *)shelved->bytes, shelved->size);
+	return find_item(store, id);
+}
+
+/* A record is sent before its id is used, but may stand behind one that is still being written. */
+static struct stored_item *await_item(struct stack_store *store, uint64_t id)
+{
+	for (int waits = 0; !find_item(store, id) && store->ring && waits < MOST_WAITS;) {
+		if (stack_store_receive(store) || find_item(store, id) || take_stray(store, id))
 			continue;
-		struct stack_piece piece;
-		if (bpf_map_lookup_elem(store->overflow_map, &id, &piece) == 0 &&
-		    stack_id(piece.hash) == id && piece.count <= PIECE_FRAMES)
-			stored = keep_piece(store, &piece);
-		else if (store->control->counters[COUNTER_LOST_STACKS])
+		if (store->control->counters[COUNTER_LOST_STACKS])
 			break;
-		else if (++waits < MOST_WAITS)
+		if (++waits < MOST_WAITS)
 			usleep(WAIT_MICROSECONDS);
 	}
-	return stored ? stored->piece : NULL;
+	return find_item(store, id);
 }
 
-/* Hashes as add_frame() and end_stack() do. */
-const struct stack *stack_store_add(struct stack_store *store, const struct stack_frame *frames,
-				    size_t count, enum stack_ending ending)
+const struct text_record *stack_store_find_text(struct stack_store *store, uint64_t id)
 {
-	uint64_t hash = store->control->reference_prefix;
-	for (size_t index = 0; index < count; index++)
-		hash = stack_hash_frame(hash, frames[index]);
-	uint64_t id =
-		count || ending != ENDING_WHOLE ? stack_id(stack_hash_ending(hash, ending, 0)) : 0;
-	void **place = table_insert(store->arena, &store->stacks, &id, sizeof(id));
-	if (*place)
-		return *place;
-	struct stack *stack = *place = ARENA_NEW(store->arena, struct stack);
-	*stack = (struct stack){ .id = id, .count = count, .ending = ending };
-	if (count)
-		stack->frames = arena_copy(store->arena, frames, count * sizeof(*frames));
-	return stack;
+	const struct stored_item *item = await_item(store, id);
+	if (item && item->text && item->text->state == TEXT_AWAITED)
+		receive_all(store);
+	return item ? item->text : NULL;
 }
 
-static const struct stack *find_stack(struct stack_store *store, uint64_t id, unsigned nesting);
+static struct stack *find_stack(struct stack_store *store, uint64_t id, unsigned nesting);
 
 /* Appends the frames of PIECE.  A nested stack that is cut passes that on to *ENDING. */
 static void add_frames(struct stack_store *store, struct arena *arena,
@@ -142,15 +270,17 @@ static void add_frames(struct stack_store *store, struct arena *arena,
 	}
 }
 
-static const struct stack *assemble(struct stack_store *store, struct arena *arena, uint64_t id,
-				    unsigned nesting)
+static struct stack *assemble(struct stack_store *store, struct arena *arena, uint64_t id,
+			      unsigned nesting)
 {
 	VECTOR(const struct stack_piece *) chain = { 0 };
 	for (; id; id = VECTOR_LAST(chain)->previous) {
-		const struct stack_piece *piece = find_piece(store, id);
-		if (!piece || chain.count > LONGEST_CHAIN)
+		const struct stored_item *item = await_item(store, id);
+		if (item && item->stack && !chain.count)
+			return item->stack;
+		if (!item || !item->piece || chain.count > LONGEST_CHAIN)
 			return NULL;
-		VECTOR_PUSH(arena, chain, piece);
+		VECTOR_PUSH(arena, chain, item->piece);
 	}
 	struct frame_list frames = { 0 };
 	const struct stack_piece *last = chain.items[0];
@@ -163,10 +293,10 @@ static const struct stack *assemble(struct stack_store *store, struct arena *are
 		frames.count = last->limit;
 		ending = ENDING_WHOLE;
 	}
-	return stack_store_add(store, frames.items, frames.count, ending);
+	return (struct stack *)stack_store_add(store, frames.items, frames.count, ending);
 }
 
-static const struct stack *read_trace(struct stack_store *store, uint64_t id)
+static struct stack *read_trace(struct stack_store *store, uint64_t id)
 {
 	uint64_t addresses[STACK_TRACE_FRAMES];
 	struct stack_frame frames[STACK_TRACE_FRAMES];
@@ -178,20 +308,15 @@ static const struct stack *read_trace(struct stack_store *store, uint64_t id)
 						      count ? PLACE_RETURN : PLACE_EXACT };
 	bool is_cut = count == STACK_TRACE_FRAMES;
 	__sync_fetch_and_add(&store->control->counters[COUNTER_CUT_STACKS], is_cut);
-	size_t known = store->stacks.count;
-	const struct stack *stack =
-		stack_store_add(store, frames, count, is_cut ? ENDING_TOO_DEEP : ENDING_WHOLE);
-	/* Keys that go back to the kernel should have the id that it will give again. */
-	if (store->stacks.count > known)
-		((struct stack *)stack)->id = id;
-	return stack;
+	return keep_stack(store, frames, count, is_cut ? ENDING_TOO_DEEP : ENDING_WHOLE);
 }
 
-static const struct stack *find_stack(struct stack_store *store, uint64_t id, unsigned nesting)
+static struct stack *find_stack(struct stack_store *store, uint64_t id, unsigned nesting)
 {
-	const struct stack *stack = table_find(&store->stacks, &id, sizeof(id));
-	if (stack)
-		return stack;
+	const struct stored_item *item = find_item(store, id);
+	if (item && item->stack)
+		return item->stack;
+	struct stack *stack = NULL;
 	if (id && id <= STACK_TRACE_BUCKETS) {
 		stack = read_trace(store, id);
 	} else if (id && nesting < DEEPEST_NESTING) {
@@ -200,9 +325,8 @@ static const struct stack *find_stack(struct stack_store *store, uint64_t id, un
 		arena_destroy(arena);
 	}
 	if (!stack)
-		return stack_store_add(store, NULL, 0, id ? ENDING_LOST : ENDING_WHOLE);
-	*table_insert(store->arena, &store->stacks, &id, sizeof(id)) = (void *)stack;
-	return stack;
+		return keep_stack(store, NULL, 0, id ? ENDING_LOST : ENDING_WHOLE);
+	return obtain_item(store, id)->stack = stack;
 }
 
 const struct stack *stack_store_find(struct stack_store *store, uint64_t id)
@@ -210,16 +334,99 @@ const struct stack *stack_store_find(struct stack_store *store, uint64_t id)
 	return find_stack(store, id, 0);
 }
 
+void stack_store_begin_epoch(struct stack_store *store)
+{
+	store->epoch++;
+}
+
+void stack_store_mark(struct stack_store *store, uint64_t id)
+{
+	struct stored_item *item = find_item(store, id);
+	if (item) {
+		item->epoch = store->epoch;
+		item->is_marked = true;
+	}
+}
+
+/* Finishing a stack adds items, so the list may move. */
+static void count_cut_snapshots(struct stack_store *store)
+{
+	for (size_t index = 0; index < store->items.list.count; index++) {
+		struct stored_item *item = store->items.list.items[index];
+		unsigned epoch = item->epoch;
+		if (item->snapshots && stack_store_find(store, item->id)->ending != ENDING_WHOLE)
+			__sync_fetch_and_add(&store->control->counters[COUNTER_CUT_STACKS],
+					     item->snapshots);
+		item->snapshots = 0;
+		item->epoch = epoch;
+	}
+}
+
+static void take_overflow(struct stack_store *store)
+{
+	uint64_t id, passed;
+	for (const void *last = NULL; bpf_map_get_next_key(store->overflow_map, last, &id) == 0;) {
+		take_stray(store, id);
+		if (bpf_map_lookup_elem(store->overflow_map, &id, &(struct stack_piece){ 0 }) ==
+		    0) {
+			passed = id; /* it is still being written */
+			last = &passed;
+		}
+	}
+}
+
+static void copy_item(struct stack_store *store, const struct stored_item *old)
+{
+	struct stored_item *item = obtain_item(store, old->id);
+	item->snapshots = old->snapshots;
+	if (old->text) {
+		item->text = keep_bytes(store, old->text, TEXT_HEADER_SIZE + old->text->size);
+		if (old->is_marked)
+			shelve_text(store, item->text);
+	} else if (old->stack) {
+		const struct stack *stack = old->stack;
+		item->stack = keep_stack(store, stack->frames, stack->count, stack->ending);
+		note_frames(store, stack->frames, stack->count, 0);
+		if (old->is_marked)
+			shelve_stack(store, old->id, stack);
+	} else if (old->piece) {
+		item->piece = keep_bytes(store, old->piece, size_of_piece(old->piece));
+		note_frames(store, old->piece->frames, old->piece->count, 0);
+	}
+}
+
+void stack_store_sweep(struct stack_store *store, const uint8_t marks[STACK_MARKS],
+		       void (*mark_within)(void *data, const struct text_record *text), void *data)
+{
+	receive_all(store);
+	take_overflow(store);
+	count_cut_snapshots(store);
+	VECTOR_EACH (item, store->items.list) {
+		if (marks[(*item)->id % STACK_MARKS])
+			stack_store_mark(store, (*item)->id);
+		if ((*item)->epoch == store->epoch && (*item)->text)
+			mark_within(data, (*item)->text);
+	}
+	/* A stack that is put together needs no other item. */
+	for (size_t index = 0; index < store->items.list.count; index++) {
+		const struct stored_item *item = store->items.list.items[index];
+		if (item->epoch == store->epoch && item->piece &&
+		    item->piece->ending != ENDING_CONTINUED)
+			stack_store_find(store, item->id);
+	}
+	struct stored_items old = store->items;
+	store->items = (struct stored_items){ .arena = arena_create() };
+	VECTOR_EACH (item, old.list)
+		if ((*item)->epoch == store->epoch)
+			copy_item(store, *item);
+	arena_destroy(old.arena);
+}
+
 void stack_store_finish(struct stack_store *store)
 {
-	for (int round = 0; round < MOST_WAITS && stack_store_receive(store);)
-		round++;
-	for (size_t index = 0; index < store->snapshots.count; index++) {
-		const struct stored_piece *stored = store->snapshots.items[index];
-		if (stack_store_find(store, stack_id(stored->piece->hash))->ending != ENDING_WHOLE)
-			__sync_fetch_and_add(&store->control->counters[COUNTER_CUT_STACKS],
-					     stored->arrivals);
-	}
+	receive_all(store);
+	count_cut_snapshots(store);
 	ring_buffer__free(store->ring);
 	store->ring = NULL;
+	arena_destroy(store->items.arena);
 }

@@ -3,14 +3,6 @@
 
 #include <inttypes.h>
 
-static void append_name(struct buffer *out, const char *name, bool is_folded)
-{
-	size_t length = strlen(name);
-	char *copy = buffer_extend(out, length);
-	for (size_t index = 0; index < length; index++)
-		copy[index] = name[index] == ';' && is_folded ? ':' : harmless_byte(name[index]);
-}
-
 static void append_hexadecimal(struct buffer *out, const char *before, uint64_t number)
 {
 	buffer_printf(out, "%s0x%" PRIx64, before, number);
@@ -30,7 +22,7 @@ static void append_symbol(struct buffer *out, const struct frame_name *name, uin
 		append_hexadecimal(out, "", address);
 		return;
 	}
-	append_name(out, name->symbol, false);
+	append_harmless(out, name->symbol, false);
 	append_hexadecimal(out, "+", name->offset);
 	if (with_size)
 		append_hexadecimal(out, "/", name->size);
@@ -42,7 +34,7 @@ static void append_module(struct buffer *out, const struct frame_name *name, boo
 	if (!name->module)
 		return;
 	buffer_append_text(out, " [");
-	append_name(out, is_full ? name->module : base_name(name->module), false);
+	append_harmless(out, is_full ? name->module : base_name(name->module), false);
 	if (!name->symbol)
 		append_hexadecimal(out, "+", name->module_offset);
 	if (!name->symbol && is_full)
@@ -56,7 +48,7 @@ static void append_file_and_line(struct buffer *out, const char *before,
 	if (!place || !place->file)
 		return;
 	buffer_append_text(out, before);
-	append_name(out, place->file, false);
+	append_harmless(out, place->file, false);
 	buffer_printf(out, ":%u", place->line);
 }
 
@@ -67,7 +59,7 @@ static void append_full_lines(struct buffer *out, const struct frame_name *name,
 	for (size_t index = 0; places && index + 1 < places->count; index++) {
 		append_hexadecimal(out, " ", address);
 		buffer_append_text(out, " : ");
-		append_name(out, places->items[index].inlined, false);
+		append_harmless(out, places->items[index].inlined, false);
 		append_file_and_line(out, " at ", &places->items[index]);
 		buffer_append_text(out, " (inlined)\n");
 	}
@@ -119,15 +111,11 @@ static void append_folded_frame(struct names *names, struct stack_frame frame, s
 	struct frame_name name = names_describe(names, frame);
 	const char *module = name.module ? base_name(name.module) : "unknown";
 	buffer_append_text(out, name.symbol ? "" : "[");
-	append_name(out, name.symbol ? name.symbol : module, true);
+	append_harmless(out, name.symbol ? name.symbol : module, true);
 	buffer_append_text(out, name.symbol ? "" : "]");
 	/* The kernel's DWARF takes seconds to read. */
-	const struct source_places *places =
-		frame.file == FILE_KERNEL ? NULL : names_find_source(names, frame);
-	for (size_t index = places ? places->count - 1 : 0; index-- > 0;) {
-		buffer_append_text(out, ";");
-		append_name(out, places->items[index].inlined, true);
-	}
+	if (frame.file != FILE_KERNEL)
+		append_inlined_calls(out, names_find_source(names, frame));
 }
 
 /* Whether a tracepoint goes through these depends on who else is tracing it. */
@@ -161,9 +149,9 @@ static void append_from_symbols(struct names *names, struct stack_frame frame,
 		append_symbol(out, &name, frame.address, true);
 		append_module(out, &name, true);
 	} else if (kind == REFERENCE_NAME && name.symbol) {
-		append_name(out, name.symbol, false);
+		append_harmless(out, name.symbol, false);
 	} else if (kind == REFERENCE_MODULE && name.module) {
-		append_name(out, name.module, false);
+		append_harmless(out, name.module, false);
 	}
 }
 
@@ -176,7 +164,7 @@ static void append_from_source(struct names *names, struct stack_frame frame,
 	if (kind == REFERENCE_FILE_AND_LINE)
 		append_file_and_line(out, "", &places->items[0]);
 	else if (kind == REFERENCE_FILE)
-		append_name(out, places->items[0].file, false);
+		append_harmless(out, places->items[0].file, false);
 	else if (kind == REFERENCE_LINE)
 		buffer_printf(out, "%u", places->items[0].line);
 }

@@ -11,6 +11,7 @@
 
 struct references {
 	struct arena *arena;
+	const struct module *module;
 	struct references_host host;
 	struct binaries binaries;
 	struct perf_maps perf_maps;
@@ -18,16 +19,17 @@ struct references {
 	struct stack_store store;
 	struct names names;
 
-	uint64_t string_size;     /* MAXSTRINGLEN */
-	struct string_list texts; /* interned; a payload is an index */
-	struct table text_numbers;
-	struct table canonical; /* the canonical forms of keys */
+	struct styling *styling; /* for late texts, once one has been met */
+
+	/* After the last collection. */
+	size_t kept_size;
+	uint64_t shelf_end;
 
 	/* Whose bare addresses the interpreter has in hand. */
 	int process;
 	uint64_t time;
 	const struct stack *last_listed; /* by REFERENCE_ADDRESSES, which scripts then take apart */
-	struct table listed_frames;      /* of all such stacks, by address */
+	struct table listed_frames;      /* of all such stacks, by address; in the store's arena */
 
 	pthread_mutex_t lock;
 	unsigned waiting; /* for the lock, which the thread then yields */
@@ -40,6 +42,9 @@ struct references {
 void references_lock(struct references *references);
 void references_unlock(struct references *references);
 
+/* The descriptor of one of the module's maps, or -1. */
+int references_map(const struct references *references, const char *name);
+
 struct reference {
 	unsigned kind;
 	uint64_t payload;
@@ -49,8 +54,17 @@ struct reference {
 bool reference_read(const struct references *references, const char *text, size_t length,
 		    struct reference *reference);
 
-/* As references_expand(), under the lock.  With KEEPS_ADDRESSES, a reference to a stack's addresses
- * stays one, in its canonical form: their text would not say which files they are in. */
+/* What becomes of a reference to a stack's addresses, whose text would not say which files they
+ * are in. */
+enum address_form {
+	ADDRESSES_SPELLED,
+	ADDRESSES_FINISHED, /* a reference by the id of its frames */
+	ADDRESSES_UNCHANGED
+};
+
+/* As references_expand(), under the lock. */
 void references_rewrite(struct references *references, const char *text, size_t length,
-			bool keeps_addresses, struct buffer *out);
+			enum address_form form, struct buffer *out);
+
+void late_text_append(struct references *references, uint64_t payload, struct buffer *out);
 #endif

@@ -30,6 +30,7 @@ struct change {
 	} kind;
 	int process, parent;
 	uint16_t file;
+	uint32_t file_uses; /* see `uses_of_numbers` */
 	uint64_t time;
 	uint64_t start, end; /* of all that was loaded from the file, data too */
 	uint64_t bias;       /* an address minus what it was linked as */
@@ -46,6 +47,7 @@ struct address_spaces {
 	struct binaries *binaries;
 	struct change *history; /* by serial number, which starts at 1 */
 	uint64_t last_serial, chains[PROCESS_CHAINS];
+	uint32_t *uses_of_numbers; /* how many files have had each and lost it */
 	struct table processes_read;
 	VECTOR(struct event_ring) rings;
 	int epoll;
@@ -62,6 +64,7 @@ static void release(void *object)
 	if (spaces->epoll >= 0)
 		close(spaces->epoll);
 	free(spaces->history);
+	free(spaces->uses_of_numbers);
 }
 
 struct address_spaces *address_spaces_create(struct arena *arena, struct binaries *binaries)
@@ -70,6 +73,7 @@ struct address_spaces *address_spaces_create(struct arena *arena, struct binarie
 	spaces->arena = arena;
 	spaces->binaries = binaries;
 	spaces->epoll = -1;
+	spaces->uses_of_numbers = memory_array(LAST_FILE + 1, sizeof(uint32_t));
 	arena_defer(arena, release, spaces);
 	return spaces;
 }
@@ -80,6 +84,7 @@ static void record(struct address_spaces *spaces, struct change change)
 		spaces->history = memory_array(HISTORY_SIZE, sizeof(change));
 	uint64_t *chain = &spaces->chains[(unsigned)change.process % PROCESS_CHAINS];
 	change.earlier = *chain;
+	change.file_uses = spaces->uses_of_numbers[change.file];
 	*chain = ++spaces->last_serial;
 	spaces->history[*chain % HISTORY_SIZE] = change;
 }
@@ -315,13 +320,18 @@ static const struct change *find_anywhere(const struct address_spaces *spaces, u
 	return NULL;
 }
 
+void address_spaces_forget(struct address_spaces *spaces, uint16_t file)
+{
+	spaces->uses_of_numbers[file] += file >= FIRST_NOTICED_FILE;
+}
+
 bool address_spaces_find(struct address_spaces *spaces, int process, uint64_t time,
 			 uint64_t address, struct stack_frame *frame)
 {
 	address_spaces_receive(spaces);
 	const struct change *change = process ? find_in_process(spaces, process, time, address)
 					      : find_anywhere(spaces, address);
-	if (!change)
+	if (!change || change->file_uses != spaces->uses_of_numbers[change->file])
 		return false;
 	if (change->file == FILE_ANONYMOUS)
 		*frame = (struct stack_frame){ address, change->process, FILE_ANONYMOUS,

@@ -19,6 +19,9 @@ void address_spaces_read(struct address_spaces *spaces, int process, bool prepar
 int address_spaces_descriptor(const struct address_spaces *spaces);
 void address_spaces_receive(struct address_spaces *spaces);
 
+/* That file's number is about to mean another. */
+void address_spaces_forget(struct address_spaces *spaces, uint16_t file);
+
 /* Finds ADDRESS in PROCESS as it was at TIME, on CLOCK_MONOTONIC.  With a TIME of 0, finds the last
  * thing that it had there; with a PROCESS of 0 as well, that any process had. */
 bool address_spaces_find(struct address_spaces *spaces, int process, uint64_t time,

@@ -1,8 +1,6 @@
 /* Opening and numbering binaries. */
 #include "runtime/symbols/binaries.h"
 
-#include "common/base/buffer.h"
-
 #include <bpf/bpf.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -14,67 +12,99 @@
 enum {
 	MOST_SEARCHES = 4,
 	LARGEST_COPY = 8 << 20,
+	BINARY_OVERHEAD = 64 << 10,
 };
 
 void binaries_warn(struct binaries *binaries, struct binary *binary, const char *format, ...)
 {
-	if (binary->has_warned)
+	if (binary && binary->has_warned)
 		return;
-	binary->has_warned = true;
+	if (binary)
+		binary->has_warned = true;
+	struct arena *arena = arena_create();
 	va_list arguments;
 	va_start(arguments, format);
-	char *text = arena_vprintf(binaries->arena, format, arguments);
+	for (const char *text = arena_vprintf(arena, format, arguments); *text; text++)
+		buffer_repeat(&binaries->warnings, harmless_byte(*text), 1);
 	va_end(arguments);
-	for (char *byte = text; *byte; byte++)
-		*byte = harmless_byte(*byte);
-	VECTOR_PUSH(binaries->arena, binaries->warnings, text);
+	buffer_repeat(&binaries->warnings, 0, 1);
+	arena_destroy(arena);
 }
 
 struct binary *binaries_numbered(struct binaries *binaries, uint16_t number)
 {
-	return table_find(&binaries->by_number, &number, sizeof(number));
+	return binaries->by_number[number];
 }
 
 static void give_number(struct binaries *binaries, struct binary *binary, uint16_t number)
 {
-	*table_insert(binaries->arena, &binaries->by_number, &number, sizeof(number)) = binary;
+	binaries->by_number[number] = binary;
+	VECTOR_PUSH(binary->arena, binary->numbers, number);
 	if (!binary->number)
 		binary->number = number;
 }
 
-/* Every 64-bit process has the same one as we do. */
-static void open_vdso(struct binaries *binaries)
+void binaries_index(struct binaries *binaries, struct binary *binary)
 {
-	struct binary *binary = ARENA_NEW(binaries->arena, struct binary);
-	binary->name = "vdso";
-	binary->is_copy = true;
-	give_number(binaries, binary, FILE_VDSO);
-	const Elf64_Ehdr *image = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
-	if (!image)
-		return;
-	size_t size = image->e_shoff + (size_t)image->e_shnum * image->e_shentsize;
-	binary->elf =
-		elf_file_from_memory(binaries->arena, arena_copy(binaries->arena, image, size),
-				     size, binary->name, &binary->failure);
+	uint64_t key = file_key(&binary->identity);
+	*table_insert(binaries->index_arena, &binaries->by_key, &key, sizeof(key)) = binary;
+	VECTOR_PUSH(binaries->index_arena, binaries->list, binary);
 }
 
-void binaries_start(struct binaries *binaries, struct arena *arena, int files_map, int blocks_map)
+static void add_size(struct binaries *binaries, struct binary *binary, size_t size)
 {
-	*binaries = (struct binaries){ .arena = arena,
-				       .files_map = files_map,
-				       .blocks_map = blocks_map,
-				       .roots.arena = arena };
-	open_vdso(binaries);
+	binary->size += size;
+	binaries->size += size;
 }
 
 static struct binary *obtain(struct binaries *binaries, const struct file_identity *identity)
 {
 	uint64_t key = file_key(identity);
-	void **place = table_insert(binaries->arena, &binaries->by_key, &key, sizeof(key));
-	if (!*place)
-		*place = arena_copy(binaries->arena, &(struct binary){ .identity = *identity },
-				    sizeof(struct binary));
-	return *place;
+	struct binary *binary = table_find(&binaries->by_key, &key, sizeof(key));
+	if (!binary) {
+		struct arena *arena = arena_create();
+		binary = ARENA_NEW(arena, struct binary);
+		*binary = (struct binary){ .arena = arena, .identity = *identity };
+		binaries_index(binaries, binary);
+		add_size(binaries, binary, BINARY_OVERHEAD);
+	}
+	binary->epoch = binaries->epoch;
+	return binary;
+}
+
+/* Every 64-bit process has the same one as we do. */
+static void open_vdso(struct binaries *binaries)
+{
+	struct binary *binary = obtain(binaries, &(struct file_identity){ 0 });
+	binary->name = "vdso";
+	binary->is_copy = binary->is_lasting = true;
+	give_number(binaries, binary, FILE_VDSO);
+	const Elf64_Ehdr *image = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+	if (!image)
+		return;
+	size_t size = image->e_shoff + (size_t)image->e_shnum * image->e_shentsize;
+	binary->elf = elf_file_from_memory(binary->arena, arena_copy(binary->arena, image, size),
+					   size, binary->name, &binary->failure);
+}
+
+void binaries_start(struct binaries *binaries)
+{
+	binaries->roots.arena = binaries->arena;
+	binaries->index_arena = arena_create();
+	binaries->by_number = memory_array(LAST_FILE + 1, sizeof(struct binary *));
+	for (uint32_t number = FIRST_NOTICED_FILE;
+	     binaries->file_numbers && number < STACK_MOST_FILES; number++)
+		binaries->file_numbers[number - FIRST_NOTICED_FILE] = number;
+	open_vdso(binaries);
+}
+
+void binaries_finish(struct binaries *binaries)
+{
+	VECTOR_EACH (binary, binaries->list)
+		arena_destroy((*binary)->arena);
+	arena_destroy(binaries->index_arena);
+	free(binaries->by_number);
+	buffer_release(&binaries->warnings);
 }
 
 /* Package managers replace files; `cp` overwrites them, which would take our names away. */
@@ -104,7 +134,7 @@ static bool replace_by_copy(struct found_file *found)
 static void adopt(struct binaries *binaries, struct binary *binary, struct found_file *found)
 {
 	char magic[SELFMAG];
-	binary->name = arena_string(binaries->arena, found->name);
+	binary->name = arena_string(binary->arena, found->name);
 	binary->searches = MOST_SEARCHES;
 	binary->failure = NULL;
 	if (pread(found->descriptor, magic, SELFMAG, 0) != SELFMAG ||
@@ -113,7 +143,8 @@ static void adopt(struct binaries *binaries, struct binary *binary, struct found
 		return;
 	}
 	binary->is_copy = may_be_overwritten(found->name) && replace_by_copy(found);
-	binary->elf = elf_file_adopt(binaries->arena, found->descriptor, found->root, found->name,
+	add_size(binaries, binary, binary->is_copy ? (size_t)found->status.st_size : 0);
+	binary->elf = elf_file_adopt(binary->arena, found->descriptor, found->root, found->name,
 				     &binary->failure);
 	if (binary->elf && elf_cntl(binary->elf->elf, ELF_C_FDDONE) == 0) {
 		close(binary->elf->descriptor);
@@ -144,9 +175,9 @@ static void search_for(struct binaries *binaries, struct binary *binary,
 	if (file_search(&binaries->roots, &mapped, &found)) {
 		adopt(binaries, binary, &found);
 	} else {
-		binary->name = arena_string(binaries->arena, mapped.path);
+		binary->name = arena_string(binary->arena, mapped.path);
 		binary->failure =
-			arena_printf(binaries->arena, "'%s' is gone or out of reach", mapped.path);
+			arena_printf(binary->arena, "'%s' is gone or out of reach", mapped.path);
 	}
 	buffer_release(&path);
 }
@@ -171,6 +202,9 @@ static struct binary *take_found(struct binaries *binaries, struct found_file *f
 {
 	struct file_identity identity = identity_of_status(&found->status);
 	struct binary *binary = obtain(binaries, &identity);
+	if (!binary->number && binaries->spare_own.count)
+		give_number(binaries, binary,
+			    binaries->spare_own.items[--binaries->spare_own.count]);
 	if (!binary->number && binaries->own_count <= LAST_FILE - FIRST_OWN_FILE)
 		give_number(binaries, binary, FIRST_OWN_FILE + binaries->own_count++);
 	if (binary->number && binary->searches < MOST_SEARCHES)
@@ -211,7 +245,7 @@ struct elf_file *binaries_readable(struct binaries *binaries, struct binary *bin
 {
 	if (binary->elf && is_overwritten(binary)) {
 		binary->elf = NULL;
-		binary->failure = arena_printf(binaries->arena, "'%s' has changed", binary->name);
+		binary->failure = arena_printf(binary->arena, "'%s' has changed", binary->name);
 	}
 	if (!binary->elf && binary->failure)
 		binaries_warn(binaries, binary, "%s, so its frames have no names or callers",

@@ -1,6 +1,5 @@
 /* Putting a binary's unwind table into the kernel, and reading it back. */
 #include "runtime/symbols/binaries.h"
-#include "runtime/unwind/unwind_rows.h"
 
 #include <bpf/bpf.h>
 #include <errno.h>
@@ -9,8 +8,24 @@ enum {
 	MOST_STORE_ATTEMPTS = 100
 };
 
-static bool store_block(struct binaries *binaries, uint64_t key, const struct unwind_row *rows,
-			size_t count)
+bool binaries_store_block(struct binaries *binaries, struct binary *binary, unsigned level,
+			  uint64_t number, const void *block)
+{
+	uint64_t key = block_key(binary->number, level, number);
+	/* The kernel refills its stock of elements only after it has run out. */
+	int error = -ENOMEM;
+	for (int attempt = 0; error == -ENOMEM && attempt < MOST_STORE_ATTEMPTS; attempt++)
+		error = bpf_map_update_elem(binaries->blocks_map, &key, block, BPF_ANY);
+	if (error)
+		return false;
+	VECTOR_PUSH(binary->arena, binary->block_keys, key);
+	binaries->block_count++;
+	binaries->size += UNWIND_BLOCK_SIZE;
+	binary->size += UNWIND_BLOCK_SIZE;
+	return true;
+}
+
+static struct unwind_block fill_block(const struct unwind_row *rows, size_t count)
 {
 	struct unwind_block block = { 0 };
 	for (size_t index = 0; index < BLOCK_ROWS; index++) {
@@ -18,16 +33,11 @@ static bool store_block(struct binaries *binaries, uint64_t key, const struct un
 		if (index < count)
 			block.rules[index] = rows[index].rule;
 	}
-	/* The kernel refills its stock of elements only after it has run out. */
-	int error = -ENOMEM;
-	for (int attempt = 0; error == -ENOMEM && attempt < MOST_STORE_ATTEMPTS; attempt++)
-		error = bpf_map_update_elem(binaries->blocks_map, &key, &block, BPF_ANY);
-	binaries->block_count += !error;
-	return !error;
+	return block;
 }
 
-/* Returns the number of levels, or 0 if there is no room.  ROWS is used up. */
-static uint32_t store_tree(struct binaries *binaries, uint16_t number, struct unwind_rows *rows)
+uint32_t binaries_store_tree(struct binaries *binaries, struct binary *binary, unsigned first_level,
+			     struct unwind_rows *rows)
 {
 	size_t needed = rows->count / (BLOCK_ROWS - 1) + MOST_LEVELS;
 	if (binaries->block_count + needed > UNWIND_MOST_BLOCKS)
@@ -35,8 +45,10 @@ static uint32_t store_tree(struct binaries *binaries, uint16_t number, struct un
 	for (uint32_t level = 0; level < MOST_LEVELS; level++) {
 		size_t blocks = 0;
 		for (size_t first = 0; first < rows->count; first += BLOCK_ROWS, blocks++) {
-			if (!store_block(binaries, block_key(number, level, blocks),
-					 rows->items + first, rows->count - first))
+			struct unwind_block block =
+				fill_block(rows->items + first, rows->count - first);
+			if (!binaries_store_block(binaries, binary, first_level + level, blocks,
+						  &block))
 				return 0;
 			rows->items[blocks] =
 				(struct unwind_row){ .start = rows->items[first].start };
@@ -56,7 +68,7 @@ static void store_table(struct binaries *binaries, struct binary *binary)
 		binaries_warn(binaries, binary,
 			      "the unwind tables of '%s' are damaged, so stacks are cut there",
 			      binary->name);
-	else if (!(binary->levels = store_tree(binaries, binary->number, &rows)))
+	else if (!(binary->levels = binaries_store_tree(binaries, binary, 0, &rows)))
 		binaries_warn(
 			binaries, binary,
 			"there is no room for the unwind table of '%s', so stacks are cut there",
@@ -66,11 +78,14 @@ static void store_table(struct binaries *binaries, struct binary *binary)
 
 void binaries_prepare(struct binaries *binaries, struct binary *binary)
 {
-	if (binary->is_prepared || binaries->files_map < 0)
+	if ((binary->is_prepared && !binary->is_withdrawn) || binaries->files_map < 0)
 		return;
-	binary->is_prepared = true;
-	if (binary->elf && binaries->blocks_map >= 0)
+	if (!binary->is_prepared && binary->elf && binaries->blocks_map >= 0)
 		store_table(binaries, binary);
+	if (!binary->is_prepared && binaries->name_tables)
+		binaries_store_names(binaries, binary);
+	binary->is_prepared = true;
+	binary->is_withdrawn = false;
 	struct file_entry entry = { binary->number, true, binary->levels };
 	if (binary->number != FILE_VDSO)
 		bpf_map_update_elem(binaries->files_map, &(uint64_t){ file_key(&binary->identity) },

@@ -59,8 +59,7 @@ static void read_symbols(struct names *names, struct kernel_names *kernel)
 	const struct kernel_symbol *start =
 		symbols ? kernel_symbol_named(symbols, "_stext", NULL) : NULL;
 	if (!start || !start->address) {
-		VECTOR_PUSH(names->arena, names->binaries->warnings,
-			    arena_printf(names->arena, "kernel addresses have no names: %s", why));
+		binaries_warn(names->binaries, NULL, "kernel addresses have no names: %s", why);
 		return;
 	}
 	kernel->start = start->address;
@@ -233,6 +232,6 @@ const struct source_places *kernel_names_find_source(struct names *names, uint64
 		return NULL;
 	void **index = table_insert_pointer(names->arena, &kernel->sources, module);
 	if (!*index)
-		*index = source_index_create(names->arena, dwarf);
+		*index = source_index_create(names->arena, dwarf, true);
 	return source_index_find(*index, call - bias);
 }

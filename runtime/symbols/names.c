@@ -42,15 +42,23 @@ static bool find_linked(const struct elf_file *file, struct stack_frame frame, u
 	return false;
 }
 
-static void measure_module(const struct elf_file *file, struct frame_name *name)
+void measure_module(const struct elf_file *file, uint64_t *start, uint64_t *size)
 {
-	uint64_t start = UINT64_MAX;
+	*start = UINT64_MAX;
 	VECTOR_EACH (segment, file->segments)
 		if (segment->p_type == PT_LOAD) {
-			start = segment->p_vaddr < start ? segment->p_vaddr : start;
-			name->module_size = segment->p_vaddr + segment->p_memsz - start;
+			*start = segment->p_vaddr < *start ? segment->p_vaddr : *start;
+			*size = segment->p_vaddr + segment->p_memsz - *start;
 		}
-	name->module_offset = name->linked - start;
+}
+
+void name_by_symbol(struct arena *arena, const struct elf_symbol *symbol, struct frame_name *name)
+{
+	name->symbol = demangle(arena, symbol->name, true);
+	if (!name->symbol)
+		name->symbol = arena_string(arena, symbol->name);
+	name->offset = name->linked - symbol->address;
+	name->size = symbol->size;
 }
 
 static struct frame_name describe_in_binary(struct names *names, struct binary *binary,
@@ -65,21 +73,18 @@ static struct frame_name describe_in_binary(struct names *names, struct binary *
 		return name;
 	if (!binary->has_checked_symbols)
 		check_symbols(names, binary);
-	measure_module(file, &name);
+	uint64_t start;
+	measure_module(file, &start, &name.module_size);
+	name.module_offset = name.linked - start;
 	/* A call may end its function; but a signal handler returns to the start of one. */
 	const struct elf_symbol *symbol =
 		elf_file_symbol_at(file, name.linked - (frame.place == PLACE_RETURN));
 	if (!symbol)
 		symbol = elf_file_symbol_at(file, name.linked);
-	if (!symbol) {
+	if (symbol)
+		name_by_symbol(binary->arena, symbol, &name);
+	else
 		name_unnamed_code(file, frame.place == PLACE_RETURN, &name);
-		return name;
-	}
-	name.symbol = demangle(names->arena, symbol->name, true);
-	if (!name.symbol)
-		name.symbol = arena_string(names->arena, symbol->name);
-	name.offset = name.linked - symbol->address;
-	name.size = symbol->size;
 	return name;
 }
 
@@ -114,12 +119,12 @@ struct frame_name names_describe(struct names *names, struct stack_frame frame)
 	if (!binary)
 		return (struct frame_name){ .linked = frame.address };
 	frame.address = 0;
-	const struct frame_name *known = table_find(&names->by_frame, &frame, sizeof(frame));
+	const struct frame_name *known = table_find(&binary->frame_names, &frame, sizeof(frame));
 	if (known)
 		return *known;
 	struct frame_name name = describe_in_binary(names, binary, frame);
-	*table_insert(names->arena, &names->by_frame, &frame, sizeof(frame)) =
-		arena_copy(names->arena, &name, sizeof(name));
+	*table_insert(binary->arena, &binary->frame_names, &frame, sizeof(frame)) =
+		arena_copy(binary->arena, &name, sizeof(name));
 	return name;
 }
 
@@ -135,8 +140,24 @@ const struct source_places *names_find_source(struct names *names, struct stack_
 	if (!binary->source) {
 		const char *why;
 		struct elf_file *file = binaries_readable(names->binaries, binary);
-		binary->source =
-			source_index_create(names->arena, file ? elf_file_dwarf(file, &why) : NULL);
+		binary->source = source_index_create(
+			binary->arena, file ? elf_file_dwarf(file, &why) : NULL, true);
 	}
 	return source_index_find(binary->source, linked - is_return);
+}
+
+void append_harmless(struct buffer *out, const char *name, bool is_folded)
+{
+	size_t length = strlen(name);
+	char *copy = buffer_extend(out, length);
+	for (size_t index = 0; index < length; index++)
+		copy[index] = name[index] == ';' && is_folded ? ':' : harmless_byte(name[index]);
+}
+
+void append_inlined_calls(struct buffer *out, const struct source_places *places)
+{
+	for (size_t index = places ? places->count - 1 : 0; index-- > 0;) {
+		buffer_append_text(out, ";");
+		append_harmless(out, places->items[index].inlined, true);
+	}
 }

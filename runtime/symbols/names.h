@@ -1,5 +1,5 @@
-/* names.h - what can be said of a frame.  The texts come from traced files, and live as long as the
- * arena. */
+/* names.h - what can be said of a frame.  The texts come from traced files, and live until the
+ * next sweep. */
 #ifndef BPFTAP_NAMES_H
 #define BPFTAP_NAMES_H
 #include "runtime/symbols/address_spaces.h"
@@ -21,7 +21,6 @@ struct names {
 	struct perf_maps *perf_maps;
 
 	/* Private. */
-	struct table by_frame;
 	struct kernel_names *kernel;
 };
 
@@ -29,6 +28,11 @@ struct frame_name names_describe(struct names *names, struct stack_frame frame);
 
 /* Reads DWARF, which takes much longer.  Returns NULL if the frame is in no file. */
 const struct source_places *names_find_source(struct names *names, struct stack_frame frame);
+
+/* Appends NAME as harmless_byte() has it; in a folded stack, without that form's separator. */
+void append_harmless(struct buffer *out, const char *name, bool is_folded);
+/* Appends `;name` for each inlined call, outermost first.  PLACES may be NULL. */
+void append_inlined_calls(struct buffer *out, const struct source_places *places);
 
 /* Sets STATE's range of the kernel code that runs tracepoint handlers. */
 void kernel_names_find_tracer(struct names *names, struct stack_state *state);
@@ -39,4 +43,11 @@ const struct source_places *kernel_names_find_source(struct names *names, uint64
 
 /* Also for names.c: sets the symbol if NAME's `linked` is in the PLT or in a stripped _start. */
 void name_unnamed_code(struct elf_file *file, bool is_return, struct frame_name *name);
+/* Adds the addresses at which that may change its answer. */
+void list_unnamed_code(struct arena *arena, const struct elf_file *file,
+		       struct address_list *bounds);
+
+/* What the kernel's tables share with names.c. */
+void name_by_symbol(struct arena *arena, const struct elf_symbol *symbol, struct frame_name *name);
+void measure_module(const struct elf_file *file, uint64_t *start, uint64_t *size);
 #endif

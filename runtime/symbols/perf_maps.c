@@ -1,5 +1,7 @@
 #include "runtime/symbols/perf_maps.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -9,6 +11,7 @@ enum {
 	LONGEST_LINE = 4096,
 	INDEXED_PAGE_BITS = 14,
 	LARGEST_SYMBOL = 1 << 20,
+	MAP_OVERHEAD = 64 << 10,
 };
 
 /* The symbols that touch one page, latest first. */
@@ -18,6 +21,9 @@ struct page_entry {
 };
 
 struct perf_map {
+	struct arena *arena; /* holds it */
+	int process;
+	unsigned epoch;
 	const char *root, *name;
 	uint32_t users[2]; /* real and effective */
 	off_t read_size;
@@ -47,17 +53,63 @@ static void read_status(int *process, uint32_t users[2])
 	fclose(status);
 }
 
+static size_t size_of_map(const struct perf_map *map)
+{
+	return MAP_OVERHEAD + 2 * (size_t)map->read_size;
+}
+
+static void index_map(struct perf_maps *maps, struct perf_map *map)
+{
+	*table_insert(maps->arena, &maps->by_process, &map->process, sizeof(map->process)) = map;
+	VECTOR_PUSH(maps->arena, maps->list, map);
+	maps->size += size_of_map(map);
+}
+
 static struct perf_map *obtain(struct perf_maps *maps, int process, uint32_t user)
 {
-	void **place = table_insert(maps->arena, &maps->by_process, &process, sizeof(process));
-	if (*place)
-		return *place;
-	struct perf_map *map = *place = ARENA_NEW(maps->arena, struct perf_map);
-	map->root = file_roots_of_process(maps->roots, process);
-	map->users[0] = map->users[1] = user;
-	read_status(&process, map->users);
-	map->name = arena_printf(maps->arena, "/tmp/perf-%d.map", process);
+	struct perf_map *map = table_find(&maps->by_process, &process, sizeof(process));
+	if (!map) {
+		struct arena *arena = arena_create();
+		map = ARENA_NEW(arena, struct perf_map);
+		*map = (struct perf_map){ arena, process, .users = { user, user } };
+		map->root = file_roots_of_process(maps->roots, process);
+		read_status(&process, map->users);
+		map->name = arena_printf(arena, "/tmp/perf-%d.map", process);
+		index_map(maps, map);
+	}
+	map->epoch = maps->epoch;
 	return map;
+}
+
+void perf_maps_start(struct perf_maps *maps, struct file_roots *roots)
+{
+	*maps = (struct perf_maps){ .roots = roots, .arena = arena_create() };
+}
+
+void perf_maps_finish(struct perf_maps *maps)
+{
+	VECTOR_EACH (map, maps->list)
+		arena_destroy((*map)->arena);
+	arena_destroy(maps->arena);
+}
+
+void perf_maps_begin_epoch(struct perf_maps *maps)
+{
+	maps->epoch++;
+}
+
+void perf_maps_sweep(struct perf_maps *maps)
+{
+	struct perf_maps old = *maps;
+	perf_maps_start(maps, old.roots);
+	maps->epoch = old.epoch;
+	VECTOR_EACH (map, old.list) {
+		if ((*map)->epoch != old.epoch && kill((*map)->process, 0) < 0 && errno == ESRCH)
+			arena_destroy((*map)->arena);
+		else
+			index_map(maps, *map);
+	}
+	arena_destroy(old.arena);
 }
 
 void perf_maps_note(struct perf_maps *maps, int process, uint32_t user)
@@ -127,7 +179,9 @@ static void refresh(struct arena *arena, struct perf_map *map)
 const struct jit_symbol *perf_maps_find(struct perf_maps *maps, int process, uint64_t address)
 {
 	struct perf_map *map = obtain(maps, process, 0);
-	refresh(maps->arena, map);
+	maps->size -= size_of_map(map);
+	refresh(map->arena, map);
+	maps->size += size_of_map(map);
 	uint64_t page = address >> INDEXED_PAGE_BITS;
 	const struct page_entry *entry = table_find(&map->pages, &page, sizeof(page));
 	while (entry && address - entry->symbol->address >= entry->symbol->size)

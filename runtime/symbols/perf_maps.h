@@ -6,10 +6,20 @@
 #include "runtime/symbols/file_search.h"
 
 struct perf_maps {
-	struct arena *arena;
 	struct file_roots *roots;
-	struct table by_process; /* private */
+	size_t size; /* about how much memory they take */
+	unsigned epoch;
+	struct arena *arena; /* for these two */
+	struct table by_process;
+	VECTOR(struct perf_map *) list;
 };
+
+void perf_maps_start(struct perf_maps *maps, struct file_roots *roots);
+void perf_maps_finish(struct perf_maps *maps);
+
+/* A sweep forgets the processes that have ended, and were not noted in this epoch. */
+void perf_maps_begin_epoch(struct perf_maps *maps);
+void perf_maps_sweep(struct perf_maps *maps);
 
 struct jit_symbol {
 	uint64_t address, size;

@@ -18,6 +18,7 @@ static struct elf_file *enqueue(const struct library_search *search, const char 
 	struct binary *binary = binaries_open_path(preload->binaries, path);
 	if (!binary || !binary->elf)
 		return NULL;
+	binary->is_lasting = true;
 	VECTOR_EACH (queued, preload->queue)
 		if (*queued == binary)
 			return binary->elf;

@@ -27,6 +27,7 @@ struct source_index {
 	struct table functions; /* a struct range_list for each unit */
 	struct table places;
 	size_t range_count;
+	bool has_lines;
 };
 
 static void add_ranges(struct source_index *index, Dwarf_Die *entry, struct range_list *list)
@@ -68,10 +69,11 @@ static Dwarf_Die *find_range(struct range_list *list, uint64_t address)
 	return low && address < list->items[low - 1].end ? &list->items[low - 1].entry : NULL;
 }
 
-struct source_index *source_index_create(struct arena *arena, Dwarf *dwarf)
+struct source_index *source_index_create(struct arena *arena, Dwarf *dwarf, bool with_lines)
 {
 	struct source_index *index = ARENA_NEW(arena, struct source_index);
 	index->arena = arena;
+	index->has_lines = with_lines;
 	Dwarf_Die entry;
 	for (Dwarf_CU *unit = NULL;
 	     dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL) == 0;)
@@ -82,8 +84,8 @@ struct source_index *source_index_create(struct arena *arena, Dwarf *dwarf)
 }
 
 /* Entries must come by rising offset, or a forged sibling could have us read them over and over. */
-static void add_functions(struct source_index *index, Dwarf_Die *scope, unsigned depth,
-			  Dwarf_Off *reached, struct range_list *list)
+static void add_entries(struct source_index *index, Dwarf_Die *scope, int tag, unsigned depth,
+			Dwarf_Off *reached, struct range_list *list)
 {
 	Dwarf_Die child;
 	if (depth == DEEPEST_SCOPE || dwarf_child(scope, &child) != 0)
@@ -92,9 +94,9 @@ static void add_functions(struct source_index *index, Dwarf_Die *scope, unsigned
 		if (dwarf_dieoffset(&child) <= *reached)
 			return;
 		*reached = dwarf_dieoffset(&child);
-		if (dwarf_tag(&child) == DW_TAG_subprogram)
+		if (dwarf_tag(&child) == tag)
 			add_ranges(index, &child, list);
-		add_functions(index, &child, depth + 1, reached, list);
+		add_entries(index, &child, tag, depth + 1, reached, list);
 	} while (dwarf_siblingof(&child, &child) == 0);
 }
 
@@ -103,7 +105,7 @@ static Dwarf_Die *find_function(struct source_index *index, Dwarf_Die *unit, uin
 	void **place = table_insert_pointer(index->arena, &index->functions, unit->addr);
 	if (!*place) {
 		*place = ARENA_NEW(index->arena, struct range_list);
-		add_functions(index, unit, 0, &(Dwarf_Off){ 0 }, *place);
+		add_entries(index, unit, DW_TAG_subprogram, 0, &(Dwarf_Off){ 0 }, *place);
 		sort_ranges(*place);
 	}
 	return find_range(*place, address);
@@ -193,10 +195,47 @@ const struct source_places *source_index_find(struct source_index *index, uint64
 			if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine)
 				calls[count++] = scope;
 	}
-	VECTOR_PUSH(arena, *places, place_of_instruction(arena, unit, address));
+	VECTOR_PUSH(arena, *places,
+		    place_of_instruction(arena, index->has_lines ? unit : NULL, address));
 	while (count--) {
 		VECTOR_LAST(*places).inlined = name_of(arena, &calls[count]);
-		VECTOR_PUSH(arena, *places, place_of_call(arena, unit, &calls[count]));
+		VECTOR_PUSH(arena, *places,
+			    index->has_lines ? place_of_call(arena, unit, &calls[count])
+					     : (struct source_place){ 0 });
 	}
 	return places;
+}
+
+static void list_lines(struct arena *arena, Dwarf_Die *unit, struct address_list *bounds)
+{
+	Dwarf_Lines *lines;
+	size_t count = 0;
+	Dwarf_Addr address;
+	if (dwarf_getsrclines(unit, &lines, &count) != 0)
+		return;
+	for (size_t index = 0; index < count && bounds->count < 4 * (size_t)MOST_RANGES; index++)
+		if (dwarf_lineaddr(dwarf_onesrcline(lines, index), &address) == 0)
+			VECTOR_PUSH(arena, *bounds, address);
+}
+
+void source_index_list_bounds(struct source_index *index, struct address_list *bounds)
+{
+	struct table seen = { 0 };
+	struct range_list ranges = { 0 };
+	VECTOR_EACH (unit, index->units) {
+		VECTOR_PUSH(index->arena, ranges, *unit);
+		void **place = table_insert_pointer(index->arena, &seen, unit->entry.addr);
+		if (*place)
+			continue;
+		*place = unit;
+		if (index->has_lines)
+			list_lines(index->arena, &unit->entry, bounds);
+		else
+			add_entries(index, &unit->entry, DW_TAG_inlined_subroutine, 0,
+				    &(Dwarf_Off){ 0 }, &ranges);
+	}
+	VECTOR_EACH (range, ranges) {
+		VECTOR_PUSH(index->arena, *bounds, range->start);
+		VECTOR_PUSH(index->arena, *bounds, range->end);
+	}
 }

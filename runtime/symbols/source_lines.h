@@ -16,7 +16,15 @@ struct source_places {
 
 struct source_index;
 
-/* DWARF may be NULL. */
-struct source_index *source_index_create(struct arena *arena, Dwarf *dwarf);
+/* DWARF may be NULL.  Without WITH_LINES it finds only the inlined calls, which is faster. */
+struct source_index *source_index_create(struct arena *arena, Dwarf *dwarf, bool with_lines);
 const struct source_places *source_index_find(struct source_index *index, uint64_t address);
+
+struct address_list {
+	VECTOR_FIELDS(uint64_t);
+};
+
+/* Adds, in no order and in the index's arena, the addresses at which the inlined calls may change;
+ * or in an index with lines, the line. */
+void source_index_list_bounds(struct source_index *index, struct address_list *bounds);
 #endif

@@ -4,7 +4,10 @@
 enum {
 	LONGEST_START = 96, /* up to its last call */
 	JUMP_SIZE = 6,
+	SHORTEST_ENTRY = 8,
 };
+
+static const char *const linkage_sections[] = { ".plt", ".plt.sec", ".plt.got" };
 
 /* Returns the slot that a PLT entry jumps through, or 0. */
 static uint64_t find_slot(const struct elf_file *file, uint64_t entry, uint64_t size)
@@ -75,8 +78,22 @@ void name_unnamed_code(struct elf_file *file, bool is_return, struct frame_name 
 		name->symbol = "_start";
 		name->offset = name->linked - entry;
 	} else if (!is_return && file->header.e_machine == EM_X86_64) {
-		name_linkage(file, ".plt", name);
-		name_linkage(file, ".plt.sec", name);
-		name_linkage(file, ".plt.got", name);
+		for (size_t index = 0; index < ARRAY_LENGTH(linkage_sections); index++)
+			name_linkage(file, linkage_sections[index], name);
+	}
+}
+
+void list_unnamed_code(struct arena *arena, const struct elf_file *file,
+		       struct address_list *bounds)
+{
+	VECTOR_PUSH(arena, *bounds, file->header.e_entry + 1);
+	VECTOR_PUSH(arena, *bounds, file->header.e_entry + 1 + LONGEST_START);
+	for (size_t index = 0; index < ARRAY_LENGTH(linkage_sections); index++) {
+		GElf_Shdr header;
+		if (!elf_file_section(file, linkage_sections[index], &header) ||
+		    !elf_file_bytes(file, header.sh_addr, header.sh_size))
+			continue;
+		for (uint64_t offset = 0; offset <= header.sh_size; offset += SHORTEST_ENTRY)
+			VECTOR_PUSH(arena, *bounds, header.sh_addr + offset);
 	}
 }

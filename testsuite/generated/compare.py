@@ -102,6 +102,8 @@ def run(settings: Settings, programs: list[Program], place: str, tally: Tally) -
         )
     except subprocess.TimeoutExpired:
         return Fault("timed out", "")
+    if b" is split " in result.stderr:
+        return Fault("a handler was split", "")
     verified = map(int, re.findall(rb"(\d+) verified", result.stderr))
     tally.most_verified = max([tally.most_verified, *verified])
     return judge(programs, result)

@@ -359,7 +359,7 @@ class Generator(Expressions):
             tuple(self.globals),
             functions,
         )
-        hits = 1 if tree.needs_interpreter(program) or self.chance(0.6) else 2
+        hits = 1 if self.chance(0.6) else 2
         return replace(program, hits=hits, is_short=self.is_short)
 
 

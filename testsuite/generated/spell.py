@@ -205,9 +205,6 @@ def kernel_handlers(spellers: list[Speller]) -> list[str]:
         if program.is_short:
             speller.is_first_hit = f'ppfunc() == "station_{numbers[0]}"'
             lines += speller.probe(", ".join(map(station_point, numbers)), body)
-        elif tree.needs_interpreter(program):
-            inside = [f"if (!({due[0]})) next;", *speller.statement(body)]
-            lines += [f"probe {station_point(numbers[0])} {{", *indented(inside), "}"]
         else:
             choice = speller.braced(f"if ({' || '.join(due)})", body)
             shared.setdefault(numbers[0], []).extend(choice)

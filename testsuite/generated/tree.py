@@ -212,11 +212,3 @@ def report(program: Program) -> Node:
     ordered = {node.name for node in program.walk() if node.op == "foreach" and node.number}
     size = program.string_size
     return block(*(report_global(each, size, each.name in ordered) for each in program.globals))
-
-
-def needs_interpreter(program: Program) -> bool:
-    """Whether the handler may be split, so that its end runs a moment later."""
-    bodies = (program.handler, *(each.body for each in program.functions))
-    return any(
-        node.op in ("foreach", "histogram", "buckets") for body in bodies for node in body.walk()
-    )

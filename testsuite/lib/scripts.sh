@@ -12,6 +12,7 @@ read_directives() {
 		'# options: '*) eval "options+=($value)" ;;
 		'# arguments: '*) eval "arguments+=($value)" ;;
 		'# workload: '*) options+=(-c "$WORKLOADS/$value") ;;
+		'# split: '*) wanted_split=$value ;;
 		'# status: '*) wanted_status=$value ;;
 		'# stdout: '*) stdout_patterns+=("$value") ;;
 		'# stderr: '*) stderr_patterns+=("$value") ;;
@@ -50,6 +51,14 @@ judge() {
 	done
 }
 
+# Sets the caller's `problem` unless a handler of the script $1 is split just if `# split:` says so.
+judge_split() {
+	local found=no
+	run stap -p3 "${options[@]}" "$1" "${arguments[@]}"
+	[[ $OUT != *$'\nrest of '* ]] || found=yes
+	[[ $found == "$wanted_split" ]] || problem="split: $found, not $wanted_split"
+}
+
 # wrap_body FILE POINT: prints the script, with every line where it was.
 wrap_body() {
 	local text
@@ -65,7 +74,7 @@ wrap_body() {
 
 # run_script_test FILE FORM SECONDS, where FORM is begin or kernel for a .body, and else empty.
 run_script_test() {
-	local script=$1 wanted='' exact='' wanted_status=0 last_pass='' problem=''
+	local script=$1 wanted='' exact='' wanted_status=0 last_pass='' problem='' wanted_split=''
 	local options=() arguments=() stdout_patterns=() stderr_patterns=() stderr_forbidden=()
 	case ${HERE##*/} in
 	parseok | parseko) last_pass=-p1 ;;&
@@ -88,9 +97,12 @@ run_script_test() {
 		script=$TEST_FOLDER/${1##*/}
 		wrap_body "$1" "process(\"$WORKLOADS/trigger\").function(\"trigger\")" >"$script"
 		options+=(-c "$WORKLOADS/trigger")
+		wanted_split=${wanted_split:-no}
 		;;
 	esac
 	run timeout -k 5 "$3" stap ${last_pass:+"$last_pass"} "${options[@]}" "$script" "${arguments[@]}"
 	judge
+	# The plan is the same on every kernel.
+	[[ -n $problem$GUEST || -z $wanted_split || $2 == begin ]] || judge_split "$script"
 	if [[ -z $problem ]]; then pass ''; else fail '' "$problem" "$ERR"; fi
 }

@@ -43,8 +43,8 @@ check_output "also of an array that the handler reads" "read $events"
 
 run stap -c "swarm 16 $calls" -e "
 global counts
-function report() { foreach (key in counts-) println(\"split \", counts[key]); delete counts }
+function report() { foreach (key in counts-) println(\"event \", counts[key]); delete counts }
 probe process.function(\"hit\") { counts[long_arg(1)]++; if (long_arg(2) == $calls / 2) report() }
 probe end { report() }"
 OUT=$(totals)
-check_output "and those of a split handler" "split $events"
+check_output "and those of a kernel handler" "event $events"

@@ -25,12 +25,11 @@ check_equal "end comes last" "$(tail -n 1 lines)" end
 
 rm ended
 stap -s 1 -c "swarm 1 $((4 * calls)); touch ended" -DMAXSTRINGLEN=512 -G padding="$padding$padding" -e "
-global padding = \"\", once
-probe begin { once[7] = 1 }
+global padding = \"\"
 probe process(\"swarm\").function(\"hit\") {
 	printf(\"%s\n\", padding)
-	if (long_arg(2) == $((4 * calls - 2))) foreach (key+ in once) println(\"split \", key)
 	if (long_arg(2) == $((4 * calls - 1))) error(\"the last call\")
+	if (long_arg(2) == $((4 * calls - 2))) if (usymname(uaddr()) == \"hit\") println(\"split 7\")
 }" 2>errors | read_late >lines
 status=${PIPESTATUS[0]}
 read_file ERR errors
@@ -40,9 +39,7 @@ check_equal "so does a split handler" "$(grep -c '^split 7$' lines)" 1
 [[ -z $GUEST ]] || exit 0
 rm ended
 calls=100000
-splitting='global once
-probe begin { once[7] = 1 }
-probe process("swarm").function("hit") { foreach (key+ in once) printf("%100d\n", key) }
+splitting='probe process("swarm").function("hit") { printf("%100d\n", strlen(usymname(uaddr()))) }
 probe end { warn("end") }
 probe error { warn("error") }'
 stap -DMAXSKIPPED=$calls -c "swarm 1 $calls; touch ended" -e "$splitting" 2>errors | read_late >lines

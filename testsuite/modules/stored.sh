@@ -6,3 +6,10 @@ check_match "the source runs" "$STATUS$ERR $OUT" \
 expected=$OUT
 run stapbpf -c trigger "$HERE/data/stored-1.bo" greeting=hi scale=3
 check_output "a module of format version 1 does the same" "$expected"
+
+run stapbpf -w -c trigger "$HERE/data/stack-counts-1.bo"
+check_output "so does one that prints and counts by stacks and names" $'first\n1111'
+for refusal in 'deferring out of order' 'late-flag after its event' 'name-keys one name for several'; do
+	run stapbpf -c trigger "$HERE/data/${refusal%% *}-1.bo"
+	check_error "${refusal%% *} has a wrong answer compiled in" "${refusal#* }: translate the script again"
+done

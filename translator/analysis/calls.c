@@ -67,7 +67,7 @@ static void measure(struct function *function)
  * is a function's rank, `visits` how many of its callees have been followed. */
 struct search {
 	struct translation *translation;
-	struct function_list path, open;
+	struct function_list path, open, ordered;
 	unsigned ranks;
 };
 
@@ -88,8 +88,7 @@ static void close_component(struct search *search, struct function *root)
 		member->plan->cycle = recurses ? root->plan->mark : 0;
 		member->plan->lowest = UINT32_MAX;
 		measure(member);
-		VECTOR_PUSH(search->translation->arena, search->translation->plan->functions,
-			    member);
+		VECTOR_PUSH(search->translation->arena, search->ordered, member);
 	}
 }
 
@@ -116,7 +115,8 @@ static void search_from(struct search *search, struct function *start)
 	}
 }
 
-void order_functions(struct translation *translation)
+struct function_list order_functions(struct translation *translation,
+				     const struct handler_list *handlers)
 {
 	struct arena *arena = translation->arena;
 	VECTOR_EACH (function, translation->functions)
@@ -128,15 +128,19 @@ void order_functions(struct translation *translation)
 			VECTOR_PUSH(arena, function->plan->callees, function->next_overload);
 	}
 	struct function_list called = { 0 };
-	VECTOR_EACH (handler, translation->plan->handlers)
-		take_survey((*handler)->body,
-			    (struct survey){ .arena = arena, .callees = &called });
+	if (handlers)
+		VECTOR_EACH (handler, *handlers)
+			take_survey((*handler)->body,
+				    (struct survey){ .arena = arena, .callees = &called });
+	else
+		VECTOR_EACH (function, translation->functions)
+			VECTOR_PUSH(arena, called, *function);
 
 	struct search search = { .translation = translation };
-	translation->plan->functions.count = 0;
 	VECTOR_EACH (function, called)
 		if (!(*function)->plan->mark)
 			search_from(&search, *function);
-	VECTOR_EACH (function, translation->plan->functions)
+	VECTOR_EACH (function, search.ordered)
 		(*function)->plan->mark = 0;
+	return search.ordered;
 }

@@ -3,8 +3,10 @@
 #define BPFTAP_ANALYSIS_CALLS_H
 #include "translator/analysis/plan.h"
 
-/* Sets plan->functions, and the shape of the call graph in each function's plan. */
-void order_functions(struct translation *translation);
+/* Gives each function a fresh plan, and returns them with callees first: those that HANDLERS lead
+ * to, or all if that is NULL. */
+struct function_list order_functions(struct translation *translation,
+				     const struct handler_list *handlers);
 
 uint64_t expanded_size(struct statement *statement);
 bool goes_to_next_overload(const struct function *function);

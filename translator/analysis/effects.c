@@ -2,24 +2,34 @@
 #include "translator/analysis/effects.h"
 #include "common/module/format.h"
 #include "translator/analysis/calls.h"
-#include "translator/analysis/values.h"
+#include "translator/analysis/references.h"
 #include "translator/architectures/architecture.h"
+
+static unsigned kind_of_action(unsigned flags)
+{
+	if (flags & ROUTINE_PURE)
+		return 0;
+	if (flags & ROUTINE_OUTPUT)
+		return EFFECT_SHOWS;
+	return flags & ROUTINE_KEEPS_STATE ? EFFECT_CHANGES_KEPT : EFFECT_CHANGES_STATE;
+}
 
 static unsigned flag_effects(unsigned flags)
 {
-	return (flags & ROUTINE_PURE ? 0 : EFFECT_ACTS) |
-	       (flags & ROUTINE_HOST_ONLY ? EFFECT_NEEDS_INTERPRETER : 0) |
+	return kind_of_action(flags) | (flags & ROUTINE_GURU ? EFFECT_NEEDS_GURU : 0) |
 	       (flags & ROUTINE_READS_TASK ? EFFECT_READS_TASK : 0) |
 	       (flags & ROUTINE_READS_MEMORY ? EFFECT_PERISHABLE : 0) |
 	       (flags & ROUTINE_KEEPS_STATE ? EFFECT_KEEPS_STATE : 0) |
 	       (flags & ROUTINE_RAISES ? EFFECT_RAISES : 0);
 }
 
-static unsigned inspecting(const struct expression *expression, enum side side)
+static unsigned inspecting(const struct plan *plan, const struct expression *expression,
+			   enum side side)
 {
-	VECTOR_EACH (operand, expression->operands)
-		if (text_refers(*operand, side))
-			return EFFECT_NEEDS_INTERPRETER;
+	for (size_t index = 0; plan && plan->is_traced && index < expression->operands.count;
+	     index++)
+		if (needed_references(plan, expression, index, side) & REFERS_NAMES)
+			return EFFECT_READS_NAMES;
 	return 0;
 }
 
@@ -41,15 +51,15 @@ bool may_need_page(const struct expression *expression)
 	enum intrinsic_kind kind = expression->intrinsic->kind;
 	if (kind == INTRINSIC_READ_USER || kind == INTRINSIC_PEEK_USER)
 		return !is_in_frame(expression->operands.items[0]);
-	return kind == INTRINSIC_READ_USER_TEXT;
+	return reads_user_text(expression);
 }
 
-static unsigned intrinsic_effects(const struct expression *call, enum side side)
+static unsigned intrinsic_effects(const struct expression *call)
 {
 	unsigned flags = call->intrinsic->flags;
 	unsigned effects = flag_effects(flags) | (may_need_page(call) ? EFFECT_MAY_NEED_PAGE : 0);
-	if (flags & ROUTINE_INSPECTS)
-		effects |= inspecting(call, side);
+	if (reads_user_text(call))
+		effects |= EFFECT_READS_USER_TEXT;
 	switch (call->intrinsic->kind) {
 	case INTRINSIC_ROUTINE:
 		return effects | (flags & ROUTINE_READS_TASK ? EFFECT_PERISHABLE : 0);
@@ -67,38 +77,27 @@ static unsigned intrinsic_effects(const struct expression *call, enum side side)
 	case INTRINSIC_JIFFIES:
 	case INTRINSIC_RANDOM:
 		return effects | EFFECT_VARIES;
-	case INTRINSIC_WARN:
-	case INTRINSIC_SYSTEM:
-	case INTRINSIC_SWITCH_FILE:
+	case INTRINSIC_ERROR:
+		return EFFECT_ENDS_RUN | EFFECT_RAISES;
 	case INTRINSIC_EXIT:
-		return effects | EFFECT_SHOWS;
+		return EFFECT_ENDS_RUN | EFFECT_SHOWS;
 	case INTRINSIC_ABORT:
-		return effects | EFFECT_RAISES | EFFECT_SHOWS | EFFECT_ABORTS;
+		return EFFECT_ENDS_RUN | EFFECT_SHOWS | EFFECT_RAISES | EFFECT_ABORTS;
 	default:
 		return effects;
 	}
 }
 
-static unsigned print_effects(const struct expression *print, enum side side)
+static unsigned print_effects(const struct expression *print)
 {
-	unsigned effects = print->print.to_string ? 0 : EFFECT_ACTS | EFFECT_SHOWS;
-	if (print->operands.count && print->operands.items[0]->kind == EXPRESSION_HISTOGRAM)
-		return effects | EFFECT_NEEDS_INTERPRETER | EFFECT_RAISES;
-
-	struct expression **argument = print->operands.items;
+	unsigned effects = print->print.to_string ? 0 : EFFECT_SHOWS;
+	if (is_histogram_print(print))
+		return effects | EFFECT_RAISES;
 	struct format_piece piece;
-	for (const char *cursor = print->text; format_next(&cursor, &piece) == FORMAT_PIECE;) {
-		if (!piece.conversion)
-			continue;
-		argument += (piece.width == FORMAT_FROM_ARGUMENT) +
-			    (piece.precision == FORMAT_FROM_ARGUMENT);
-		bool is_plain = piece.width == FORMAT_ABSENT && piece.precision == FORMAT_ABSENT;
+	for (const char *cursor = print->text;
+	     cursor && format_next(&cursor, &piece) == FORMAT_PIECE;)
 		if (piece.conversion == 'm' || piece.conversion == 'M')
 			effects |= EFFECT_PERISHABLE | EFFECT_RAISES;
-		if (print->print.to_string && !is_plain && text_refers(*argument, side))
-			effects |= EFFECT_NEEDS_INTERPRETER;
-		argument++;
-	}
 	return effects;
 }
 
@@ -108,7 +107,8 @@ static unsigned writing(const struct expression *place)
 		return 0;
 	if (!place->variable->is_global)
 		return EFFECT_ASSIGNS_LOCAL;
-	return EFFECT_ACTS | (place->kind == EXPRESSION_ELEMENT ? EFFECT_RAISES : 0);
+	return EFFECT_CHANGES_STATE |
+	       (place->kind == EXPRESSION_ELEMENT ? EFFECT_CHANGES_ARRAY | EFFECT_RAISES : 0);
 }
 
 static unsigned dividing(const struct expression *expression)
@@ -119,7 +119,7 @@ static unsigned dividing(const struct expression *expression)
 	return divisor->kind == EXPRESSION_NUMBER && divisor->number ? 0 : EFFECT_RAISES;
 }
 
-static unsigned own_effects(const struct expression *expression, enum side side)
+unsigned node_effects(const struct expression *expression, enum side side)
 {
 	struct expression *const *operands = expression->operands.items;
 	switch (expression->kind) {
@@ -128,29 +128,25 @@ static unsigned own_effects(const struct expression *expression, enum side side)
 	case EXPRESSION_IN:
 		return expression->variable->is_global ? EFFECT_USES_GLOBALS : 0;
 	case EXPRESSION_BINARY:
-		if (operands[0]->type != TYPE_STRING)
-			return dividing(expression);
-		if (expression->operation == OPERATOR_CONCATENATE ||
-		    is_empty_literal(operands[0]) || is_empty_literal(operands[1]))
-			return 0;
-		return inspecting(expression, side);
+		return dividing(expression);
 	case EXPRESSION_ASSIGN:
 		return writing(operands[0]) | dividing(expression);
 	case EXPRESSION_PRE_INCREMENT:
 	case EXPRESSION_POST_INCREMENT:
 		return writing(operands[0]);
 	case EXPRESSION_MATCH:
-		return EFFECT_ACTS | EFFECT_KEEPS_STATE | EFFECT_RAISES |
-		       inspecting(expression, side);
-	case EXPRESSION_CALL:
-		return expression->function->plan->effects[side];
+		/* Only the kernel gives up on one that takes too long. */
+		return EFFECT_CHANGES_KEPT | EFFECT_KEEPS_STATE |
+		       (side == SIDE_KERNEL ? EFFECT_RAISES : 0);
+	case EXPRESSION_UNRESOLVED:
+		return expression->number & UNRESOLVED_ACTS ? EFFECT_CHANGES_STATE : 0;
 	case EXPRESSION_PRINT:
-		return print_effects(expression, side);
+		return print_effects(expression);
 	case EXPRESSION_EXTRACT:
 	case EXPRESSION_BUCKET:
 		return EFFECT_RAISES;
 	case EXPRESSION_INTRINSIC:
-		return intrinsic_effects(expression, side);
+		return intrinsic_effects(expression);
 	default:
 		return 0;
 	}
@@ -170,7 +166,10 @@ unsigned expression_effects(const struct translation *translation,
 {
 	if (!expression || expression->kind == EXPRESSION_SITE_VALUE)
 		return 0;
-	unsigned effects = own_effects(expression, side);
+	unsigned effects =
+		node_effects(expression, side) | inspecting(translation->plan, expression, side);
+	if (expression->kind == EXPRESSION_CALL)
+		effects |= expression->function->plan->effects[side];
 	for (size_t index = 0; index < expression->operands.count; index++) {
 		struct expression *const *operands = expression->operands.items;
 		if (expression->kind != EXPRESSION_CONDITIONAL || index == 0 ||
@@ -191,48 +190,36 @@ static bool always_returns(const struct statement *statement, enum side side)
 	return statement->kind == STATEMENT_RETURN;
 }
 
-static bool sorts_by_reference(const struct statement *statement, enum side side)
-{
-	const struct foreach_loop *loop = statement->loop;
-	if (!loop->sort_direction || statement->expression->kind == EXPRESSION_HISTOGRAM)
-		return false;
-	const struct variable_plan *array = statement->expression->variable->plan;
-	return (loop->sort_column ? array->keys[loop->sort_column - 1] : array->value).refers >>
-		       side &
-	       1;
-}
-
-static unsigned foreach_effects(const struct statement *statement, enum side side)
+static unsigned foreach_effects(const struct statement *statement)
 {
 	const struct foreach_loop *loop = statement->loop;
 	unsigned effects = EFFECT_LOOPS | EFFECT_RAISES | writing(loop->value);
 	VECTOR_EACH (key, loop->keys)
 		effects |= writing(*key);
-	if (sorts_by_reference(statement, side))
-		effects |= EFFECT_NEEDS_INTERPRETER;
 	return effects;
 }
 
-static unsigned own_statement_effects(const struct statement *statement, enum side side)
+static unsigned own_statement_effects(const struct statement *statement)
 {
 	switch (statement->kind) {
 	case STATEMENT_LOOP:
 		return EFFECT_LOOPS | EFFECT_RAISES;
 	case STATEMENT_FOREACH:
-		return foreach_effects(statement, side);
+		return foreach_effects(statement);
 	case STATEMENT_TRY:
 		return statement->expression ? EFFECT_CATCHES_TEXT | writing(statement->expression)
 					     : 0;
 	case STATEMENT_DELETE:
-		return writing(statement->expression) & ~EFFECT_RAISES;
+		return (writing(statement->expression) & ~EFFECT_RAISES) |
+		       (statement->expression->variable->is_global ? EFFECT_CHANGES_ARRAY : 0);
 	case STATEMENT_RETURN:
 	case STATEMENT_NEXT:
 	case STATEMENT_LEAVE:
 		return EFFECT_LEAVES;
 	case STATEMENT_SPLIT:
-		return EFFECT_ACTS | EFFECT_SHOWS | EFFECT_LEAVES;
+		return EFFECT_SHOWS | EFFECT_LEAVES;
 	case STATEMENT_COMMIT:
-		return EFFECT_ACTS | EFFECT_LOOPS;
+		return EFFECT_CHANGES_STATE | EFFECT_LOOPS;
 	default:
 		return 0;
 	}
@@ -243,7 +230,7 @@ unsigned statement_effects(const struct translation *translation, const struct s
 {
 	if (!statement)
 		return 0;
-	unsigned effects = own_statement_effects(statement, side) |
+	unsigned effects = own_statement_effects(statement) |
 			   expression_effects(translation, statement->initial, side) |
 			   expression_effects(translation, statement->expression, side) |
 			   expression_effects(translation, statement->step, side);
@@ -272,9 +259,8 @@ static unsigned function_effects(const struct translation *translation,
 	return effects & ~(EFFECT_ASSIGNS_LOCAL | EFFECT_LEAVES);
 }
 
-void summarize_effects(struct translation *translation)
+void summarize_effects(struct translation *translation, struct function_list functions)
 {
-	struct function_list functions = translation->plan->functions;
 	for (size_t first = 0, end; first < functions.count; first = end) {
 		/* The members of a cycle stand together, and each can do what any does. */
 		unsigned cycle = functions.items[first]->plan->cycle;

@@ -12,14 +12,14 @@ enum side {
 
 /* What running a piece of the script may do, its callees included. */
 enum effect {
-	EFFECT_ACTS = 1 << 0, /* prints, changes a global, or the like */
+	EFFECT_CHANGES_STATE = 1 << 0, /* a global, or something else that a handler can see */
 	EFFECT_USES_GLOBALS = 1 << 1,
 	EFFECT_RAISES = 1 << 2, /* or leaves the handler in another abrupt way */
 	EFFECT_READS_TASK = 1 << 3,
-	EFFECT_PERISHABLE = 1 << 4, /* reads what the interpreter would be too late for */
-	EFFECT_VARIES = 1 << 5,     /* clocks and random numbers */
-	EFFECT_NEEDS_INTERPRETER = 1 << 6,
-	EFFECT_LOOPS = 1 << 7, /* or recurses */
+	EFFECT_PERISHABLE = 1 << 4,  /* reads what the interpreter would be too late for */
+	EFFECT_VARIES = 1 << 5,      /* clocks and random numbers */
+	EFFECT_READS_NAMES = 1 << 6, /* needs the text of a stack or symbol */
+	EFFECT_LOOPS = 1 << 7,       /* or recurses */
 	EFFECT_KEEPS_STATE = 1 << 8,
 	EFFECT_CATCHES_TEXT = 1 << 9,
 	EFFECT_NEEDS_REGISTERS = 1 << 10,
@@ -28,17 +28,49 @@ enum effect {
 	EFFECT_ASSIGNS_LOCAL = 1 << 12,
 	EFFECT_LEAVES = 1 << 13, /* next or return */
 
+	EFFECT_ENDS_RUN = 1 << 14,     /* exit(), abort(), or error(), unless that is caught */
+	EFFECT_CHANGES_KEPT = 1 << 15, /* the tokens or the last match */
+	EFFECT_CHANGES_ARRAY = 1 << 16,
+	EFFECT_NEEDS_GURU = 1 << 17,
+	EFFECT_READS_USER_TEXT = 1 << 18,
+	EFFECT_ABORTS = 1 << 19,
 	EFFECT_SHOWS = 1 << 20, /* sends a message, so that its place among the handlers shows */
-	EFFECT_ABORTS = 1 << 21,
+
+	/* It must be evaluated even if its value is not wanted. */
+	EFFECT_ACTS = EFFECT_CHANGES_STATE | EFFECT_SHOWS | EFFECT_ENDS_RUN | EFFECT_CHANGES_KEPT,
+};
+
+/* What a string may hold references to, and what their text takes. */
+enum reference_flag {
+	REFERS_TEXT = 1 << 0,
+	REFERS_ADDRESSES = 1 << 1,
+	REFERS_STACK = 1 << 2, /* by its names */
+	REFERS_NAME = 1 << 3,  /* or anything else about one address */
+	REFERS_NAMES = REFERS_TEXT | REFERS_ADDRESSES | REFERS_STACK | REFERS_NAME,
+	REFERS_LATE = 1 << 4,
+	REFERS_HISTOGRAM = 1 << 5,
+
+	REFERS_EMPTY = 1 << 6,   /* a late text that may turn out to be "" */
+	REFERS_LISTED = 1 << 7,  /* addresses that are taken from another list */
+	REFERS_STORED = 1 << 8,  /* it may come from a global */
+	REFERS_SYMBOLS = 1 << 9, /* these three are of user files */
+	REFERS_INLINED = 1 << 10,
+	REFERS_LINES = 1 << 11,
+	REFERS_KERNEL_LINES = 1 << 12,
+};
+enum {
+	REFERENCE_FLAG_BITS = 16
 };
 
 /* What is known of every value that a variable, key position or function result can hold. */
 struct value_facts {
 	unsigned longest; /* in characters */
 	unsigned growths;
-	unsigned refers; /* a bit for each side where it may hold a reference */
+	unsigned refers; /* enum reference_flag for each side: see facts_refer() */
 	enum cut_risk cut_risk;
 	bool not_thread; /* it may be something other than the current thread's id */
+	bool is_decided; /* the handler that makes it may decide on it */
+	bool is_sorted;  /* a kernel handler may sort an array by it */
 };
 
 struct variable_plan {
@@ -85,7 +117,6 @@ struct handler_plan {
 
 	/* The rest of a split handler, and the locals that it is sent. */
 	bool is_rest;
-	bool exits; /* it is sure to, so events stop as soon as it is sent */
 	struct variable_list arguments;
 	uint32_t program; /* in the module, once generated */
 
@@ -133,6 +164,11 @@ struct plan {
 	VECTOR(struct program_plan *) programs;
 	struct value_facts noted;      /* of all that is left in notes */
 	struct table property_lengths; /* the longest text of each site property */
+	struct value_facts kept;       /* what tokenize() and `=~` keep */
+	bool is_traced;                /* trace_values() has run */
+	bool has_late_texts, decides_on_late_texts;
+	unsigned spelled;     /* of enum reference_flag: those whose text a kernel handler needs */
+	bool compares_stacks; /* so equal ones must have equal ids */
 	unsigned lock_count;
 	bool *is_striped; /* by lock */
 	bool has_cuts, counts_handlers;
@@ -148,6 +184,12 @@ static inline bool is_users(const struct location *location)
 static inline bool is_empty_literal(const struct expression *expression)
 {
 	return expression->kind == EXPRESSION_STRING && !expression->text[0];
+}
+
+static inline bool is_histogram_print(const struct expression *expression)
+{
+	return expression->kind == EXPRESSION_PRINT && expression->operands.count &&
+	       expression->operands.items[0]->kind == EXPRESSION_HISTOGRAM;
 }
 
 static inline int64_t array_capacity(const struct translation *translation,

@@ -3,9 +3,10 @@
  * ignored, except to find the locals that need no initial value. */
 #include "translator/analysis/values.h"
 #include "common/module/format.h"
+#include "common/module/protocol.h"
+#include "translator/analysis/references.h"
 
 enum {
-	EVERY_SIDE = (1 << SIDE_COUNT) - 1,
 	LONGEST_NUMBER = 23, /* "%#o" */
 	GROWTHS_BEFORE_WIDENING = 16,
 	LEAST_REFERRING_SIZE = 64,
@@ -21,36 +22,10 @@ static unsigned larger(unsigned first, unsigned second)
 	return first > second ? first : second;
 }
 
-bool text_refers(const struct expression *expression, enum side side)
+static bool may_refer(const struct plan *plan, const struct expression *expression)
 {
-	if (expression->type != TYPE_STRING)
-		return false;
-	switch (expression->kind) {
-	case EXPRESSION_VARIABLE:
-	case EXPRESSION_ELEMENT:
-		return expression->variable->plan->value.refers >> side & 1;
-	case EXPRESSION_CALL:
-		return expression->function->plan->result.refers >> side & 1;
-	case EXPRESSION_SITE_VALUE:
-		return false;
-	case EXPRESSION_INTRINSIC:
-		if (expression->intrinsic->flags & ROUTINE_GIVES_REFERENCE)
-			return true;
-		if (expression->intrinsic->longest == LONGEST_AS_NOTED)
-			return expression->number;
-		/* The interpreter makes a reference of a long text that it has made from one. */
-		if (expression->intrinsic->flags & ROUTINE_KEEPS_STATE)
-			return side == SIDE_INTERPRETER && expression->number;
-		if (expression->intrinsic->flags & ROUTINE_INSPECTS && side == SIDE_KERNEL)
-			return false;
-		break;
-	default:
-		break;
-	}
-	VECTOR_EACH (operand, expression->operands)
-		if (text_refers(*operand, side))
-			return true;
-	return false;
+	return text_refers(plan, expression, SIDE_INTERPRETER) ||
+	       text_refers(plan, expression, SIDE_KERNEL);
 }
 
 bool is_thread_id(const struct expression *expression)
@@ -67,8 +42,7 @@ bool is_thread_id(const struct expression *expression)
 /* The length once any reference has been expanded. */
 static unsigned expanded_longest(const struct plan *plan, const struct expression *expression)
 {
-	return text_refers(expression, SIDE_INTERPRETER) ? plan->text_size
-							 : text_longest(plan, expression);
+	return may_refer(plan, expression) ? plan->text_size : text_longest(plan, expression);
 }
 
 static unsigned piece_longest(const struct plan *plan, const struct format_piece *piece,
@@ -122,6 +96,18 @@ static unsigned longest_property(const struct plan *plan, const char *name)
 	return longest ? *longest : 0;
 }
 
+static uint64_t read_longest(const struct plan *plan, const struct expression *read)
+{
+	const struct expression *count = read->operands.items[1];
+	uint64_t longest = count->kind != EXPRESSION_NUMBER ? plan->text_size
+			   : count->number < 0              ? 0
+							    : (uint64_t)count->number;
+	unsigned other = may_come_late(plan, read) ? REFERENCE_SIZE : 0;
+	if (read->operands.count > 2)
+		other = larger(other, text_longest(plan, read->operands.items[2]));
+	return longest > other ? longest : other;
+}
+
 static uint64_t intrinsic_longest(const struct plan *plan, const struct expression *call)
 {
 	struct expression **arguments = call->operands.items;
@@ -132,9 +118,8 @@ static uint64_t intrinsic_longest(const struct plan *plan, const struct expressi
 		return longest_name(arguments[1]->text);
 	case INTRINSIC_READ_KERNEL_TEXT:
 	case INTRINSIC_READ_USER_TEXT:
-		if (arguments[1]->kind != EXPRESSION_NUMBER)
-			return plan->text_size;
-		return arguments[1]->number < 0 ? 0 : (uint64_t)arguments[1]->number;
+	case INTRINSIC_PEEK_USER_TEXT:
+		return read_longest(plan, call);
 	default:
 		break;
 	}
@@ -188,8 +173,7 @@ unsigned text_longest(const struct plan *plan, const struct expression *expressi
 {
 	if (expression->type != TYPE_STRING)
 		return 0;
-	bool refers =
-		plan->text_size < LEAST_REFERRING_SIZE && text_refers(expression, SIDE_INTERPRETER);
+	bool refers = plan->text_size < LEAST_REFERRING_SIZE && may_refer(plan, expression);
 	return smaller(unlimited_longest(plan, expression),
 		       most_characters(plan->text_size, refers));
 }
@@ -233,7 +217,7 @@ struct flow {
 	struct value_facts *into;
 	const struct variable *variable; /* whose value or key it is; NULL for a result */
 	bool is_shared;                  /* what one side puts there, the other may find */
-	const struct expression *expression;
+	struct expression *expression;
 	const struct value_facts *facts;
 };
 
@@ -241,18 +225,14 @@ struct tracing {
 	struct arena *arena;
 	struct plan *plan;
 	struct function *function;
+	bool may_be_in_kernel;
 	VECTOR(struct flow) flows;
 	struct variable_list set; /* locals that are sure to have a value here; their mark is 1 */
-
-	/* What tokenize() and `=~` keep, and the calls that give parts of it.  The `number` of each
-	 * becomes 1 if that may have come from a reference. */
-	struct value_facts kept;
-	struct expression_list readers_of_kept;
-	struct expression_list readers_of_notes; /* likewise for plan.noted */
+	struct expression_list deciding; /* what looks inside an operand, or has keys */
 };
 
 static void flow_into(struct tracing *tracing, struct variable *variable,
-		      const struct expression *expression, const struct value_facts *facts)
+		      struct expression *expression, const struct value_facts *facts)
 {
 	VECTOR_PUSH(tracing->arena, tracing->flows,
 		    (struct flow){
@@ -264,7 +244,7 @@ static void flow_into(struct tracing *tracing, struct variable *variable,
 		    });
 }
 
-static void flow_into_result(struct tracing *tracing, const struct expression *expression,
+static void flow_into_result(struct tracing *tracing, struct expression *expression,
 			     const struct value_facts *facts)
 {
 	VECTOR_PUSH(
@@ -273,7 +253,7 @@ static void flow_into_result(struct tracing *tracing, const struct expression *e
 }
 
 static void assign(struct tracing *tracing, const struct expression *place,
-		   const struct expression *expression, const struct value_facts *facts)
+		   struct expression *expression, const struct value_facts *facts)
 {
 	place->variable->plan->is_assigned = true;
 	flow_into(tracing, place->variable, expression, facts);
@@ -291,16 +271,32 @@ static void keep(struct tracing *tracing, struct expression *call)
 {
 	if (call->operands.count)
 		VECTOR_PUSH(tracing->arena, tracing->flows,
-			    (struct flow){ &tracing->kept, .expression = call->operands.items[0] });
-	if (call->type == TYPE_STRING)
-		VECTOR_PUSH(tracing->arena, tracing->readers_of_kept, call);
+			    (struct flow){ &tracing->plan->kept,
+					   .expression = call->operands.items[0] });
+}
+
+static bool is_key_or_inspected(const struct expression *expression, size_t index)
+{
+	if (expression->kind == EXPRESSION_ELEMENT || expression->kind == EXPRESSION_IN)
+		return expression->operands.items[index]->type == TYPE_STRING;
+	return looks_inside(expression, index) &&
+	       !(expression->kind == EXPRESSION_INTRINSIC &&
+		 expression->intrinsic == intrinsic_named("escape"));
+}
+
+static void note_decided(struct tracing *tracing, struct expression *expression)
+{
+	for (size_t index = 0; index < expression->operands.count; index++) {
+		if (is_key_or_inspected(expression, index)) {
+			VECTOR_PUSH(tracing->arena, tracing->deciding, expression);
+			return;
+		}
+	}
 }
 
 static void trace_notes(struct tracing *tracing, struct expression *call)
 {
-	if (call->intrinsic->longest == LONGEST_AS_NOTED)
-		VECTOR_PUSH(tracing->arena, tracing->readers_of_notes, call);
-	else if (call->intrinsic->flags & ROUTINE_LEAVES_NOTE)
+	if (call->intrinsic->flags & ROUTINE_LEAVES_NOTE)
 		VECTOR_PUSH(tracing->arena, tracing->flows,
 			    (struct flow){ &tracing->plan->noted,
 					   .expression = VECTOR_LAST(call->operands) });
@@ -310,6 +306,8 @@ static bool trace_expression(struct expression *expression, void *data)
 {
 	struct tracing *tracing = data;
 	struct expression **operands = expression->operands.items;
+	if (tracing->plan->has_late_texts && tracing->may_be_in_kernel)
+		note_decided(tracing, expression);
 	switch (expression->kind) {
 	case EXPRESSION_VARIABLE:
 		if (!expression->variable->is_global && !expression->variable->plan->mark) {
@@ -426,6 +424,8 @@ static void trace_statement(struct tracing *tracing, struct statement *statement
 		trace_statement(tracing, *child);
 
 	size_t set_before = tracing->set.count;
+	if (sorted_facts(statement) && tracing->may_be_in_kernel)
+		sorted_facts(statement)->is_sorted = true;
 	if (statement->loop)
 		bind_loop_variables(tracing, statement);
 	trace_statement(tracing, statement->body);
@@ -469,12 +469,19 @@ static bool follow(const struct plan *plan, const struct flow *flow)
 		found.cut_risk = text_cut_risk(plan, flow->expression);
 		found.not_thread = !is_thread_id(flow->expression);
 		for (enum side side = 0; side < SIDE_COUNT; side++)
-			found.refers |= (unsigned)text_refers(flow->expression, side) << side;
+			found.refers |= text_refers(plan, flow->expression, side)
+					<< side * REFERENCE_FLAG_BITS;
 	}
-	if (found.refers && flow->is_shared)
-		found.refers = EVERY_SIDE;
-
 	bool is_stored = flow->variable && flow->variable->is_global;
+	if (found.refers && flow->is_shared) {
+		unsigned either = facts_refer(&found, SIDE_KERNEL) |
+				  facts_refer(&found, SIDE_INTERPRETER) |
+				  (is_stored ? REFERS_STORED : 0);
+		found.refers = either << REFERENCE_FLAG_BITS | either;
+	}
+	/* Only text has an order. */
+	if (found.refers && flow->into->is_sorted)
+		found.longest = plan->string_size - 1;
 	unsigned most =
 		most_characters(is_stored ? plan->string_size : plan->text_size, found.refers);
 	struct value_facts *into = flow->into;
@@ -494,6 +501,83 @@ static bool follow(const struct plan *plan, const struct flow *flow)
 	into->refers |= found.refers;
 	into->not_thread |= found.not_thread;
 	return changes;
+}
+
+/* A read of the script's own that raises an error must do so at once if a decision follows.  The
+ * others give a text for a fault, which a late text can stand for meanwhile. */
+static bool mark_decided(struct plan *plan, struct expression *expression)
+{
+	if (expression->type != TYPE_STRING || expression->kind == EXPRESSION_ELEMENT)
+		return false;
+	struct value_facts *facts =
+		expression->kind == EXPRESSION_CALL       ? &expression->function->plan->result
+		: expression->kind == EXPRESSION_VARIABLE ? &expression->variable->plan->value
+							  : NULL;
+	if (facts) {
+		bool is_news = !facts->is_decided;
+		facts->is_decided = true;
+		return is_news;
+	}
+	if (expression->kind == EXPRESSION_INTRINSIC &&
+	    expression->intrinsic->kind == INTRINSIC_READ_USER_TEXT &&
+	    is_users(expression->location))
+		expression->number = plan->decides_on_late_texts = true;
+	bool is_news = false;
+	VECTOR_EACH (operand, expression->operands)
+		is_news |= mark_decided(plan, *operand);
+	return is_news;
+}
+
+static void trace_decisions(struct tracing *tracing)
+{
+	bool changed = false;
+	VECTOR_EACH (item, tracing->deciding)
+		for (size_t index = 0; index < (*item)->operands.count; index++)
+			if (is_key_or_inspected(*item, index))
+				changed |=
+					mark_decided(tracing->plan, (*item)->operands.items[index]);
+	while (changed) {
+		changed = false;
+		VECTOR_EACH (flow, tracing->flows)
+			if (flow->into->is_decided && flow->expression &&
+			    !(flow->variable && flow->variable->is_global))
+				changed |= mark_decided(tracing->plan, flow->expression);
+	}
+}
+
+static bool needs_late_text(const struct plan *plan, const struct expression *expression)
+{
+	unsigned flags = 0;
+	for (size_t index = 0; index < expression->operands.count; index++)
+		flags |=
+			looks_inside(expression, index)
+				? needed_references(plan, expression, index, SIDE_KERNEL)
+				: text_refers(plan, expression->operands.items[index], SIDE_KERNEL);
+	return flags & REFERS_LATE;
+}
+
+static bool mark_callee(struct expression *expression, void *mark)
+{
+	if (expression->kind == EXPRESSION_CALL)
+		expression->function->plan->mark = *(unsigned *)mark;
+	return true;
+}
+
+/* Returns the mark of the functions that may run in the kernel. */
+static unsigned mark_kernel_functions(struct plan *plan)
+{
+	unsigned mark = ++plan->marks;
+	VECTOR_EACH (handler, plan->handlers)
+		if ((*handler)->plan->side == SIDE_KERNEL)
+			visit_statement((*handler)->body,
+					&(struct visitor){ mark_callee, NULL, &mark });
+	for (size_t index = plan->functions.count; index-- > 0;) {
+		const struct function_plan *caller = plan->functions.items[index]->plan;
+		VECTOR_EACH (callee, caller->callees)
+			if (caller->mark == mark || caller->cycle)
+				(*callee)->plan->mark = mark;
+	}
+	return mark;
 }
 
 static void measure_properties(struct translation *translation)
@@ -542,10 +626,17 @@ void trace_values(struct translation *translation)
 		    strlen(initial->text) >= plan->string_size)
 			facts->cut_risk = CUT_ALREADY;
 	}
-	VECTOR_EACH (function, plan->functions)
+	unsigned in_kernel = mark_kernel_functions(plan);
+	VECTOR_EACH (function, plan->functions) {
+		tracing.may_be_in_kernel = (*function)->plan->mark == in_kernel;
 		trace_function(&tracing, *function);
-	VECTOR_EACH (handler, plan->handlers)
+	}
+	VECTOR_EACH (handler, plan->handlers) {
+		tracing.may_be_in_kernel = (*handler)->plan->side == SIDE_KERNEL;
 		trace_body(&tracing, (*handler)->body, (*handler)->plan->arguments);
+	}
+	trace_decisions(&tracing);
+	plan->is_traced = true;
 
 	/* Results flow towards callers and arguments away from them, so go both ways in turn. */
 	size_t count = tracing.flows.count;
@@ -554,9 +645,7 @@ void trace_values(struct translation *translation)
 		for (size_t index = 0; index < count; index++)
 			changed |= follow(
 				plan, &tracing.flows.items[backward ? count - 1 - index : index]);
-		VECTOR_EACH (reader, tracing.readers_of_kept)
-			(*reader)->number |= tracing.kept.refers != 0;
-		VECTOR_EACH (reader, tracing.readers_of_notes)
-			(*reader)->number |= plan->noted.refers != 0;
 	}
+	VECTOR_EACH (expression, tracing.deciding)
+		plan->decides_on_late_texts |= needs_late_text(plan, *expression);
 }

@@ -7,7 +7,6 @@
 void trace_values(struct translation *translation);
 
 unsigned text_longest(const struct plan *plan, const struct expression *expression);
-bool text_refers(const struct expression *expression, enum side side);
 enum cut_risk text_cut_risk(const struct plan *plan, const struct expression *expression);
 bool is_thread_id(const struct expression *expression);
 #endif

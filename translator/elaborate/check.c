@@ -3,6 +3,8 @@
 #include "translator/elaborate/check.h"
 #include "common/base/buffer.h"
 #include "common/module/format.h"
+#include "translator/analysis/calls.h"
+#include "translator/analysis/effects.h"
 #include "translator/elaborate/names.h"
 #include "translator/elaborate/warnings.h"
 #include "translator/regex/regex.h"
@@ -267,10 +269,16 @@ static enum value_type check_conditional(struct checking *checking, struct expre
 	return operand(conditional, 1)->type;
 }
 
+static bool may_do(const struct function *function, enum effect effect)
+{
+	return (function->plan->effects[SIDE_KERNEL] | function->plan->effects[SIDE_INTERPRETER]) &
+	       effect;
+}
+
 static enum value_type check_call(struct checking *checking, struct expression *call)
 {
 	check_operands(checking, call, 0);
-	if (call->function->facts->unit->needs_guru && !is_in_script(call->function->location))
+	if (may_do(call->function, EFFECT_NEEDS_GURU) && !is_in_script(call->function->location))
 		refuse_without_guru(checking, call);
 	return call->function->type;
 }
@@ -389,7 +397,7 @@ static bool search_expression(struct expression *expression, void *data)
 	for (const struct function *function = expression->function; function;
 	     function = function->next_overload) {
 		struct unit *unit = function->facts->unit;
-		if (unit->changes_arrays && unit->visitor != search->loop)
+		if (may_do(function, EFFECT_CHANGES_ARRAY) && unit->visitor != search->loop)
 			VECTOR_PUSH(search->checking->elaborator->arena, search->unvisited, unit);
 		unit->visitor = search->loop;
 	}
@@ -479,48 +487,10 @@ static bool check_statement(struct statement *statement, void *data)
 	return true;
 }
 
-static bool survey_expression(struct expression *expression, void *data)
-{
-	struct unit *unit = data;
-	if (expression->kind == EXPRESSION_INTRINSIC)
-		unit->needs_guru |= (expression->intrinsic->flags & ROUTINE_GURU) != 0;
-	if (is_update(expression))
-		unit->changes_arrays |= operand(expression, 0)->kind == EXPRESSION_ELEMENT;
-	return true;
-}
-
-static bool survey_statement(struct statement *statement, void *unit)
-{
-	((struct unit *)unit)->changes_arrays |= statement->kind == STATEMENT_DELETE;
-	return true;
-}
-
-/* Finds which functions need -g or change arrays, themselves or through their callees. */
-static void survey_functions(struct elaborator *elaborator)
-{
-	struct unit_list changed = { 0 };
-	VECTOR_EACH (function, elaborator->translation->functions) {
-		struct unit *unit = (*function)->facts->unit;
-		visit_statement(unit->body,
-				&(struct visitor){ survey_expression, survey_statement, unit });
-		VECTOR_PUSH(elaborator->arena, changed, unit);
-	}
-	while (changed.count) {
-		const struct unit *callee = changed.items[--changed.count];
-		VECTOR_EACH (each, callee->callers) {
-			struct unit *caller = *each;
-			if (callee->needs_guru > caller->needs_guru ||
-			    callee->changes_arrays > caller->changes_arrays)
-				VECTOR_PUSH(elaborator->arena, changed, caller);
-			caller->needs_guru |= callee->needs_guru;
-			caller->changes_arrays |= callee->changes_arrays;
-		}
-	}
-}
-
 void check_units(struct elaborator *elaborator)
 {
-	survey_functions(elaborator);
+	struct translation *translation = elaborator->translation;
+	summarize_effects(translation, order_functions(translation, NULL));
 	bool follows_errors = elaborator->diagnostics->errors > 0;
 	VECTOR_EACH (unit, elaborator->units) {
 		struct checking checking = { elaborator, *unit, follows_errors };

@@ -11,6 +11,7 @@
  * it cannot resolve becomes an EXPRESSION_UNRESOLVED, which is an error if it survives pruning. */
 #ifndef BPFTAP_ELABORATOR_H
 #define BPFTAP_ELABORATOR_H
+#include "translator/analysis/plan.h"
 #include "translator/providers/provider.h"
 
 /* A class of things that must have one type: a union-find node. */
@@ -36,10 +37,6 @@ struct pointee {
 
 struct unit_list {
 	VECTOR_FIELDS(struct unit *);
-};
-
-struct function_list {
-	VECTOR_FIELDS(struct function *);
 };
 
 /* A script file, as the names in it see the others. */
@@ -98,7 +95,7 @@ struct unit {
 	VECTOR(struct saved_value *) saved;
 
 	struct unit_list callers;
-	bool has_effects, needs_guru, changes_arrays;
+	bool has_effects; /* on something that is needed */
 	bool is_live, is_queued;
 	const void *visitor; /* the last search of the call graph that came by */
 };

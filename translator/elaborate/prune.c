@@ -3,6 +3,8 @@
  * a live statement reads is needed; a statement that writes something needed is live.  So a chain
  * of library code that only feeds itself, loops and globals included, goes as a whole. */
 #include "translator/elaborate/prune.h"
+#include "translator/analysis/effects.h"
+#include "translator/analysis/uses.h"
 #include "translator/elaborate/names.h"
 
 struct marking {
@@ -61,21 +63,16 @@ void keep_variable(struct elaborator *elaborator, struct variable *variable)
 		note_effects(elaborator, *writer);
 }
 
+/* A write or a match counts only if something needs what it leaves.  But the script's `x += 1`
+ * reads x, so it is kept and checked like any other use. */
 static bool acts_by_itself(const struct expression *expression)
 {
-	switch (expression->kind) {
-	case EXPRESSION_PRINT:
-		return !expression->print.to_string;
-	case EXPRESSION_INTRINSIC:
-		return !(expression->intrinsic->flags & ROUTINE_PURE);
-	case EXPRESSION_UNRESOLVED:
-		return expression->number & UNRESOLVED_ACTS;
-	default:
-		/* The script's `x += 1` reads x, so it is kept and checked like any other use. */
-		return is_update(expression) && expression->operation != OPERATOR_NONE &&
+	if (is_update(expression))
+		return expression->operation != OPERATOR_NONE &&
 		       expression->operation != OPERATOR_ACCUMULATE &&
 		       is_in_script(expression->location);
-	}
+	return expression->kind != EXPRESSION_MATCH &&
+	       node_effects(expression, SIDE_KERNEL) & EFFECT_ACTS;
 }
 
 /* With -u the script's own code all stays, so that it is checked. */
@@ -90,9 +87,10 @@ static void add_unit_once(struct arena *arena, struct unit_list *list, struct un
 		VECTOR_PUSH(arena, *list, unit);
 }
 
-static void scan_write(const struct marking *marking, const struct expression *place)
+static void scan_write(const struct expression *place, void *data)
 {
-	if (!place || !place->variable->is_global)
+	const struct marking *marking = data;
+	if (!place->variable->is_global)
 		return;
 	struct variable_facts *facts = place->variable->facts;
 	if (facts->is_needed)
@@ -115,8 +113,6 @@ static bool scan_expression(struct expression *expression, void *data)
 	if (acts_by_itself(expression) ||
 	    (expression->kind == EXPRESSION_MATCH && is_in_script(expression->location)))
 		note_effects(marking->elaborator, marking->unit);
-	else if (is_update(expression))
-		scan_write(marking, operand(expression, 0));
 	else if (expression->kind == EXPRESSION_CALL)
 		scan_call(marking, expression->function);
 	return true;
@@ -126,13 +122,6 @@ static bool scan_statement(struct statement *statement, void *data)
 {
 	const struct marking *marking = data;
 	const struct function *function = marking->unit->function;
-	if (statement->kind == STATEMENT_DELETE || statement->kind == STATEMENT_TRY)
-		scan_write(marking, statement->expression);
-	if (statement->loop) {
-		scan_write(marking, statement->loop->value);
-		VECTOR_EACH (key, statement->loop->keys)
-			scan_write(marking, *key);
-	}
 	if (statement->kind == STATEMENT_NEXT && function && function->next_overload)
 		scan_call(marking, function->next_overload);
 	/* Running out of overloads is an error, and so may be a loop of the script's own. */
@@ -147,6 +136,7 @@ static void scan_unit(struct elaborator *elaborator, struct unit *unit)
 {
 	struct marking marking = { .elaborator = elaborator, .unit = unit };
 	visit_statement(unit->body, &(struct visitor){ scan_expression, scan_statement, &marking });
+	visit_assignments(unit->body, scan_write, &marking);
 	const struct settings *settings = elaborator->settings;
 	if (unit->probe && (settings->timing || settings->unoptimized) &&
 	    is_in_script(unit->probe->location))

@@ -392,6 +392,7 @@ static struct operand lower_kernel_stack(struct lowering *lowering, const struct
 	if (!lowering->in_kernel)
 		return ZERO;
 	if (lowering->site->context->registers != REGISTERS_IN_CONTEXT ||
+	    lowering->plan->compares_stacks ||
 	    lowering->generator->module->limits.backtrace < STACK_TRACE_FRAMES)
 		return copy_kernel_stack(lowering, request, count);
 

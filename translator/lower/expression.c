@@ -6,6 +6,7 @@
 #include "translator/lower/errors.h"
 #include "translator/lower/intrinsics.h"
 #include "translator/lower/messages.h"
+#include "translator/lower/references.h"
 #include "translator/lower/statistics.h"
 #include "translator/lower/strings.h"
 #include "translator/lower/tables.h"
@@ -145,7 +146,7 @@ static struct operand lower_match(struct lowering *lowering, const struct expres
 		diagnose_error(lowering->generator->translation->diagnostics, match->location,
 			       "invalid regular expression: %s", complaint);
 	struct operand subject =
-		text_address(lowering, lower_text(lowering, match->operands.items[0]));
+		text_address(lowering, lower_spelled_operands(lowering, match)->text);
 	struct operand outcome = call_library(
 		lowering, intrinsic_named("match"), NULL,
 		(struct routine_arguments){

@@ -1,8 +1,10 @@
 /* foreach.c - loops over an array or the buckets of a histogram. */
 #include "translator/lower/foreach.h"
+#include "translator/analysis/references.h"
 #include "translator/lower/errors.h"
 #include "translator/lower/expression.h"
 #include "translator/lower/locks.h"
+#include "translator/lower/references.h"
 #include "translator/lower/rosters.h"
 #include "translator/lower/statement.h"
 #include "translator/lower/statistics.h"
@@ -99,6 +101,12 @@ static void start_in_kernel(struct lowering *lowering, struct iteration *iterati
 		      iteration->enclosure.exit);
 	if (is_in_loop(lowering))
 		count_actions(lowering, iteration->statement->location, 1);
+	const struct value_facts *sorted = sorted_facts(iteration->statement);
+	if (sorted && sorted->refers)
+		check_sorted_text(lowering, iteration->statement,
+				  loop->sort_column
+					  ? key_text(&element, element.key, loop->sort_column - 1)
+					  : read_place(lowering, &element).text);
 	if (loop->value)
 		bind(lowering, loop->value, read_place(lowering, &element));
 	bind_keys(lowering, loop, &element, element.key);

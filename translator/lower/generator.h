@@ -39,9 +39,6 @@ struct operand constant_symbol(struct generator *generator, const char *name);
 
 uint32_t add_format(struct generator *generator, struct module_format format);
 
-/* link.c: appends the routines that REFERENCES lead to, and fills the references in. */
-void link_program(struct generator *generator, struct module_program *program,
-		  struct reference_list references);
 /* Returns the index of a fixed map, or of one of LIBRARY_MAPS, which is added on first use. */
 uint32_t library_map(struct generator *generator, const char *name);
 

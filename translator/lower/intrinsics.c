@@ -6,7 +6,7 @@
 #include "translator/lower/expression.h"
 #include "translator/lower/memory.h"
 #include "translator/lower/messages.h"
-#include "translator/lower/strings.h"
+#include "translator/lower/references.h"
 #include "translator/lower/tables.h"
 #include "translator/lower/text.h"
 
@@ -46,6 +46,11 @@ static void lower_action(struct lowering *lowering, const struct expression *cal
 		break;
 	case INTRINSIC_FAULT_IN:
 		lower_fault_in(lowering, call);
+		break;
+	case INTRINSIC_ANSWER_LATE_TEXTS:
+		call_kernel_routine(
+			lowering, "answer_late_texts", NULL,
+			(struct routine_arguments){ .numbers = { lower_number(lowering, text) } });
 		break;
 	case INTRINSIC_WARN:
 		send_request(lowering, ACTION_WARN, text);
@@ -124,37 +129,13 @@ struct operand lower_number_intrinsic(struct lowering *lowering, const struct ex
 	case INTRINSIC_NEED_GURU:
 		return ZERO;
 	case INTRINSIC_MEASURE:
-		return measure_text(lowering, call->operands.items[0]);
+		return measure_text(lowering, call);
 	default:
 		if (intrinsic_result(call->intrinsic) != TYPE_VOID)
 			return lower_context_intrinsic(lowering, call);
 		lower_action(lowering, call);
 		return ZERO;
 	}
-}
-
-/* REFERENCE_SIZE explains the bytes. */
-static struct text lower_reference(struct lowering *lowering, const struct expression *call)
-{
-	struct ir *ir = lowering->ir;
-	struct value *arguments = lower_operands(lowering, call);
-	struct text text = new_text(lowering, REFERENCE_SIZE);
-	lowering->generator->module->uses_references = true;
-	struct operand prefix = ir_with(
-		ir, BPF_AND, ir_load(ir, 8, CONTROL_FIELD(reference_prefix)), INT64_MAX >> 7);
-	struct operand kind =
-		ir_with(ir, BPF_LSH, ir_with(ir, BPF_OR, arguments[0].number, 0x80), 56);
-	ir_store(ir, 8, text.address, ir_arithmetic(ir, BPF_OR, prefix, kind));
-
-	struct operand payload = number_operand((int64_t)UINT64_C(0x8080808080808080));
-	for (int byte = 0; byte < 8; byte++) {
-		struct operand bits =
-			ir_with(ir, BPF_AND, arguments[1].number, INT64_C(0x7f) << 7 * byte);
-		payload = ir_arithmetic(ir, BPF_OR, payload, ir_with(ir, BPF_LSH, bits, byte));
-	}
-	ir_store(ir, 8, displaced(text.address, 8), payload);
-	ir_store(ir, 8, displaced(text.address, REFERENCE_SIZE), ZERO);
-	return text;
 }
 
 struct text lower_text_intrinsic(struct lowering *lowering, const struct expression *call)

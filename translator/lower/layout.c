@@ -5,6 +5,8 @@
 
 #include <inttypes.h>
 
+#include <assert.h>
+
 enum {
 	LARGEST_SLAB = 32768, /* the kernel's limit for a per-CPU value */
 	SPARE_SLOTS = 64,     /* of scratch, for handlers that interrupt or preempt others */
@@ -428,4 +430,26 @@ void finish_layout(struct generator *generator)
 	module->maps.items[MAP_URGENT].entries = generator->urgent_size;
 	move_bytes(generator->arena, &generator->constants, &module->constants.items,
 		   &module->constants.count);
+}
+
+uint32_t library_map(struct generator *generator, const char *name)
+{
+#define AS_LIBRARY_MAP(name, type, key, value, count, map_flags) \
+	{ #name, (type), (key), (value), (count), .flags = (map_flags) },
+	static const struct module_map library_maps[] = { LIBRARY_MAPS(AS_LIBRARY_MAP) };
+	const struct module *module = generator->module;
+	for (size_t index = 0; index < module->maps.count; index++)
+		if ((index < FIXED_MAP_COUNT || index >= generator->first_library_map) &&
+		    strcmp(module->maps.items[index].name, name) == 0)
+			return index;
+	const struct module_map *map = library_maps;
+	while (strcmp(map->name, name) != 0) {
+		map++;
+		assert(map < library_maps + ARRAY_LENGTH(library_maps));
+	}
+	struct module_map added = *map;
+	int64_t entries = generator->translation->settings->limits.map_entries;
+	if (strcmp(name, "notes") == 0 && entries > added.entries)
+		added.entries = (uint32_t)entries;
+	return add_map(generator, added);
 }

@@ -7,17 +7,16 @@ libtranslator_a_SOURCES += \
 	translator/lower/errors.c translator/lower/errors.h \
 	translator/lower/expression.c translator/lower/expression.h \
 	translator/lower/foreach.c translator/lower/foreach.h \
-	translator/lower/generate.c \
 	translator/lower/generator.h \
 	translator/lower/hash_maps.c translator/lower/hash_maps.h \
 	translator/lower/intrinsics.c translator/lower/intrinsics.h \
 	translator/lower/layout.c \
-	translator/lower/link.c \
 	translator/lower/locks.c translator/lower/locks.h \
 	translator/lower/lowering.h \
 	translator/lower/memory.c translator/lower/memory.h \
 	translator/lower/messages.c translator/lower/messages.h \
 	translator/lower/program.c translator/lower/program.h \
+	translator/lower/references.c translator/lower/references.h \
 	translator/lower/rosters.c translator/lower/rosters.h \
 	translator/lower/splits.c translator/lower/splits.h \
 	translator/lower/statement.c translator/lower/statement.h \
@@ -26,5 +25,3 @@ libtranslator_a_SOURCES += \
 	translator/lower/tables.c translator/lower/tables.h \
 	translator/lower/text.c translator/lower/text.h \
 	translator/lower/variables.c translator/lower/variables.h
-
-translator/lower/link.$(OBJEXT): common/routines/library.ar

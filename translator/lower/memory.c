@@ -4,6 +4,7 @@
 #include "translator/lower/errors.h"
 #include "translator/lower/expression.h"
 #include "translator/lower/messages.h"
+#include "translator/lower/references.h"
 #include "translator/lower/text.h"
 
 #include <stdlib.h>
@@ -91,13 +92,14 @@ struct text lower_text_read(struct lowering *lowering, const struct expression *
 	bool is_user = call->intrinsic->kind != INTRINSIC_READ_KERNEL_TEXT;
 	struct value *arguments = lower_operands(lowering, call);
 	struct operand address = arguments[0].number, wanted = arguments[1].number;
-	unsigned longest = text_longest(lowering->plan, call);
+	const struct text *fallback = call->operands.count > 2 ? &arguments[2].text : NULL;
+	unsigned room = text_longest(lowering->plan, call), longest = room;
 	if (wanted.kind == OPERAND_NUMBER && wanted.number < longest)
 		longest = wanted.number < 0 ? 0 : (unsigned)wanted.number;
 	bool may_cut = wanted.kind != OPERAND_NUMBER || wanted.number > longest;
 	unsigned most = longest + may_cut;
 
-	struct text text = text_at(ir_allocate(ir, most + 1), longest);
+	struct text text = text_at(ir_allocate(ir, (most > room ? most : room) + 1), room);
 	if (text.size <= SMALL_TEXT_SIZE)
 		clear_memory(lowering, text.address, text.size);
 	/* The verifier takes only a read of a known size to have filled the stack. */
@@ -116,6 +118,16 @@ struct text lower_text_read(struct lowering *lowering, const struct expression *
 	ir_jump_if_narrow(ir, BPF_JSLT, length, ZERO, failed);
 	ir_jump(ir, read);
 	ir_start(ir, failed);
+	if (is_user && is_before_faults(lowering)) {
+		struct text_builder late = start_text(lowering, text);
+		append_late_text(lowering, call, &late, address, clamp(ir, wanted, 0, longest),
+				 fallback, NO_OPERAND);
+		ir_jump_if(ir, BPF_JNE, late.length, ZERO, after);
+	}
+	if (fallback) {
+		copy_text(lowering, text, *fallback);
+		ir_jump(ir, after);
+	}
 	raise_fault(lowering,
 		    (struct fault){ call->location,
 				    is_user ? "user string copy fault -14 at %p [man error::fault]"

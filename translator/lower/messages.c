@@ -39,6 +39,7 @@ struct message {
 	uint32_t fixed_size, largest_packed, packed_count;
 	uint64_t most_packed;
 	enum cut_risk cut_risk;
+	unsigned routine;
 	bool is_splicing;
 	const struct variable *shown;
 };
@@ -185,7 +186,7 @@ static void add_argument(struct message *message, const struct expression *argum
 /* Whether printing it piece by piece gives the same bytes: a NUL would end the string. */
 static bool can_splice(const struct expression *print)
 {
-	if (print->operands.count && print->operands.items[0]->kind == EXPRESSION_HISTOGRAM)
+	if (is_histogram_print(print))
 		return false;
 	struct format_piece piece;
 	for (const char *cursor = print->text; format_next(&cursor, &piece) == FORMAT_PIECE;)
@@ -317,7 +318,7 @@ static struct operand pack(struct message *message, const struct part *part, str
 	return count;
 }
 
-static const struct location *users_place(const struct lowering *lowering)
+const struct location *users_place(const struct lowering *lowering)
 {
 	return is_users(lowering->ir->location) ? lowering->ir->location : lowering->blame;
 }
@@ -336,8 +337,9 @@ static void send_parts(struct message *message, enum action action)
 
 	struct module_format format = { action, buffer_finish(&message->format, generator->arena),
 					.tail_offset = message->fixed_size };
-	if (action == ACTION_SYSTEM) {
+	if (action == ACTION_SYSTEM || action == ACTION_ROUTINE) {
 		format.cut_risk = message->cut_risk;
+		format.program = message->routine;
 		format.place = location_describe(generator->arena, users_place(lowering));
 	}
 	if (message->shown) {
@@ -356,12 +358,45 @@ static void send_parts(struct message *message, enum action action)
 	send_message(lowering, action, message->address, end, most);
 }
 
+static void send_histogram(struct lowering *lowering, const struct expression *print,
+			   const struct place *place, struct operand statistic,
+			   const struct text *into)
+{
+	struct ir *ir = lowering->ir;
+	const struct statistic_layout *layout = &place->global->statistic;
+	uint32_t size = 8 * layout->histogram.buckets,
+		 whole = sizeof(struct histogram_message) + size;
+	struct operand global = number_operand(place->variable->plan->index);
+	ir->needs_scratch = true;
+	struct operand message = ir_allocate(ir, whole);
+	struct operand buckets = displaced(message, sizeof(struct histogram_message));
+	copy_memory(lowering, buckets, displaced(statistic, layout->buckets), size);
+	if (into) {
+		struct text_builder builder = start_text(lowering, *into);
+		call_kernel_routine(lowering, "histogram_text", &builder,
+				    (struct routine_arguments){ { buckets },
+								{ global, number_operand(size) } });
+		append_text(lowering, &builder, literal_text(print->print.newline ? "\n" : ""));
+		return;
+	}
+	ir_store(ir, 8, displaced(message, offsetof(struct message_header, format)),
+		 number_operand(FORMAT_OF_HISTOGRAMS));
+	ir_store(ir, 4, displaced(message, offsetof(struct histogram_message, global)), global);
+	ir_store(ir, 4, displaced(message, offsetof(struct histogram_message, has_newline)),
+		 number_operand(print->print.newline));
+	send_message(lowering, ACTION_PRINT, message, number_operand(whole), whole);
+}
+
 void lower_histogram(struct lowering *lowering, const struct expression *print,
 		     const struct text *into)
 {
 	const struct expression *histogram = print->operands.items[0];
 	struct place place = prepare_place(lowering, histogram->operands.items[0]);
 	struct operand statistic = find_filled(lowering, &place, histogram->location);
+	if (lowering->in_kernel) {
+		send_histogram(lowering, print, &place, statistic, into);
+		return;
+	}
 	HOST_CALL(lowering, HISTOGRAM, number_operand(place.variable->plan->index), statistic,
 		  number_operand(print->print.newline), into ? into->address : ZERO,
 		  into ? text_room(lowering, *into) : ZERO);
@@ -369,7 +404,7 @@ void lower_histogram(struct lowering *lowering, const struct expression *print,
 
 void lower_print(struct lowering *lowering, const struct expression *print)
 {
-	if (print->operands.count && print->operands.items[0]->kind == EXPRESSION_HISTOGRAM) {
+	if (is_histogram_print(print)) {
 		lower_histogram(lowering, print, NULL);
 		return;
 	}
@@ -391,4 +426,14 @@ void send_request(struct lowering *lowering, enum action action, const struct ex
 			       "this command is made from a global whose initial value is cut; "
 			       "raise -DMAXSTRINGLEN");
 	send_parts(&message, action);
+}
+
+void send_routine_call(struct lowering *lowering, const struct expression *call)
+{
+	struct message message = { lowering, .fixed_size = sizeof(struct message_header),
+				   .routine = intrinsic_routine_number(call->intrinsic) };
+	add_text(&message, call->operands.items[0]);
+	if (call->operands.count > 1)
+		add_argument(&message, call->operands.items[1]);
+	send_parts(&message, ACTION_ROUTINE);
 }

@@ -11,4 +11,9 @@ void send_request(struct lowering *lowering, enum action action, const struct ex
 void send_message(struct lowering *lowering, enum action action, struct operand message,
 		  struct operand size, uint32_t most);
 void count_event(struct lowering *lowering, enum counter counter);
+/* Has the runtime make CALL, of a routine with ROUTINE_OUTPUT. */
+void send_routine_call(struct lowering *lowering, const struct expression *call);
+
+/* The place in the user's script that the code being lowered is to blame on. */
+const struct location *users_place(const struct lowering *lowering);
 #endif

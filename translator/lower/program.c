@@ -256,7 +256,7 @@ static struct operand lower_filters(struct lowering *lowering, const struct outl
 		else if (entry.kind == OPERAND_NUMBER)
 			selector = number_operand(lowering->sites.items[0]->selector);
 	}
-	if (!lowering->site->context->runs_alone)
+	if (!lowering->site->context->runs_alone && !lowering->site->context->outlasts_exit)
 		skip_unless_running(lowering, quit);
 	if (outline->is_confined)
 		skip_unless_target(lowering, quit);

@@ -63,8 +63,6 @@ void lower_split(struct lowering *lowering, const struct handler *rest)
 	ir_store(ir, 8, displaced(message, offsetof(struct message_header, format)),
 		 number_operand(add_format(lowering->generator, format)));
 	send_message(lowering, ACTION_RESUME, message, number_operand(size), size);
-	if (rest->plan->exits)
-		lower_exit(lowering);
 	ir_jump(ir, lowering->abandon);
 }
 

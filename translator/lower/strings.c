@@ -1,5 +1,6 @@
 /* strings.c - expressions that give a string, and the calls of the routines that build them. */
 #include "translator/lower/strings.h"
+#include "translator/analysis/references.h"
 #include "translator/analysis/values.h"
 #include "translator/lower/calls.h"
 #include "translator/lower/errors.h"
@@ -7,6 +8,7 @@
 #include "translator/lower/intrinsics.h"
 #include "translator/lower/memory.h"
 #include "translator/lower/messages.h"
+#include "translator/lower/references.h"
 #include "translator/lower/tables.h"
 #include "translator/lower/text.h"
 #include "translator/lower/variables.h"
@@ -30,8 +32,8 @@ static void set_work(struct lowering *lowering, size_t offset, struct operand va
 	ir_store(lowering->ir, 8, work_field(lowering, offset), value);
 }
 
-struct operand call_library(struct lowering *lowering, const struct intrinsic *routine,
-			    struct text_builder *out, struct routine_arguments arguments)
+static struct operand call_routine(struct lowering *lowering, const char *name, unsigned number,
+				   struct text_builder *out, struct routine_arguments arguments)
 {
 	struct ir *ir = lowering->ir;
 	for (size_t index = 0; index < ROUTINE_ARGUMENTS && arguments.numbers[index].kind; index++)
@@ -47,9 +49,8 @@ struct operand call_library(struct lowering *lowering, const struct intrinsic *r
 	for (size_t index = 0; index < 3; index++)
 		call.operands[2 + index] =
 			arguments.texts[index].kind ? arguments.texts[index] : ZERO;
-	unsigned number = intrinsic_routine_number(routine);
 	if (lowering->in_kernel)
-		call.routine = arena_printf(ir->arena, "routine_%s", routine->name);
+		call.routine = arena_printf(ir->arena, "routine_%s", name);
 	else
 		call.helper = (int32_t)(HOST_ROUTINE_BASE + number);
 	if (number >> 8 == ROUTINE_FAMILY_STACK && ir->block)
@@ -60,10 +61,30 @@ struct operand call_library(struct lowering *lowering, const struct intrinsic *r
 	return result;
 }
 
+struct operand call_library(struct lowering *lowering, const struct intrinsic *routine,
+			    struct text_builder *out, struct routine_arguments arguments)
+{
+	return call_routine(lowering, routine->name, intrinsic_routine_number(routine), out,
+			    arguments);
+}
+
+struct operand call_kernel_routine(struct lowering *lowering, const char *name,
+				   struct text_builder *out, struct routine_arguments arguments)
+{
+	assert(lowering->in_kernel);
+	return call_routine(lowering, name, ROUTINE_NUMBER(ROUTINE_FAMILY_STACK, 0), out,
+			    arguments);
+}
+
 struct operand lower_routine_call(struct lowering *lowering, const struct expression *call,
 				  struct text_builder *out)
 {
-	struct value *values = lower_operands(lowering, call);
+	unsigned flags = call->intrinsic->flags;
+	if (flags & ROUTINE_HOST_ONLY && flags & ROUTINE_OUTPUT) {
+		send_routine_call(lowering, call);
+		return ZERO;
+	}
+	struct value *values = lower_spelled_operands(lowering, call);
 	struct routine_arguments arguments = { 0 };
 	for (size_t index = 0, texts = 0, numbers = 0; index < call->operands.count; index++) {
 		if (values[index].text.size)
@@ -71,7 +92,10 @@ struct operand lower_routine_call(struct lowering *lowering, const struct expres
 		else
 			arguments.numbers[numbers++] = values[index].number;
 	}
-	return call_library(lowering, call->intrinsic, out, arguments);
+	if (!out)
+		return call_library(lowering, call->intrinsic, NULL, arguments);
+	append_routine_result(lowering, call, arguments, out);
+	return out->length;
 }
 
 struct text_builder start_text(struct lowering *lowering, struct text into)
@@ -141,7 +165,7 @@ static const struct value *append_piece(struct lowering *lowering, struct text_b
 	    piece->precision == FORMAT_ABSENT) {
 		append_text(lowering, builder, value.text);
 	} else if (piece->conversion == 's') {
-		if (!lowering->in_kernel && text_refers(print, SIDE_INTERPRETER))
+		if (!lowering->in_kernel && text_refers(lowering->plan, print, SIDE_INTERPRETER))
 			value.text = expand_references(lowering, value.text);
 		call_library(lowering, intrinsic_named("format_text"), builder,
 			     (struct routine_arguments){ { text_address(lowering, value.text) },
@@ -175,12 +199,6 @@ void append_with_number(struct lowering *lowering, struct text_builder *builder,
 	append_format(lowering, builder, format, &(struct value){ .number = argument }, NULL);
 }
 
-static bool is_histogram(const struct expression *print)
-{
-	return print->kind == EXPRESSION_PRINT && print->operands.count &&
-	       print->operands.items[0]->kind == EXPRESSION_HISTOGRAM;
-}
-
 /* Whether it is made by appending. */
 static bool is_built(const struct expression *expression)
 {
@@ -188,7 +206,7 @@ static bool is_built(const struct expression *expression)
 		return expression->intrinsic->kind == INTRINSIC_ROUTINE ||
 		       expression->intrinsic->kind == INTRINSIC_FLAG_NAMES;
 	return expression->kind == EXPRESSION_BINARY ||
-	       (expression->kind == EXPRESSION_PRINT && !is_histogram(expression));
+	       (expression->kind == EXPRESSION_PRINT && !is_histogram_print(expression));
 }
 
 static bool may_write_nul(const char *format)
@@ -207,7 +225,7 @@ static bool may_write_nul(const char *format)
 static void append_print(struct lowering *lowering, struct text_builder *builder,
 			 const struct expression *print)
 {
-	const struct value *arguments = lower_operands(lowering, print);
+	const struct value *arguments = lower_spelled_operands(lowering, print);
 	if (!may_write_nul(print->text)) {
 		append_format(lowering, builder, print->text, arguments, print);
 		return;
@@ -260,8 +278,9 @@ static bool is_command_name(const struct expression *expression)
 /* Whether it has no storage of its own, and is best made where it is wanted. */
 static bool is_made(const struct expression *expression)
 {
-	return is_built(expression) || is_histogram(expression) || is_command_name(expression) ||
-	       expression->kind == EXPRESSION_CONDITIONAL || expression->kind == EXPRESSION_CALL;
+	return is_built(expression) || is_histogram_print(expression) ||
+	       is_command_name(expression) || expression->kind == EXPRESSION_CONDITIONAL ||
+	       expression->kind == EXPRESSION_CALL;
 }
 
 static void make_text(struct lowering *lowering, struct text into,
@@ -271,7 +290,7 @@ static void make_text(struct lowering *lowering, struct text into,
 		lower_conditional_into(lowering, into, expression);
 	} else if (expression->kind == EXPRESSION_CALL) {
 		lower_call(lowering, expression, &into);
-	} else if (is_histogram(expression)) {
+	} else if (is_histogram_print(expression)) {
 		lower_histogram(lowering, expression, &into);
 	} else if (is_command_name(expression)) {
 		unsigned size = (unsigned)expression->intrinsic->longest + 1;

@@ -25,6 +25,9 @@ struct routine_arguments {
 };
 struct operand call_library(struct lowering *lowering, const struct intrinsic *routine,
 			    struct text_builder *out, struct routine_arguments arguments);
+/* For one of those that common/routines/stack_list.h describes without listing them. */
+struct operand call_kernel_routine(struct lowering *lowering, const char *name,
+				   struct text_builder *out, struct routine_arguments arguments);
 struct operand lower_routine_call(struct lowering *lowering, const struct expression *call,
 				  struct text_builder *out);
 struct operand work_field(struct lowering *lowering, size_t offset);

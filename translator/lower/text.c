@@ -1,8 +1,9 @@
 /* text.c - storage for strings: making, copying, cutting, comparing and measuring. */
 #include "translator/lower/text.h"
+#include "translator/analysis/references.h"
 #include "translator/analysis/values.h"
 #include "translator/lower/expression.h"
-#include "translator/lower/strings.h"
+#include "translator/lower/references.h"
 
 /* Beyond this many bytes, a helper call is shorter than the words one by one. */
 enum {
@@ -126,7 +127,7 @@ struct text limit_text(struct lowering *lowering, struct text text, unsigned lon
 
 static bool refers(const struct lowering *lowering, const struct expression *expression)
 {
-	return !lowering->in_kernel && text_refers(expression, SIDE_INTERPRETER);
+	return !lowering->in_kernel && text_refers(lowering->plan, expression, SIDE_INTERPRETER);
 }
 
 /* Not 0 if two padded texts differ.  The shorter one's NUL is as far as it needs to look. */
@@ -160,7 +161,7 @@ static struct operand first_byte(struct lowering *lowering, struct text text)
 struct operand compare_texts(struct lowering *lowering, const struct expression *comparison)
 {
 	struct expression **operands = comparison->operands.items;
-	struct value *values = lower_operands(lowering, comparison);
+	struct value *values = lower_spelled_operands(lowering, comparison);
 	struct text a = values[0].text, b = values[1].text;
 	bool expands = refers(lowering, operands[0]) || refers(lowering, operands[1]);
 	if (!expands && (!a.longest || !b.longest))
@@ -183,10 +184,10 @@ struct operand compare_texts(struct lowering *lowering, const struct expression 
 				    { number_operand(INT32_MAX) } });
 }
 
-struct operand measure_text(struct lowering *lowering, const struct expression *argument)
+struct operand measure_text(struct lowering *lowering, const struct expression *call)
 {
-	struct text text = lower_text(lowering, argument);
-	if (refers(lowering, argument))
+	struct text text = lower_spelled_operands(lowering, call)->text;
+	if (refers(lowering, call->operands.items[0]))
 		return call_library(
 			lowering, intrinsic_named("length"), NULL,
 			(struct routine_arguments){ .texts = { text_address(lowering, text) } });

@@ -21,5 +21,5 @@ struct operand text_room(struct lowering *lowering, struct text text);
 struct text limit_text(struct lowering *lowering, struct text text, unsigned longest);
 /* Returns a number that compares with 0 as the strings do with each other. */
 struct operand compare_texts(struct lowering *lowering, const struct expression *comparison);
-struct operand measure_text(struct lowering *lowering, const struct expression *argument);
+struct operand measure_text(struct lowering *lowering, const struct expression *call);
 #endif

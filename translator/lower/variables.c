@@ -6,6 +6,7 @@
 #include "translator/lower/hash_maps.h"
 #include "translator/lower/locks.h"
 #include "translator/lower/program.h"
+#include "translator/lower/references.h"
 #include "translator/lower/statistics.h"
 #include "translator/lower/strings.h"
 #include "translator/lower/text.h"
@@ -26,12 +27,15 @@ static void lower_key(struct lowering *lowering, const struct place *place, unsi
 		return;
 	}
 	struct text field = key_text(place, place->key, position);
-	if (field.size <= SMALL_TEXT_SIZE) {
+	bool needs_form = key_needs_form(lowering, key);
+	if (field.size <= SMALL_TEXT_SIZE && !needs_form) {
 		lower_text_into(lowering, field, key);
 		return;
 	}
 	uint64_t top = *ir_area_top(lowering->ir);
-	struct text text = limit_text(lowering, lower_text(lowering, key), field.longest);
+	struct text text = needs_form
+				   ? key_text_of(lowering, place->variable, key, field.longest)
+				   : limit_text(lowering, lower_text(lowering, key), field.longest);
 	lowering->ir->needs_scratch = true;
 	clear_memory(lowering, field.address, field.size);
 	copy_text(lowering, field, text);
@@ -211,6 +215,8 @@ static struct value update_text(struct lowering *lowering, const struct expressi
 		append_text(lowering, &builder, value.text);
 		value.text = builder.into;
 	}
+	if (place->global)
+		value.text = text_to_store(lowering, place->variable, update, value.text);
 	write_place(lowering, place, value);
 	return value;
 }

@@ -8,9 +8,9 @@
 
 enum {
 	/* What an assignment must not do, and what it may not be moved past. */
-	PINNING = EFFECT_ACTS | EFFECT_USES_GLOBALS | EFFECT_VARIES | EFFECT_NEEDS_INTERPRETER |
+	PINNING = EFFECT_ACTS | EFFECT_USES_GLOBALS | EFFECT_VARIES | EFFECT_READS_NAMES |
 		  EFFECT_KEEPS_STATE | EFFECT_ASSIGNS_LOCAL,
-	BLOCKING = EFFECT_ACTS | EFFECT_NEEDS_INTERPRETER,
+	BLOCKING = EFFECT_ACTS | EFFECT_READS_NAMES,
 };
 
 /* Whether other code depends on its order with one assignment. */
@@ -73,7 +73,7 @@ static bool belongs_inside(const struct translation *translation, struct clash c
 	struct statement *test = list.items[index];
 	if (test->kind != STATEMENT_IF || expression_clashes(clash, test->expression) ||
 	    expression_effects(translation, test->expression, SIDE_KERNEL) & BLOCKING ||
-	    statement_effects(translation, test, SIDE_KERNEL) & EFFECT_NEEDS_INTERPRETER)
+	    statement_effects(translation, test, SIDE_KERNEL) & EFFECT_READS_NAMES)
 		return false;
 	clash.inputs.count = 0;
 	if (statement_clashes(clash, test->alternative))

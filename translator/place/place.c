@@ -1,6 +1,7 @@
 /* place.c - runs the steps of placement, and shows the plan that comes out. */
 #include "translator/analysis/calls.h"
 #include "translator/analysis/effects.h"
+#include "translator/analysis/references.h"
 #include "translator/analysis/values.h"
 #include "translator/optimize/inline.h"
 #include "translator/optimize/sink.h"
@@ -37,6 +38,7 @@ static void start_plan(struct translation *translation)
 	plan->string_size = (unsigned)translation->settings->limits.string_size;
 	plan->text_size = (unsigned)translation->settings->limits.text_size;
 	plan->text_limit = text_limit_for(plan->string_size);
+	plan->has_late_texts = translation->has_late_texts;
 	plan_variables(arena, translation->globals, false);
 	VECTOR_EACH (function, translation->functions) {
 		plan_variables(arena, (*function)->parameters, true);
@@ -64,23 +66,25 @@ static void choose_side(const struct translation *translation, struct handler *h
 void place(struct translation *translation)
 {
 	start_plan(translation);
-	order_functions(translation);
-	summarize_effects(translation);
+	struct plan *plan = translation->plan;
+	plan->functions = order_functions(translation, &plan->handlers);
+	summarize_effects(translation, plan->functions);
 	VECTOR_EACH (handler, translation->handlers)
 		choose_side(translation, *handler);
 	group_handlers(translation);
 	inline_wrappers(translation);
 
-	order_functions(translation);
+	plan->functions = order_functions(translation, &plan->handlers);
 	trace_values(translation);
-	summarize_effects(translation);
+	summarize_effects(translation, plan->functions);
 	sink_prologues(translation);
 	add_prefetchers(translation);
-	size_t whole_handlers = translation->plan->handlers.count;
+	size_t whole_handlers = plan->handlers.count;
 	split_handlers(translation);
-	if (translation->plan->handlers.count > whole_handlers)
+	if (plan->handlers.count > whole_handlers)
 		trace_values(translation);
 	share_globals(translation);
+	find_spelled_references(translation);
 	partition_programs(translation);
 }
 

@@ -10,7 +10,8 @@
 
 enum {
 	DEEPEST_CALL = 8,
-	MOST_TOUCHES = 64
+	MOST_TOUCHES = 64,
+	MOST_ARGUMENTS = 6,
 };
 
 struct slicing {
@@ -20,6 +21,7 @@ struct slicing {
 	struct table locals;     /* from the handler's and its callees' to ours; NULL if unknown */
 	unsigned depth, touches;
 	bool is_guessing; /* under a condition that could not be followed */
+	bool has_missed;  /* a string whose address could not be followed */
 	bool is_followed; /* while an expression is copied */
 };
 
@@ -106,6 +108,7 @@ static bool touch(struct slicing *slicing, const struct expression *read)
 {
 	struct builder builder = builder_of(slicing);
 	struct expression *address = follow(slicing, read->operands.items[0]);
+	slicing->has_missed |= !address && read->type == TYPE_STRING;
 	if (!address)
 		return false;
 	int64_t last =
@@ -116,9 +119,32 @@ static bool touch(struct slicing *slicing, const struct expression *read)
 	return true;
 }
 
+/* A decoder such as that of `argstr` finds its strings in a loop, but the site knows them too. */
+static void touch_text_arguments(struct slicing *slicing)
+{
+	struct builder builder = builder_of(slicing);
+	slicing->has_missed = false;
+	for (int position = 1; position <= MOST_ARGUMENTS; position++) {
+		struct expression *is_text =
+			build_binary(builder, OPERATOR_BIT_AND,
+				     build_intrinsic(builder, "site_number",
+						     build_string(builder, "text_arguments"), NULL),
+				     build_number(builder, 1 << position));
+		struct expression *touching = build_intrinsic(
+			builder, "fault_in",
+			build_intrinsic(builder, "argument", build_number(builder, position), NULL),
+			build_number(builder, slicing->translation->plan->text_size), NULL);
+		add_attempt(slicing,
+			    build_if(builder, is_text,
+				     build_statement(builder, STATEMENT_EXPRESSION, touching),
+				     NULL));
+	}
+	slicing->touches++;
+}
+
 static void slice_expression(struct slicing *slicing, const struct expression *expression)
 {
-	if (!expression || slicing->touches == MOST_TOUCHES)
+	if (!expression || slicing->touches >= MOST_TOUCHES)
 		return;
 	if (may_need_page(expression) && touch(slicing, expression))
 		return;
@@ -127,6 +153,9 @@ static void slice_expression(struct slicing *slicing, const struct expression *e
 		slice_expression(slicing, *operand);
 	if (expression->kind == EXPRESSION_CALL) {
 		slice_call(slicing, expression);
+		if (slicing->has_missed && !slicing->depth &&
+		    site_property_named(slicing->companion->site, "text_arguments"))
+			touch_text_arguments(slicing);
 	} else if (expression->kind == EXPRESSION_ASSIGN &&
 		   expression->operation == OPERATOR_NONE) {
 		assign(slicing, operands[0]->variable, follow(slicing, operands[1]));
@@ -190,7 +219,10 @@ void add_prefetchers(struct translation *translation)
 	struct arena *arena = translation->arena;
 	VECTOR_EACH (item, translation->plan->programs) {
 		struct program_plan *program = *item;
-		if (!program->events.items[0]->context->can_sleep)
+		const struct probe_context *context = program->events.items[0]->context;
+		/* What is only printed can come late, which costs other events nothing. */
+		if (!context->can_sleep ||
+		    (precedes_faults(context) && !translation->plan->decides_on_late_texts))
 			continue;
 		struct program_plan companion = { .events = program->events,
 						  .selector = program->selector,

@@ -1,14 +1,17 @@
-/* split.c - cuts a kernel handler where it reaches something that only the interpreter can do.
- * The kernel's part ends in a STATEMENT_SPLIT.  The rest, from that statement to the end of the
- * handler, becomes a handler of its own, and is sent the locals it needs.  A cut falls between
- * statements and outside loops. */
+/* split.c - cuts a kernel handler where it needs the text of a stack or a name, if all that is left
+ * of it is output.  User space knows more names than the kernel can, and needs no tables for them.
+ * The kernel's part ends in a STATEMENT_SPLIT.  The rest becomes a handler of its own, and is sent
+ * the locals it needs.  A cut falls between statements. */
 #include "translator/analysis/effects.h"
 #include "translator/analysis/uses.h"
 #include "translator/optimize/inline.h"
 #include "translator/place/passes.h"
 
 enum {
-	DEEPEST_CALL = 4
+	/* What another handler could notice, had it come later. */
+	NOTICEABLE = EFFECT_CHANGES_STATE | EFFECT_USES_GLOBALS | EFFECT_ENDS_RUN | EFFECT_RAISES,
+	/* What would come out otherwise. */
+	FLEETING = EFFECT_PERISHABLE | EFFECT_VARIES,
 };
 
 /* The statements around the one at hand, innermost first. */
@@ -21,6 +24,7 @@ struct surrounding {
 struct splitting {
 	struct translation *translation;
 	struct handler *handler;
+	bool has_kept; /* the kernel's part may have begun tokens or a match */
 
 	/* While a rest is made. */
 	struct builder builder;
@@ -35,9 +39,9 @@ static unsigned effects_of(const struct splitting *splitting, const struct state
 	return statement_effects(splitting->translation, statement, SIDE_KERNEL);
 }
 
-static bool needs_interpreter(const struct splitting *splitting, const struct statement *statement)
+static bool reads_names(const struct splitting *splitting, const struct statement *statement)
 {
-	return effects_of(splitting, statement) & EFFECT_NEEDS_INTERPRETER;
+	return effects_of(splitting, statement) & EFFECT_READS_NAMES;
 }
 
 static struct statement *remainder_from(struct builder builder, const struct statement *first,
@@ -68,8 +72,7 @@ static struct statement *remainder_from(struct builder builder, const struct sta
 static bool open_call(struct statement *statement, void *data)
 {
 	struct splitting *splitting = data;
-	if (statement->kind == STATEMENT_EXPRESSION &&
-	    effects_of(splitting, statement) & EFFECT_PERISHABLE)
+	if (statement->kind == STATEMENT_EXPRESSION && effects_of(splitting, statement) & FLEETING)
 		inline_call_statement(splitting->translation, splitting->handler, statement);
 	return true;
 }
@@ -97,17 +100,16 @@ static struct statement *assignment(struct builder builder, struct variable *loc
 			       build_assignment(builder, build_variable(builder, local), value));
 }
 
-/* Has the kernel work out an expression that reads the task or memory, while they are as they were
- * at the event.  If that fails, the rest tries again, and raises the error at the proper point. */
+/* Has the kernel work out an expression that reads a clock, the task or memory. */
 static bool capture(struct expression *expression, void *data)
 {
 	struct splitting *splitting = data;
 	struct translation *translation = splitting->translation;
 	unsigned effects = expression_effects(translation, expression, SIDE_KERNEL);
-	if (!(effects & EFFECT_PERISHABLE))
+	if (!(effects & FLEETING))
 		return false;
-	if (effects & (EFFECT_ACTS | EFFECT_USES_GLOBALS | EFFECT_ASSIGNS_LOCAL | EFFECT_VARIES |
-		       EFFECT_KEEPS_STATE | EFFECT_NEEDS_INTERPRETER) ||
+	if (effects & (NOTICEABLE | EFFECT_ACTS | EFFECT_ASSIGNS_LOCAL | EFFECT_KEEPS_STATE |
+		       EFFECT_READS_NAMES) ||
 	    (expression->type != TYPE_LONG && expression->type != TYPE_STRING))
 		return true;
 	splitting->is_settled = true;
@@ -118,23 +120,9 @@ static bool capture(struct expression *expression, void *data)
 	struct builder builder = { translation->arena, expression->location };
 	struct variable *value =
 		add_handler_local(translation, splitting->handler, "captured", expression->type);
-	struct statement *taking =
-		assignment(builder, value, copy_expression(builder.arena, expression));
-	struct expression *replacement = build_variable(builder, value);
-	if (effects & EFFECT_RAISES) {
-		struct variable *done =
-			add_handler_local(translation, splitting->handler, "done", TYPE_LONG);
-		struct statement *attempt = build_statement(builder, STATEMENT_TRY, NULL);
-		attempt->body = build_block(
-			builder, taking, assignment(builder, done, build_number(builder, 1)), NULL);
-		attempt->alternative = build_block(builder, NULL);
-		taking = attempt;
-		replacement = build_expression(builder, EXPRESSION_CONDITIONAL, expression->type,
-					       build_variable(builder, done), replacement,
-					       copy_expression(builder.arena, expression), NULL);
-	}
-	VECTOR_PUSH(builder.arena, splitting->captures->statements, taking);
-	*expression = *replacement;
+	VECTOR_PUSH(builder.arena, splitting->captures->statements,
+		    assignment(builder, value, copy_expression(builder.arena, expression)));
+	*expression = *build_variable(builder, value);
 	return false;
 }
 
@@ -152,220 +140,120 @@ static bool list_local(struct expression *expression, void *data)
 	return true;
 }
 
-static bool surely_exits(const struct splitting *splitting, const struct statement *statement,
-			 unsigned depth)
+/* The one rule for a split: no handler can tell when the rest runs, and neither can the rest. */
+static bool is_output_alone(const struct splitting *splitting, const struct statement *rest)
 {
-	if (!statement || depth > DEEPEST_CALL)
-		return false;
-	if (statement->kind == STATEMENT_SCOPE)
-		return surely_exits(splitting, statement->body, depth);
-	VECTOR_EACH (child, statement->statements) {
-		if (surely_exits(splitting, *child, depth))
-			return true;
-		if (effects_of(splitting, *child) & EFFECT_LEAVES)
-			return false;
-	}
-	if (statement->kind != STATEMENT_EXPRESSION)
-		return false;
-	const struct expression *call = statement->expression;
-	if (call->kind == EXPRESSION_CALL)
-		return surely_exits(splitting, call->function->body, depth + 1);
-	return call->kind == EXPRESSION_INTRINSIC && (call->intrinsic->kind == INTRINSIC_EXIT ||
-						      call->intrinsic->kind == INTRINSIC_ABORT);
+	unsigned forbidden = NOTICEABLE | FLEETING | (splitting->has_kept ? EFFECT_KEEPS_STATE : 0);
+	return !(statement_effects(splitting->translation, rest, SIDE_INTERPRETER) & forbidden);
 }
 
-/* Replaces AT with a split whose rest starts with FIRST. */
-static void cut(struct splitting *splitting, struct statement *at, const struct statement *first,
-		const struct surrounding *surrounding)
+/* Saves the copying, where no capture can help. */
+static bool is_noticeable(const struct splitting *splitting, const struct statement *statement,
+			  const struct surrounding *surrounding)
 {
+	const struct translation *translation = splitting->translation;
+	if (statement_effects(translation, statement, SIDE_INTERPRETER) & NOTICEABLE)
+		return true;
+	for (; surrounding; surrounding = surrounding->outer) {
+		struct statement_list later = surrounding->statement->statements;
+		for (size_t index = surrounding->next; index < later.count; index++)
+			if (statement_effects(translation, later.items[index], SIDE_INTERPRETER) &
+			    NOTICEABLE)
+				return true;
+	}
+	return false;
+}
+
+/* Replaces AT with a split whose rest starts there, if that is output alone. */
+static bool try_to_cut(struct splitting *splitting, struct statement *at,
+		       const struct surrounding *surrounding)
+{
+	if (is_noticeable(splitting, at, surrounding))
+		return false;
 	struct translation *translation = splitting->translation;
-	struct builder builder = { translation->arena, first->location };
-	struct handler *rest = ARENA_NEW(builder.arena, struct handler);
+	struct builder builder = { translation->arena, at->location };
+	struct statement *body = remainder_from(builder, at, surrounding);
+	size_t local_count = splitting->handler->locals.count;
+	splitting->builder = builder;
+	splitting->captures = build_block(builder, NULL);
+	splitting->assigned = splitting->mentioned = (struct table){ 0 };
+	visit_statement(body, &(struct visitor){ NULL, open_call, splitting });
+	visit_assignments(body, note_assigned, splitting);
+	visit_statement(body, &(struct visitor){ capture, NULL, splitting });
+	if (!is_output_alone(splitting, body)) {
+		splitting->handler->locals.count = local_count;
+		return false;
+	}
+
+	struct handler *rest = splitting->rest = ARENA_NEW(builder.arena, struct handler);
 	rest->location = splitting->handler->location;
 	rest->site = splitting->handler->site;
-	rest->body = remainder_from(builder, first, surrounding);
+	rest->body = body;
 	rest->plan = ARENA_NEW(builder.arena, struct handler_plan);
 	rest->plan->side = SIDE_INTERPRETER;
 	rest->plan->rows = splitting->handler->plan->rows;
 	rest->plan->is_rest = true;
-	rest->plan->exits = surely_exits(splitting, rest->body, 0);
 	VECTOR_PUSH(builder.arena, translation->plan->handlers, rest);
+	visit_statement(body, &(struct visitor){ list_local, NULL, splitting });
 
-	splitting->builder = builder;
-	splitting->rest = rest;
-	splitting->captures = build_block(builder, NULL);
-	splitting->assigned = splitting->mentioned = (struct table){ 0 };
-	visit_statement(rest->body, &(struct visitor){ NULL, open_call, splitting });
-	visit_assignments(rest->body, note_assigned, splitting);
-	visit_statement(rest->body, &(struct visitor){ capture, NULL, splitting });
-	visit_statement(rest->body, &(struct visitor){ list_local, NULL, splitting });
-
+	if (translation->settings->verbosity >= 2)
+		fprintf(stderr, "probe %s is split near %s\n", rest->site->point,
+			location_describe(builder.arena, at->location));
 	struct statement *split = build_statement(builder, STATEMENT_SPLIT, NULL);
 	split->rest = rest;
 	*at = *build_block(builder, splitting->captures, split, NULL);
-}
-
-/* Returns the part of BRANCH from the statement where it is sure to be cut, or NULL. */
-static struct statement *sure_remainder(const struct splitting *splitting, struct statement *branch)
-{
-	if (!needs_interpreter(splitting, branch) || branch->kind == STATEMENT_IF)
-		return NULL;
-	for (size_t index = 0; index < branch->statements.count; index++) {
-		struct statement *child = branch->statements.items[index];
-		if (!needs_interpreter(splitting, child))
-			continue;
-		struct statement *inner = sure_remainder(splitting, child);
-		struct surrounding surrounding = { branch, index + 1, NULL };
-		struct builder builder = { splitting->translation->arena, child->location };
-		return inner ? remainder_from(builder, inner, &surrounding) : NULL;
-	}
-	return branch;
-}
-
-/* Returns the global that STATEMENT deletes or sets to a literal, or NULL. */
-static const struct variable *reset_by(const struct statement *statement)
-{
-	const struct expression *place = statement->expression;
-	if (statement->kind == STATEMENT_EXPRESSION && place->kind == EXPRESSION_ASSIGN &&
-	    place->operation == OPERATOR_NONE &&
-	    place->operands.items[1]->kind == EXPRESSION_NUMBER)
-		place = place->operands.items[0];
-	else if (statement->kind != STATEMENT_DELETE)
-		return NULL;
-	return place->kind == EXPRESSION_VARIABLE && place->variable->is_global &&
-			       !place->variable->key_count
-		       ? place->variable
-		       : NULL;
-}
-
-/* In `if (due) { report(); due = 0 }`, more events could pass the test before the interpreter has
- * cleared the flag.  So the kernel clears it, where that makes no difference to the report. */
-static void reset_early(const struct splitting *splitting, struct use_list tested,
-			struct statement *branch)
-{
-	struct statement **children = branch->statements.items;
-	size_t first = 0;
-	while (first < branch->statements.count && !needs_interpreter(splitting, children[first]))
-		first++;
-	for (size_t index = first; index < branch->statements.count; index++) {
-		struct statement *child = children[index];
-		if (effects_of(splitting, child) & EFFECT_LEAVES)
-			return;
-		const struct variable *flag = reset_by(child);
-		struct statement passed = { STATEMENT_BLOCK,
-					    .statements = { children + first, index - first, 0 } };
-		if (!flag || !find_use(tested, flag) ||
-		    find_use(collect_uses(splitting->translation, &passed), flag))
-			continue;
-		memmove(children + first + 1, children + first, (index - first) * sizeof(child));
-		children[first++] = child;
-	}
-}
-
-/* Where the rest still changes what was tested, it must start at the test, so that of the events
- * which pass meanwhile only the first goes on to report. */
-static bool must_test_again(const struct splitting *splitting, struct expression *condition,
-			    struct statement *branch)
-{
-	struct translation *translation = splitting->translation;
-	struct statement *remainder = sure_remainder(splitting, branch);
-	if (!remainder || surely_exits(splitting, remainder, 0))
-		return false;
-	struct use_list tested = collect_expression_uses(translation, condition);
-	reset_early(splitting, tested, branch);
-	if (expression_effects(translation, condition, SIDE_KERNEL) &
-	    (EFFECT_ACTS | EFFECT_ASSIGNS_LOCAL))
-		return false;
-	struct use_list later = collect_uses(translation, sure_remainder(splitting, branch));
-	VECTOR_EACH (use, tested) {
-		const struct use *change = find_use(later, use->global);
-		if (change && change->kinds & USE_WRITES)
-			return true;
-	}
-	return false;
+	return true;
 }
 
 static bool split_statement(struct splitting *splitting, struct statement *statement,
 			    const struct surrounding *surrounding);
 
-static void split_choice(struct splitting *splitting, struct statement *choice,
-			 const struct surrounding *surrounding)
+static bool split_block(struct splitting *splitting, struct statement *block,
+			const struct surrounding *surrounding)
 {
-	const struct statement *whole = copy_statement(splitting->translation->arena, choice);
-	struct statement *branches[] = { choice->body, choice->alternative };
-	for (size_t index = 0; index < 2 && branches[index]; index++) {
-		if (must_test_again(splitting, choice->expression, branches[index]))
-			cut(splitting, branches[index], whole, surrounding);
-		else
-			split_statement(splitting, branches[index], surrounding);
+	struct surrounding inside = { block, 0, surrounding };
+	while (inside.next < block->statements.count) {
+		if (split_statement(splitting, block->statements.items[inside.next++], &inside)) {
+			block->statements.count = inside.next;
+			return true;
+		}
 	}
+	return false;
 }
 
 /* Returns whether nothing after STATEMENT in its block is left to the kernel. */
 static bool split_statement(struct splitting *splitting, struct statement *statement,
 			    const struct surrounding *surrounding)
 {
-	if (!needs_interpreter(splitting, statement))
+	if (!reads_names(splitting, statement)) {
+		splitting->has_kept |= (effects_of(splitting, statement) & EFFECT_KEEPS_STATE) != 0;
 		return false;
+	}
 	inline_call_statement(splitting->translation, splitting->handler, statement);
-	struct surrounding inside = { statement, 0, surrounding };
+	unsigned own =
+		expression_effects(splitting->translation, statement->expression, SIDE_KERNEL);
 	switch (statement->kind) {
 	case STATEMENT_BLOCK:
-		while (inside.next < statement->statements.count) {
-			if (split_statement(splitting, statement->statements.items[inside.next++],
-					    &inside)) {
-				statement->statements.count = inside.next;
-				return true;
-			}
-		}
-		return false;
+		return split_block(splitting, statement, surrounding);
 	case STATEMENT_TRY:
 	case STATEMENT_SCOPE:
-		split_statement(splitting, statement->body, &inside);
+		split_statement(splitting, statement->body,
+				&(struct surrounding){ statement, 0, surrounding });
 		split_statement(splitting, statement->alternative, surrounding);
 		return false;
 	case STATEMENT_IF:
-		if (expression_effects(splitting->translation, statement->expression, SIDE_KERNEL) &
-		    EFFECT_NEEDS_INTERPRETER)
-			break;
-		split_choice(splitting, statement, surrounding);
+		if (own & EFFECT_READS_NAMES && try_to_cut(splitting, statement, surrounding))
+			return true;
+		splitting->has_kept |= (own & EFFECT_KEEPS_STATE) != 0;
+		split_statement(splitting, statement->body, surrounding);
+		split_statement(splitting, statement->alternative, surrounding);
 		return false;
 	default:
-		break;
+		if (try_to_cut(splitting, statement, surrounding))
+			return true;
+		splitting->has_kept |= (effects_of(splitting, statement) & EFFECT_KEEPS_STATE) != 0;
+		return false;
 	}
-	cut(splitting, statement, statement, surrounding);
-	return true;
-}
-
-/* Lets a rest go on with the tokens and the match that the kernel's part has begun. */
-static bool hand_over_kept(struct statement *split, void *data)
-{
-	struct splitting *splitting = data;
-	struct handler *rest = split->rest;
-	if (split->kind != STATEMENT_SPLIT ||
-	    !(statement_effects(splitting->translation, rest->body, SIDE_INTERPRETER) &
-	      EFFECT_KEEPS_STATE))
-		return true;
-	struct builder builder = { splitting->translation->arena, split->location };
-	struct statement *sending = build_block(builder, NULL);
-	struct expression *parts[KEPT_PART_COUNT];
-	for (int part = 0; part < KEPT_PART_COUNT; part++) {
-		struct variable *local = add_handler_local(splitting->translation,
-							   splitting->handler, "kept", TYPE_STRING);
-		struct expression *value =
-			build_intrinsic(builder, "kept_part", build_number(builder, part), NULL);
-		VECTOR_PUSH(builder.arena, sending->statements, assignment(builder, local, value));
-		VECTOR_PUSH(builder.arena, rest->locals, local);
-		parts[part] = build_variable(builder, local);
-	}
-	VECTOR_PUSH(builder.arena, sending->statements,
-		    arena_copy(builder.arena, split, sizeof(*split)));
-	*split = *sending;
-	struct expression *restoring =
-		build_intrinsic(builder, "restore_kept", parts[0], parts[1], parts[2], NULL);
-	rest->body = build_block(builder, build_statement(builder, STATEMENT_EXPRESSION, restoring),
-				 rest->body, NULL);
-	return false;
 }
 
 void split_handlers(struct translation *translation)
@@ -380,10 +268,6 @@ void split_handlers(struct translation *translation)
 		split_statement(&splitting, handler->body, NULL);
 		if (first_rest == handlers->count)
 			continue;
-
-		if (effects_of(&splitting, handler->body) & EFFECT_KEEPS_STATE)
-			visit_statement(handler->body,
-					&(struct visitor){ NULL, hand_over_kept, &splitting });
 
 		/* A rest is sent the locals that the kernel's part also mentions. */
 		splitting.rest = NULL;

@@ -63,6 +63,11 @@ enum {
 	/* (address, most characters) */                                                          \
 	X(READ_KERNEL_TEXT, read_kernel_text, "s:ll", LONGEST_UNBOUNDED, TARGET_READ)             \
 	X(READ_USER_TEXT, read_user_text, "s:ll", LONGEST_UNBOUNDED, TARGET_READ)                 \
+	/* (address, most characters, fallback): the same, but a fault gives the fallback. */     \
+	X(PEEK_USER_TEXT, peek_user_text, "s:lls", LONGEST_UNBOUNDED,                             \
+	  ROUTINE_PURE | ROUTINE_READS_MEMORY)                                                    \
+	/* (is last chance): reads the strings that this thread's handlers found missing. */      \
+	X(ANSWER_LATE_TEXTS, answer_late_texts, "v:l", 0, ROUTINE_READS_TASK)                     \
 	/* (address, size): waits for those user pages, in a program that may sleep. */           \
 	X(FAULT_IN, fault_in, "v:lL", 0, ROUTINE_GURU)                                            \
 	FOREIGN_INTRINSICS(X)                                                                     \
@@ -74,12 +79,12 @@ enum {
 	/* (value, "0/3=READ 0x40=CREATE"), rows being VALUE[/MASK]=NAME: see name_flags. */      \
 	X(FLAG_NAMES, flag_names, "s:lS", LONGEST_UNBOUNDED, ROUTINE_PURE)                        \
 	/* (enum reference_kind, payload) */                                                      \
-	X(REFERENCE, reference, "s:ll", 16, ROUTINE_PURE | ROUTINE_GIVES_REFERENCE)               \
+	X(REFERENCE, reference, "s:Ll", 16, ROUTINE_PURE | ROUTINE_GIVES_REFERENCE)               \
 	/* Effects.  Those with a message take place in order with the output. */                 \
 	X(ERROR, error, "v:s", 0, ROUTINE_RAISES)                                                 \
-	X(WARN, warn, "v:s", 0, 0)                                                                \
-	X(SYSTEM, system, "v:s", 0, 0)                                                            \
-	X(SWITCH_FILE, switch_file, "v:", 0, 0)                                                   \
+	X(WARN, warn, "v:s", 0, ROUTINE_OUTPUT)                                                   \
+	X(SYSTEM, system, "v:s", 0, ROUTINE_OUTPUT)                                               \
+	X(SWITCH_FILE, switch_file, "v:", 0, ROUTINE_OUTPUT)                                      \
 	X(EXIT, exit, "v:", 0, 0)                                                                 \
 	X(ABORT, abort, "v:", 0, 0)
 

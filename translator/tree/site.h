@@ -30,7 +30,7 @@ struct probe_context {
 	} result;
 
 	bool words_are_arguments; /* from the second on, of the function that is probed instead */
-	bool can_sleep;           /* the kernel also takes a sleepable program here */
+	bool can_sleep;           /* some kernels also take a sleepable program here */
 	bool has_cookie;          /* so one program can serve many sites */
 	bool in_user_space;       /* the registers and stacked arguments are the user program's */
 	bool is_32_bit; /* that program passes its arguments on the stack, in words of 4 bytes */
@@ -38,12 +38,23 @@ struct probe_context {
 	bool has_returned;   /* see struct returns */
 	bool runs_alone;     /* begin, end and error: no other handler runs meanwhile */
 	bool follows_errors; /* it runs once an error has ended the run */
+	bool outlasts_exit;  /* its handler changes nothing of the script's, and runs until detached
+			      */
 };
+
+/* Whether the kernel may be about to fault in the user's memory that a handler finds missing. */
+static inline bool precedes_faults(const struct probe_context *context)
+{
+	return context->program_type != BPF_PROG_TYPE_UNSPEC &&
+	       context->program_type != BPF_PROG_TYPE_PERF_EVENT && !context->in_user_space &&
+	       context->registers != REGISTERS_OF_TASK && context->result == RESULT_NONE;
+}
 
 /* What tapsets read with __builtin_site_text() and __builtin_site_number().  Elaboration adds
  * "point" and "written", for pp() and pn().  Providers add what applies of "function", "module",
  * "address", "type" (as probe_type() gives it), "is_return", "is_entry" (at a function's first
- * instruction), "is_syscall" and "is_user". */
+ * instruction), "is_syscall", "is_user" and "text_arguments" (a bit for each argument, from 1,
+ * that points to a string). */
 struct site_property {
 	const char *name;
 	const char *text;

@@ -100,7 +100,7 @@ enum expression_kind {
 				   * number: the size or DWARF register; [address] or [] */
 
 	/* Only later passes make these. */
-	EXPRESSION_INTRINSIC,  /* intrinsic, [arguments...] */
+	EXPRESSION_INTRINSIC,  /* intrinsic, number: placement's own, [arguments...] */
 	EXPRESSION_SITE_VALUE, /* placed: [one literal for each row of the program's site table] */
 
 	/* Elaboration's own: an error that is reported only if the code around it is in use. */

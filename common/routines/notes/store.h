@@ -6,11 +6,6 @@
 extern char map_notes;
 
 /* Slots count from 1.  What needs several notes numbers them in `part`. */
-struct note_key {
-	uint64_t owner, call;
-	uint32_t slot, part;
-};
-
 union note {
 	uint64_t words[NOTE_SIZE / 8];
 	/* Each owner has one under its name alone, so that one without others costs no search. */

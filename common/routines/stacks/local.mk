@@ -1,10 +1,21 @@
 bpf_headers += \
+	common/routines/stacks/late_text.h \
+	common/routines/stacks/name_table.h \
+	common/routines/stacks/shelf.h \
+	common/routines/stacks/speller.h \
 	common/routines/stacks/stack_data.h \
 	common/routines/stacks/stack_work.h \
 	common/routines/stacks/unwind_step.h \
 	common/routines/stacks/unwind_table.h
 
 bpf_objects += \
+	common/routines/stacks/late_text.bpf \
+	common/routines/stacks/name_frame.bpf \
+	common/routines/stacks/name_kernel.bpf \
+	common/routines/stacks/settle.bpf \
+	common/routines/stacks/shelf.bpf \
+	common/routines/stacks/spell.bpf \
+	common/routines/stacks/spell_frame.bpf \
 	common/routines/stacks/stack_file.bpf \
 	common/routines/stacks/stack_kernel.bpf \
 	common/routines/stacks/stack_mapping.bpf \
@@ -16,6 +27,13 @@ bpf_objects += \
 	common/routines/stacks/stack_user.bpf
 
 EXTRA_DIST += \
+	common/routines/stacks/late_text.c \
+	common/routines/stacks/name_frame.c \
+	common/routines/stacks/name_kernel.c \
+	common/routines/stacks/settle.c \
+	common/routines/stacks/shelf.c \
+	common/routines/stacks/spell.c \
+	common/routines/stacks/spell_frame.c \
 	common/routines/stacks/stack_file.c \
 	common/routines/stacks/stack_kernel.c \
 	common/routines/stacks/stack_mapping.c \
@@ -27,6 +45,10 @@ EXTRA_DIST += \
 	common/routines/stacks/stack_user.c
 
 libruntime_a_SOURCES += \
+	common/routines/stacks/late_text.h \
+	common/routines/stacks/name_table.h \
+	common/routines/stacks/shelf.h \
+	common/routines/stacks/speller.h \
 	common/routines/stacks/stack_data.h \
 	common/routines/stacks/stack_work.h \
 	common/routines/stacks/unwind_step.h \

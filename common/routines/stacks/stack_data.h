@@ -58,12 +58,14 @@ enum stack_ending {
 
 enum record_type {
 	RECORD_PIECE,
-	RECORD_FILE
+	RECORD_FILE,
+	RECORD_TEXT
 };
 
 enum {
 	PIECE_FRAMES = 128,
 	SEEN_WAYS = 4,
+	LOWEST_USER_ADDRESS = 0x10000,
 	DEEPEST_STACK = 1 << 14,
 };
 
@@ -93,9 +95,16 @@ INLINE uint64_t stack_hash_frame(uint64_t hash, struct stack_frame frame)
 	return stack_hash_word(stack_hash_word(hash, frame.address), rest);
 }
 
+/* The top bit is set for a stack that ends in a snapshot. */
 INLINE uint64_t stack_hash_ending(uint64_t hash, uint64_t ending, uint64_t limit)
 {
-	return stack_hash_word(hash, ending | limit << 32);
+	return stack_hash_word(hash, ending | limit << 32) >> 1 |
+	       (ending & ENDING_IN_SNAPSHOT) / ENDING_IN_SNAPSHOT << 63;
+}
+
+INLINE bool is_unfinished_stack(uint64_t id)
+{
+	return id >> (REFERENCE_PAYLOAD_BITS - 1);
 }
 
 INLINE uint64_t stack_id(uint64_t hash)
@@ -103,6 +112,113 @@ INLINE uint64_t stack_id(uint64_t hash)
 	uint64_t id = hash >> (64 - REFERENCE_PAYLOAD_BITS);
 	return id > STACK_TRACE_BUCKETS ? id : STACK_TRACE_BUCKETS + 1;
 }
+
+enum text_state {
+	TEXT_READ,
+	TEXT_AWAITED,      /* `bytes` stand in for it */
+	TEXT_UNTOUCHED,    /* its system call has ended, and the page never came */
+	TEXT_OF_HISTOGRAM, /* `bytes` are the buckets, and `address` is the number of the global */
+};
+
+enum {
+	RECORD_TEXT_SIZE = 4096,
+	LATE_ID_BITS = 38,
+};
+#define PROCESS_IS_LOCAL (UINT32_C(1) << 31) /* the id is that of the runtime's namespace */
+#define LATE_ID_MASK ((UINT64_C(1) << LATE_ID_BITS) - 1)
+
+/* What a REFERENCE_TEXT or REFERENCE_LATE stands for.  Only `size` bytes and one more are sent. */
+struct text_record {
+	uint16_t type;
+	uint8_t state, is_buffer;
+	uint32_t size;
+	uint64_t id;
+	uint64_t address; /* these three are for a late text */
+	uint32_t process, count;
+	char bytes[RECORD_TEXT_SIZE + 8];
+};
+
+INLINE uint64_t text_record_size(const struct text_record *record)
+{
+	return offsetof(struct text_record, bytes) + masked(record->size, RECORD_TEXT_SIZE) + 1;
+}
+
+/* A text is hashed by words, up to the one with its NUL, which is padded with zeros. */
+INLINE uint64_t text_hash_start(uint64_t reference_prefix)
+{
+	return ~reference_prefix;
+}
+
+INLINE uint64_t text_id(uint64_t hash)
+{
+	return stack_id(hash >> 1);
+}
+
+/* A reference as two words: see REFERENCE_SIZE. */
+INLINE uint64_t reference_kind_of(const uint64_t words[2])
+{
+	return words[0] >> 56 & 0x7f;
+}
+
+INLINE uint64_t reference_payload_of(const uint64_t words[2])
+{
+	uint64_t payload = 0;
+	for (int index = 0; index < 8; index++)
+		payload |= (words[1] >> 8 * index & 0x7f) << 7 * index;
+	return payload;
+}
+
+INLINE void reference_words(uint64_t prefix, uint64_t kind, uint64_t payload, uint64_t words[2])
+{
+	words[0] = prefix << 8 >> 8 | (0x80 | kind) << 56;
+	words[1] = 0x8080808080808080;
+	for (int index = 0; index < 8; index++)
+		words[1] |= (payload >> 7 * index & 0x7f) << 8 * index;
+}
+
+/* The stack or text that a reference needs, or 0. */
+INLINE uint64_t referenced_id(uint64_t kind, uint64_t payload)
+{
+	if (kind & REFERENCE_OF_KERNEL_ADDRESS)
+		return 0;
+	return kind == REFERENCE_LATE ? payload & LATE_ID_MASK : payload;
+}
+
+#ifdef __bpf__
+/* If so, copies it to WORDS.  A cut may have left only its start. */
+INLINE bool starts_reference(const char *text, uint64_t words[2])
+{
+	if ((uint8_t)*text != 0xff)
+		return false;
+	copy_bytes(words, text, REFERENCE_SIZE);
+	return (words[0] ^ value_control.reference_prefix) << 8 == 0 && words[0] >> 63 &&
+	       !(~words[1] & 0x8080808080808080);
+}
+
+INLINE void write_reference(uint64_t kind, uint64_t payload, uint64_t words[2])
+{
+	reference_words(value_control.reference_prefix, kind, payload, words);
+}
+
+/* Writes it as %p does, in at most 19 bytes.  Returns the length. */
+INLINE uint64_t write_address(char *into, uint64_t address)
+{
+	uint64_t count = 1;
+#pragma unroll
+	for (int index = 1; index < 16; index++)
+		count += opaque(-(address >> 4 * index)) >> 63;
+	address <<= 4 * (16 - count);
+	into[0] = '0';
+	into[1] = 'x';
+#pragma unroll
+	for (int index = 0; index < 16; index++) {
+		uint64_t digit = address >> 4 * (15 - index) & 15;
+		into[2 + index] = (char)('0' + digit + (opaque(9 - digit) >> 63) * ('a' - '9' - 1));
+	}
+	into[3 + masked(count - 1, 16)] = 0;
+	return 2 + count;
+}
+#endif
 
 /* What both stat() and the kernel's inode say of a file.  They disagree on the device, and on the
  * high half of the inode number, under overlayfs and btrfs. */
@@ -189,10 +305,12 @@ struct stack_state {
 	uint32_t offsets[42];
 	uint64_t namespace_device, namespace_inode; /* the runtime's pid namespace */
 	uint64_t has_offsets;
-	uint64_t noticed_files;
+	uint64_t noticed_files; /* how many numbers have been taken from `file_numbers` */
 	uint64_t vdso_levels;
 	uint64_t tracer_start, tracer_size; /* the kernel's code that runs tracepoint handlers */
 	struct stack_piece blank;
+	uint64_t area_flags_offset; /* of vm_area_struct.vm_flags, for late texts */
+	uint64_t late_texts;        /* how many there have been */
 };
 _Static_assert(sizeof(struct stack_state) == STACK_STATE_SIZE, "the map's value");
 _Static_assert(MEMBER_COUNT <= 42, "room for the offsets");

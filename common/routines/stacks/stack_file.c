@@ -2,6 +2,9 @@
  * the process may be gone before the runtime reads it. */
 #include "common/routines/stacks/stack_work.h"
 
+/* The free numbers, which are taken in turn.  The runtime refills the empty places. */
+extern uint32_t value_file_numbers[STACK_MOST_FILES];
+
 enum {
 	MOST_PATH_STEPS = 128
 };
@@ -34,13 +37,16 @@ INLINE uint64_t send_notice(struct routine_work *work)
 {
 	struct stack_work *stack = STACK_WORK(work);
 	struct file_notice *notice = &stack->notice;
-	uint64_t number =
-		FIRST_NOTICED_FILE + __sync_fetch_and_add(&value_stack_state.noticed_files, 1);
-	if (number >= STACK_MOST_FILES)
+	uint64_t turn = __sync_fetch_and_add(&value_stack_state.noticed_files, 1);
+	uint32_t number =
+		__sync_lock_test_and_set(&value_file_numbers[masked(turn, STACK_MOST_FILES)], 0);
+	if (!number) {
+		count_event(work, COUNTER_LOST_STACKS);
 		return FILE_NONE;
+	}
 	notice->type = RECORD_FILE;
 	notice->number = number;
-	notice->process = current_process(stack);
+	notice->process = current_process(&stack->ids);
 	notice->start = stack->mapping.start;
 	notice->end = stack->mapping.start + stack->mapping.size;
 	notice->path_size = 0;
@@ -51,8 +57,10 @@ INLINE uint64_t send_notice(struct routine_work *work)
 
 	uint64_t size = offsetof(struct file_notice, path) +
 			at_most(notice->path_size, sizeof(notice->path));
-	if ((int)bpf_ringbuf_output(&map_stack_ring, notice, size, BPF_RB_FORCE_WAKEUP) == 0)
+	if (send_record(notice, size, true))
 		return notice->number;
+	value_file_numbers[masked(turn, STACK_MOST_FILES)] = number;
+	count_event(work, COUNTER_LOST_STACKS);
 	return FILE_NONE;
 }
 

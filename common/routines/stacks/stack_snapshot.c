@@ -4,7 +4,6 @@
 
 enum {
 	RED_ZONE = 128,
-	LOWEST_ADDRESS = 0x10000,
 	USER_ADDRESS_BITS = 56,
 	MOST_SEARCHES = 4096, /* bounds the time that this takes in an interrupt */
 };
@@ -16,7 +15,7 @@ INLINE void add_if_telling(struct routine_work *work, uint64_t word, uint64_t lo
 	struct stack_work *stack = STACK_WORK(work);
 	struct stack_frame frame = { .address = word, .place = place };
 	if (word < lowest || word > stack->snapshot_end) {
-		if (word < LOWEST_ADDRESS || word >> USER_ADDRESS_BITS)
+		if (word < LOWEST_USER_ADDRESS || word >> USER_ADDRESS_BITS)
 			return;
 		find_mapping(work, word - 1);
 		if (!stack->mapping.is_code)

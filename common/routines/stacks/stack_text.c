@@ -1,4 +1,5 @@
 /* Stacks made of addresses that the script supplies, as numbers or in a text. */
+#include "common/routines/stacks/shelf.h"
 #include "common/routines/stacks/stack_work.h"
 
 enum {
@@ -37,13 +38,41 @@ ROUTINE(user_frame)
 /* Returns the id if a reference to addresses stands at `position`, or else 0. */
 INLINE uint64_t referenced_stack(struct stack_work *stack, const struct routine_text *text)
 {
-	copy_bytes(stack->buffer, TEXT_AT(text, stack->position), REFERENCE_SIZE);
-	uint64_t prefix = value_control.reference_prefix << 8 >> 8, id = 0;
-	if (stack->buffer[0] != (prefix | (uint64_t)(0x80 | REFERENCE_ADDRESSES) << 56))
+	if (!starts_reference(TEXT_AT(text, stack->position), stack->buffer) ||
+	    reference_kind_of(stack->buffer) != REFERENCE_ADDRESSES)
 		return 0;
-	for (int index = 0; index < 8; index++)
-		id |= (stack->buffer[1] >> 8 * index & 0x7f) << 7 * index;
-	return id;
+	return reference_payload_of(stack->buffer);
+}
+
+LOOP_STEP(add_nested_frame)
+{
+	struct stack_work *stack = STACK_WORK(frame->work);
+	if (stack->depth == stack->most)
+		return LOOP_DONE;
+	stack->depth++;
+	add_frame(frame->work, stack->nested.frames[masked(index, PIECE_FRAMES)]);
+	return LOOP_AGAIN;
+}
+
+/* Adds the stack whose id is `number`: by its frames if they are at hand, so that equal lists get
+ * one id.  Otherwise the runtime puts them in, and applies the limit. */
+ROUTINE(stack_add_nested)
+{
+	if (!work)
+		return 0;
+	struct stack_work *stack = STACK_WORK(work);
+	if (!unshelve(work, stack->number, &stack->nested, sizeof(stack->nested)) ||
+	    stack->nested.previous || stack->nested.limit) {
+		stack->piece.limit = at_most(stack->most, UINT32_MAX);
+		add_frame(work,
+			  (struct stack_frame){ .address = stack->number, .file = FILE_NESTED });
+		return 0;
+	}
+	routine_loop(stack->nested.count, add_nested_frame,
+		     &(struct routine_frame){ .work = work });
+	if (stack->nested.ending != ENDING_WHOLE)
+		stack->ending = stack->nested.ending;
+	return 0;
 }
 
 /* Takes a byte.  A word that has a hexadecimal number, and nothing else, ends in a frame. */
@@ -68,16 +97,21 @@ INLINE long read_text_byte(const struct routine_frame *frame, bool is_user)
 	uint8_t byte = *TEXT_AT(frame->first, stack->position);
 	if (ends_address(stack, byte)) {
 		struct stack_frame found = { .address = stack->number, .file = FILE_KERNEL };
-		if (stack->digits && stack->digits < NOT_AN_ADDRESS)
+		if (stack->digits && stack->digits < NOT_AN_ADDRESS) {
+			stack->depth++;
 			add_frame(frame->work,
 				  is_user ? user_frame_at(frame->work, stack->number) : found);
+		}
 		stack->number = stack->digits = 0;
 	}
 	uint64_t id = byte == 0xff ? referenced_stack(stack, frame->first) : 0;
 	stack->position += id ? REFERENCE_SIZE : 1;
-	if (id)
-		add_frame(frame->work, (struct stack_frame){ .address = id, .file = FILE_NESTED });
-	return byte ? LOOP_AGAIN : LOOP_DONE;
+	if (id) {
+		stack->number = id;
+		STACK_CALL(add_nested, frame->work);
+		stack->number = 0;
+	}
+	return byte && stack->depth != stack->most ? LOOP_AGAIN : LOOP_DONE;
 }
 
 LOOP_STEP(read_kernel_byte)
@@ -104,10 +138,12 @@ INLINE int64_t stack_of_text(struct routine_work *work, const struct routine_tex
 	if (is_user)
 		begin_mappings(stack, true);
 	begin_stack(stack);
+	stack->depth = 0;
+	stack->most = (uint64_t)count;
+	stack->ending = ENDING_WHOLE;
 	routine_loop(TEXT_LIMIT, is_user ? read_user_byte : read_kernel_byte,
 		     &(struct routine_frame){ .work = work, .first = text });
-	stack->piece.limit = count < 0 ? 0 : at_most(count, UINT32_MAX);
-	return end_stack(work, ENDING_WHOLE);
+	return finish_stack(work, stack->depth == stack->most ? ENDING_WHOLE : stack->ending);
 }
 
 ROUTINE(kernel_stack_of_text)

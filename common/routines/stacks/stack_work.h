@@ -50,6 +50,7 @@ struct stack_work {
 
 	/* Reading a text. */
 	uint64_t position, number, digits;
+	struct stack_piece nested;
 
 	struct bpf_pidns_info ids;
 	uint64_t word; /* for kernel_word() */
@@ -84,6 +85,38 @@ INLINE uint64_t kernel_word(struct stack_work *stack, uint64_t address)
 	return stack->word;
 }
 
+/* A wakeup costs more than a whole stack, and the runtime looks before it needs a record. */
+INLINE bool send_record(void *record, uint64_t size, bool wakes)
+{
+	wakes = wakes ||
+		bpf_ringbuf_query(&map_stack_ring, BPF_RB_AVAIL_DATA) > STACK_RING_SIZE / 8;
+	return (int)bpf_ringbuf_output(&map_stack_ring, record, size,
+				       wakes ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP) == 0;
+}
+
+/* The hashes of what has been sent since the runtime last cleared them. */
+INLINE uint64_t *seen_set(uint64_t hash)
+{
+	uint32_t index = hash % STACK_SEEN_SETS;
+	return bpf_map_lookup_elem(&map_stack_seen, &index);
+}
+
+INLINE bool is_seen(const uint64_t *set, uint64_t hash)
+{
+	return set[0] == hash || set[1] == hash || set[2] == hash || set[3] == hash;
+}
+
+/* A hash that is pushed out of its set is only sent again. */
+INLINE void remember(uint64_t *set, uint64_t hash)
+{
+	uint64_t way = !set[0]   ? 0
+		       : !set[1] ? 1
+		       : !set[2] ? 2
+		       : !set[3] ? 3
+				 : bpf_get_prandom_u32();
+	set[masked(way, SEEN_WAYS)] = hash;
+}
+
 INLINE void begin_stack(struct stack_work *stack)
 {
 	stack->piece.count = 0;
@@ -105,16 +138,23 @@ INLINE void add_frame(struct routine_work *work, struct stack_frame frame)
 }
 
 /* Returns the id. */
-INLINE int64_t end_stack(struct routine_work *work, uint64_t ending)
+INLINE int64_t finish_stack(struct routine_work *work, uint64_t ending)
 {
 	struct stack_piece *piece = &STACK_WORK(work)->piece;
 	if (!piece->count && !piece->previous)
 		return 0;
-	if (ending == ENDING_TOO_DEEP || ending == ENDING_BROKEN)
-		count_event(work, COUNTER_CUT_STACKS);
 	piece->ending = ending;
 	piece->hash = stack_hash_ending(piece->hash, ending, piece->limit);
 	return STACK_CALL(send_piece, work);
+}
+
+/* The same at the end of a walk, which counts a cut. */
+INLINE int64_t end_stack(struct routine_work *work, uint64_t ending)
+{
+	int64_t id = finish_stack(work, ending);
+	if (id && (ending == ENDING_TOO_DEEP || ending == ENDING_BROKEN))
+		count_event(work, COUNTER_CUT_STACKS);
+	return id;
 }
 
 /* False for a task without an address space. */
@@ -139,9 +179,8 @@ INLINE void find_mapping(struct routine_work *work, uint64_t address)
 }
 
 /* The runtime's name for the current process, if they share a namespace. */
-INLINE uint32_t current_process(struct stack_work *stack)
+INLINE uint32_t current_process(struct bpf_pidns_info *ids)
 {
-	struct bpf_pidns_info *ids = &stack->ids;
 	if ((int)bpf_get_ns_current_pid_tgid(value_stack_state.namespace_device,
 					     value_stack_state.namespace_inode, ids,
 					     sizeof(*ids)) == 0)
@@ -154,7 +193,7 @@ INLINE struct stack_frame mapped_frame(struct stack_work *stack, uint64_t addres
 {
 	struct stack_frame frame = { address, 0, stack->mapping.file.number, place };
 	if (frame.file == FILE_ANONYMOUS) {
-		frame.offset = current_process(stack);
+		frame.offset = current_process(&stack->ids);
 		stack->wakes_runtime = true; /* to find the process's perf map while it lives */
 	} else if (frame.file != FILE_NONE) {
 		frame.offset = address - stack->mapping.bias;

@@ -1,13 +1,11 @@
 /* host_system.c - the routines about the machine that exist only in the interpreter.
  * Those about stap's own process let a script with no kernel probe do without privilege. */
-#include "common/base/memory.h"
 #include "common/routines/routine.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/sysinfo.h>
 #include <unistd.h>
 
 /* Leaves "" if the file cannot be read. */
@@ -59,15 +57,6 @@ ROUTINE(own_parent_name)
 	if (*name)
 		append_bytes(work, out, name, at_most(strlen(name) - 1, 15));
 	return finish_text(work, out);
-}
-
-ROUTINE(load_average)
-{
-	struct sysinfo machine;
-	uint64_t index = work->call.arguments[0];
-	if (index >= ARRAY_LENGTH(machine.loads) || sysinfo(&machine))
-		return 0;
-	return (int64_t)machine.loads[index];
 }
 
 ROUTINE(kernel_log)

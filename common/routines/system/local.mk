@@ -2,6 +2,7 @@ bpf_objects += \
 	common/routines/system/counters.bpf \
 	common/routines/system/dentry_path.bpf \
 	common/routines/system/guru.bpf \
+	common/routines/system/load_average.bpf \
 	common/routines/system/locks.bpf \
 	common/routines/system/quote_memory.bpf \
 	common/routines/system/sorting.bpf \
@@ -19,6 +20,7 @@ libruntime_a_SOURCES += \
 	common/routines/system/dentry_path.c \
 	common/routines/system/guru.c \
 	common/routines/system/host_system.c \
+	common/routines/system/load_average.c \
 	common/routines/system/quote_memory.c \
 	common/routines/system/user_words.c \
 	common/routines/system/variance.c

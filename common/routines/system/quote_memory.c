@@ -18,8 +18,13 @@ struct quoting {
 	uint64_t longest, length;
 	uint64_t cut_length; /* where the text ends if it cannot all be shown */
 	uint64_t done;       /* bytes of input */
-	uint8_t input[BUFFER_SIZE];
 	char text[BUFFER_SIZE + 8];
+};
+_Static_assert(sizeof(struct quoting) <= QUOTING_SIZE, "callers keep their bytes beyond it");
+
+struct fetching {
+	char for_quoting[QUOTING_SIZE];
+	char input[BUFFER_SIZE];
 };
 
 INLINE void put(struct quoting *quoting, char character)
@@ -46,7 +51,7 @@ INLINE void put_escaped(struct quoting *quoting, uint8_t byte)
 LOOP_STEP(quote_byte)
 {
 	struct quoting *quoting = TEMPORARY(frame->work, struct quoting);
-	put_escaped(quoting, quoting->input[masked(index, BUFFER_SIZE)]);
+	put_escaped(quoting, (uint8_t)frame->first->bytes[masked(index, BUFFER_SIZE)]);
 	if (quoting->length >= quoting->longest)
 		return LOOP_DONE;
 	if (quoting->length + CUT_ENDING <= quoting->longest)
@@ -55,31 +60,47 @@ LOOP_STEP(quote_byte)
 	return LOOP_AGAIN;
 }
 
-ROUTINE(quote_memory)
+/* It is never worth reading more bytes than the result has characters. */
+INLINE uint64_t longest_result(int64_t wanted)
 {
-	if (!work || !out)
+	return at_most(wanted < SHORTEST_RESULT ? SHORTEST_RESULT : wanted, BUFFER_SIZE - 8);
+}
+
+ROUTINE(quote_bytes)
+{
+	if (!work || !out || !first)
 		return 0;
 	struct quoting *quoting = TEMPORARY(work, struct quoting);
 	const int64_t *arguments = work->call.arguments;
-	int64_t longest =
-		arguments[LONGEST] < SHORTEST_RESULT ? SHORTEST_RESULT : arguments[LONGEST];
-	quoting->longest = at_most(longest, BUFFER_SIZE - 8);
+	quoting->longest = longest_result(arguments[1]);
+	uint64_t size = at_most(arguments[0], quoting->longest);
 
-	uint64_t size = masked(at_most(arguments[SIZE], quoting->longest), BUFFER_SIZE);
-	if (!(arguments[IS_USER] ? fetch_user(work, quoting->input, size, arguments[ADDRESS])
-				 : fetch_kernel(work, quoting->input, size, arguments[ADDRESS])))
-		return finish_text(work, out);
-
-	struct routine_frame frame = { .work = work };
+	struct routine_frame frame = { .work = work, .first = first };
 	quoting->text[0] = '"';
 	quoting->length = quoting->cut_length = 1;
 	quoting->done = 0;
 	routine_loop(size, quote_byte, &frame);
 
-	bool whole = quoting->done == (uint64_t)arguments[SIZE];
+	bool whole = quoting->done == (uint64_t)arguments[0];
 	append_bytes(work, out, quoting->text, whole ? quoting->length : quoting->cut_length);
 	append_byte(work, out, '"');
 	if (!whole)
 		APPEND_LITERAL(work, out, "...");
 	return finish_text(work, out);
+}
+
+ROUTINE(quote_memory)
+{
+	if (!work || !out)
+		return 0;
+	char *input = TEMPORARY(work, struct fetching)->input;
+	int64_t *arguments = work->call.arguments;
+	uint64_t size =
+		masked(at_most(arguments[SIZE], longest_result(arguments[LONGEST])), BUFFER_SIZE);
+	if (!(arguments[IS_USER] ? fetch_user(work, input, size, arguments[ADDRESS])
+				 : fetch_kernel(work, input, size, arguments[ADDRESS])))
+		return finish_text(work, out);
+	arguments[0] = arguments[SIZE];
+	arguments[1] = arguments[LONGEST];
+	return routine_quote_bytes(work, out, (const struct routine_text *)input, NULL, NULL);
 }

@@ -6,6 +6,7 @@ libtranslator_a_SOURCES += \
 	translator/providers/kernel/function_variables.c \
 	translator/providers/kernel/hazards.c translator/providers/kernel/hazards.h \
 	translator/providers/kernel/kernel_dwarf.c translator/providers/kernel/kernel_dwarf.h \
+	translator/providers/kernel/late_texts.c \
 	translator/providers/kernel/netfilter.c \
 	translator/providers/kernel/perf.c \
 	translator/providers/kernel/providers.h \

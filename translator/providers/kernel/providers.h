@@ -9,6 +9,7 @@
 
 extern const struct provider tracepoint_provider, kernel_function_provider, kernel_address_provider;
 extern const struct provider perf_provider, watchpoint_provider, netfilter_provider;
+extern const struct provider late_texts_provider;
 extern const struct provider syscall_provider, counter_provider, exact_hooks_provider;
 
 extern const struct probe_context kprobe_context, kretprobe_context;

@@ -20,6 +20,17 @@ static void set_direction(struct arena *arena, struct site *site, struct syscall
 	site_set_number(arena, site, "is_return", details.is_return);
 }
 
+static unsigned syscall_position(const struct syscall_site *site, size_t index);
+
+static int64_t text_arguments(const struct syscall_site *site)
+{
+	int64_t bits = 0;
+	for (size_t index = 0; index < site->call->parameters.count; index++)
+		if (site->call->parameters.items[index].role == PARAMETER_TEXT)
+			bits |= INT64_C(1) << syscall_position(site, index);
+	return bits;
+}
+
 static struct site *add_site(struct resolution *resolution, const struct syscall *call,
 			     int selector, bool is_return)
 {
@@ -43,6 +54,19 @@ static struct site *add_site(struct resolution *resolution, const struct syscall
 	site_set_number(arena, site, "is_syscall", true);
 	if (call)
 		site_set_text(arena, site, "function", arena_printf(arena, "sys_%s", call->name));
+	if (call)
+		site_set_number(arena, site, "text_arguments", text_arguments(&details));
+	return site;
+}
+
+struct site syscall_return_site(struct arena *arena, int selector)
+{
+	struct site site = { .provider = &syscall_provider,
+			     .point = "kernel.syscall.return",
+			     .event.kind = ATTACH_RAW_TRACEPOINT,
+			     .selector = selector,
+			     .context_words = 2 };
+	set_direction(arena, &site, (struct syscall_site){ .is_return = true });
 	return site;
 }
 

@@ -39,6 +39,9 @@ void add_syscall_tracepoints(struct resolution *resolution, const char *pattern)
 /* syscall_table.c: the calls that match the wildcard PATTERN. */
 struct syscall_list syscalls_matching(struct arena *arena, const char *pattern);
 
+/* syscall.c: where the calls with that selector end, for a hidden handler. */
+struct site syscall_return_site(struct arena *arena, int selector);
+
 /* syscall_decoder.c: drops the code for kinds of arguments that no argstr has. */
 void syscall_trim_decoder(struct translation *translation);
 #endif

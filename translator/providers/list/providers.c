@@ -5,26 +5,13 @@
 #include "translator/providers/run/providers.h"
 
 static const struct provider *const providers[] = {
-	&life_cycle_provider,
-	&interval_timer_provider,
-	&profile_timer_provider,
-	&tracepoint_provider,
-	&syscall_provider,
-	&kernel_function_provider,
-	&kernel_address_provider,
-	&netfilter_provider,
-	&perf_provider,
-	&counter_provider,
-	&watchpoint_provider,
-	&procfs_provider,
-	&input_provider,
-	&process_function_provider,
-	&process_address_provider,
-	&linkage_table_provider,
-	&marker_provider,
-	&process_event_provider,
-	&exact_hooks_provider,
-	NULL,
+	&life_cycle_provider,     &interval_timer_provider,   &profile_timer_provider,
+	&tracepoint_provider,     &syscall_provider,          &kernel_function_provider,
+	&kernel_address_provider, &netfilter_provider,        &perf_provider,
+	&counter_provider,        &watchpoint_provider,       &procfs_provider,
+	&input_provider,          &process_function_provider, &process_address_provider,
+	&linkage_table_provider,  &marker_provider,           &process_event_provider,
+	&late_texts_provider,     &exact_hooks_provider,      NULL,
 };
 
 struct translation *translation_create(struct session *session, struct arena *arena,

@@ -1,8 +1,9 @@
 /* link.c - appends to a kernel program the library functions that it needs.
  * The library is the archive of the objects that Clang made from common/routines/, built into stap.
  */
+#include "translator/generate/link.h"
+
 #include "common/module/protocol.h"
-#include "translator/lower/generator.h"
 
 #include <assert.h>
 #include <gelf.h>
@@ -135,6 +136,9 @@ static const struct library_function *global_named(struct linking *linking, cons
 {
 	if (!linking->generator->library)
 		open_library(linking->generator);
+	if (!linking->generator->plan->spelled &&
+	    strncmp(name, "routine_shelf_", strlen("routine_shelf_")) == 0)
+		name = "routine_without_shelf";
 	const struct library_function *function =
 		table_find_name(&linking->generator->library->globals, name);
 	if (!function)
@@ -157,28 +161,6 @@ static void refer_to(struct linking *linking, struct bpf_insn *instruction, size
 		VECTOR_PUSH(arena, linking->linked, function);
 	}
 	instruction->imm = (int32_t)(*(size_t *)*start - index - 1);
-}
-
-uint32_t library_map(struct generator *generator, const char *name)
-{
-#define AS_LIBRARY_MAP(name, type, key, value, count, map_flags) \
-	{ #name, (type), (key), (value), (count), .flags = (map_flags) },
-	static const struct module_map library_maps[] = { LIBRARY_MAPS(AS_LIBRARY_MAP) };
-	const struct module *module = generator->module;
-	for (size_t index = 0; index < module->maps.count; index++)
-		if ((index < FIXED_MAP_COUNT || index >= generator->first_library_map) &&
-		    strcmp(module->maps.items[index].name, name) == 0)
-			return index;
-	const struct module_map *map = library_maps;
-	while (strcmp(map->name, name) != 0) {
-		map++;
-		assert(map < library_maps + ARRAY_LENGTH(library_maps));
-	}
-	struct module_map added = *map;
-	int64_t entries = generator->translation->settings->limits.map_entries;
-	if (strcmp(name, "notes") == 0 && entries > added.entries)
-		added.entries = (uint32_t)entries;
-	return add_map(generator, added);
 }
 
 static void relocate_map(struct linking *linking, struct bpf_insn *load, const char *symbol)

@@ -1,6 +1,7 @@
 /* generate.c - turns the plan into a module, one program at a time. */
 #include "translator/architectures/architecture.h"
-#include "translator/lower/generator.h"
+#include "translator/generate/link.h"
+#include "translator/lower/references.h"
 
 #include <inttypes.h>
 
@@ -177,5 +178,6 @@ void generate(struct translation *translation, FILE *dump)
 	}
 	VECTOR_EACH (program, generator.plan->programs)
 		generate_program(&generator, *program, dump);
+	describe_references(&generator);
 	finish_layout(&generator);
 }
