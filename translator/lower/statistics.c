@@ -64,20 +64,30 @@ static void add_to_wide_sum(struct lowering *lowering, const struct statistic_la
 	       ir_arithmetic(ir, BPF_ADD, carry(ir, old, value), ir_with(ir, BPF_ARSH, value, 63)));
 }
 
-/* The middle bucket, plus or minus the number of bits in VALUE's magnitude. */
-static struct operand logarithmic_bucket(struct ir *ir, struct operand value, uint32_t buckets)
+/* Sets all bits below the highest.  Multiplying by a de Bruijn sequence then gives each of the 65
+ * results its own top seven bits. */
+static struct operand count_bits(struct lowering *lowering, struct operand value)
 {
+	struct ir *ir = lowering->ir;
+	const uint64_t sequence = 0x03f79d71b4cb0a89;
+	uint8_t counts[128] = { 0 };
+	for (uint8_t count = 1; count <= 64; count++)
+		counts[(UINT64_MAX >> (64 - count)) * sequence >> 57] = count;
+	for (int shift = 1; shift < 64; shift *= 2)
+		value = ir_arithmetic(ir, BPF_OR, ir_with(ir, BPF_RSH, value, shift), value);
+	struct operand index = ir_with(ir, BPF_RSH, ir_with(ir, BPF_MUL, value, sequence), 57);
+	return ir_load(ir, 1,
+		       ir_index(ir, constant_bytes(lowering->generator, counts, sizeof(counts)), index,
+				sizeof(counts) - 1, number_operand(1)));
+}
+
+/* The middle bucket, plus or minus the number of bits in VALUE's magnitude. */
+static struct operand logarithmic_bucket(struct lowering *lowering, struct operand value,
+					 uint32_t buckets)
+{
+	struct ir *ir = lowering->ir;
 	struct operand sign = ir_with(ir, BPF_ARSH, value, 63);
-	struct operand rest = with_sign(ir, value, sign), bits = ZERO;
-	for (int step = 5; step >= 0; step--) {
-		struct operand upper = ir_with(ir, BPF_RSH, rest, 1 << step);
-		struct operand is_set =
-			ir_with(ir, BPF_RSH, ir_arithmetic(ir, BPF_SUB, ZERO, upper), 63);
-		struct operand shift = ir_with(ir, BPF_LSH, is_set, step);
-		rest = ir_arithmetic(ir, BPF_RSH, rest, shift);
-		bits = ir_arithmetic(ir, BPF_ADD, bits, shift);
-	}
-	bits = ir_arithmetic(ir, BPF_ADD, bits, rest);
+	struct operand bits = count_bits(lowering, with_sign(ir, value, sign));
 	return ir_with(ir, BPF_ADD, with_sign(ir, bits, sign), buckets / 2);
 }
 
@@ -109,7 +119,7 @@ void accumulate(struct lowering *lowering, const struct place *place, struct ope
 	const struct statistic_layout *layout = &place->global->statistic;
 	struct operand bucket = NO_OPERAND;
 	if (layout->histogram.kind == HISTOGRAM_LOG)
-		bucket = logarithmic_bucket(ir, value, layout->histogram.buckets);
+		bucket = logarithmic_bucket(lowering, value, layout->histogram.buckets);
 	else if (layout->histogram.kind == HISTOGRAM_LINEAR)
 		bucket = linear_bucket(ir, value, &layout->histogram);
 
