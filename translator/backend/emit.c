@@ -184,13 +184,26 @@ static void put_binary(struct emitter *emitter, unsigned code, int destination,
 		    0);
 }
 
+static bool is_at_home(const struct emitter *emitter, struct operand operand, int home)
+{
+	return operand.kind == OPERAND_REGISTER && emitter->function->homes[operand.index] == home;
+}
+
+static bool commutes(unsigned operation)
+{
+	return operation == BPF_OR || operation == BPF_AND || operation == BPF_XOR ||
+	       operation == BPF_MUL || operation == BPF_ADD;
+}
+
 static void emit_arithmetic(struct emitter *emitter, const struct ir_instruction *instruction)
 {
-	struct operand right = instruction->operands[1];
 	int working = working_register(emitter, instruction);
-	if (right.kind == OPERAND_REGISTER && emitter->function->homes[right.index] == working)
+	const struct operand *operands = instruction->operands;
+	bool swaps = commutes(instruction->code) && is_at_home(emitter, operands[1], working);
+	struct operand right = operands[!swaps];
+	if (is_at_home(emitter, right, working))
 		working = BPF_REG_0;
-	load_into(emitter, working, instruction->operands[0]);
+	load_into(emitter, working, operands[swaps]);
 
 	/* The verifier refuses these two even where they cannot be reached. */
 	unsigned code = instruction->code | (instruction->narrow ? BPF_ALU : BPF_ALU64);

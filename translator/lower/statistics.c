@@ -77,8 +77,8 @@ static struct operand count_bits(struct lowering *lowering, struct operand value
 		value = ir_arithmetic(ir, BPF_OR, ir_with(ir, BPF_RSH, value, shift), value);
 	struct operand index = ir_with(ir, BPF_RSH, ir_with(ir, BPF_MUL, value, sequence), 57);
 	return ir_load(ir, 1,
-		       ir_index(ir, constant_bytes(lowering->generator, counts, sizeof(counts)), index,
-				sizeof(counts) - 1, number_operand(1)));
+		       ir_index(ir, constant_bytes(lowering->generator, counts, sizeof(counts)),
+				index, sizeof(counts) - 1, number_operand(1)));
 }
 
 /* The middle bucket, plus or minus the number of bits in VALUE's magnitude. */
