@@ -1,5 +1,6 @@
 /* helpers.c - the kernel's helpers, as far as they make sense in user space. */
 #include "bpfinterp/machine.h"
+#include "common/base/clock.h"
 #include "common/routines/routine.h"
 
 #include <errno.h>
@@ -128,13 +129,6 @@ static enum space space_of(const struct interpreter *interpreter, uint64_t addre
 {
 	bool ours = address_region(address) < interpreter->region_count;
 	return ours || (int64_t)address < 0 ? SPACE_KERNEL : SPACE_USER;
-}
-
-static uint64_t read_clock(clockid_t clock)
-{
-	struct timespec now;
-	clock_gettime(clock, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
 /* SplitMix64.  Like the kernel's, these numbers are not for secrets. */

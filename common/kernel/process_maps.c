@@ -21,6 +21,7 @@ struct mapping_list read_mappings(struct arena *arena, int pid)
 			   &length) != 5)
 			continue;
 		mapping.is_code = strchr(access, 'x');
+		mapping.is_writable = strchr(access, 'w');
 		mapping.path = line + length;
 		VECTOR_PUSH(arena, mappings, mapping);
 	}

@@ -7,7 +7,7 @@
 
 struct mapping {
 	uint64_t start, end, offset, inode;
-	bool is_code;
+	bool is_code, is_writable;
 	const char *path; /* also a name such as "[vdso]", or "" */
 };
 struct mapping_list {

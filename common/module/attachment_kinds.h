@@ -50,7 +50,7 @@ enum attachment_trait {
 	X(TRAMPOLINE, TRAIT_IN_KERNEL_MODULE | TRAIT_OWN_PROGRAM | TRAIT_REVERSED,                \
 	  attach_trampoline)                                                                      \
 	/* File `offset` in `path`; `semaphore`, `pid`.  At one place they run by the sign        \
-	 * of `order`.  With SCOPE_PROCESS, only the target gets the breakpoint. */               \
+	 * of `order`.  With SCOPE_PROCESS, only `pid` or else the target gets the breakpoint. */ \
 	X(UPROBE, TRAIT_IN_USER_FILE | TRAIT_ENTRY_REVERSED, attach_uprobe)                       \
 	/* `event_type`, `event_config`, `period`, `is_frequency`, `scope` */                     \
 	X(PERF_EVENT, TRAIT_HAS_SCOPE, attach_perf_event)                                         \
@@ -58,6 +58,10 @@ enum attachment_trait {
 	X(WATCHPOINT, TRAIT_HAS_SCOPE, attach_watchpoint)                                         \
 	/* A raw tracepoint, and `event_type`, `event_config` as counter `offset`. */             \
 	X(COUNTER, TRAIT_DETACHES_QUICKLY, attach_counter)
+
+/* The `mode` of a uprobe whose semaphore the kernel raises in the wrong place as the file is
+ * loaded. */
+#define SEMAPHORE_MAPPED_TWICE 1
 
 #define TRACEPOINT_ITERATOR_PREFIX "__traceiter_"
 

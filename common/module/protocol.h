@@ -24,8 +24,10 @@
 	X(THREAD_ID_OFFSET, "thread_id_offset")                                                   \
 	X(PROCESS_ID_OFFSET, "process_id_offset")                                                 \
 	X(THREAD_POINTER_OFFSET, "thread_pointer_offset")                                         \
-	X(MOST_SKIPPED, "most_skipped")   /* MAXSKIPPED */                                        \
-	X(OWN_TASK, "own_task")           /* if the module counts handlers */                     \
+	X(MOST_SKIPPED, "most_skipped") /* MAXSKIPPED */                                          \
+	X(OWN_TASK, "own_task")         /* if handlers are counted, or ids translated */          \
+	X(LOCAL_TARGET, "local_target") /* the first two, as our pid namespace knows them */      \
+	X(LOCAL_OWN_PID, "local_own_pid")                                                         \
 	X(ON_CPU_OFFSET, "on_cpu_offset") /* in task_struct, if handlers wait; or 0 */            \
 	X(LATE_THREADS, "late_threads")   /* how many await a string that was not resident */     \
 	X(LOAD_1, "load_1")               /* the load averages, with 16 bits of fraction */       \

@@ -14,9 +14,9 @@
 #define NOTE_WRITE (NOTE_CHANGE | ROUTINE_LEAVES_NOTE)
 
 #define NOTE_ROUTINES(X)                                                                          \
-	/* (owner, call, slot), and to write the value.  A missing note reads as 0 or "". */      \
+	/* (owner, call, slot), and to write the value.  A missing note reads as 0 or "".         \
+	 * The translator itself has read_note. */                                                \
 	X(has_note, "l:lll", 0, NOTE_READ)                                                        \
-	X(read_note, "l:lll", 0, NOTE_READ)                                                       \
 	X(take_note, "l:lll", 0, NOTE_CHANGE)                                                     \
 	X(write_note, "v:llll", 0, NOTE_WRITE)                                                    \
 	X(read_text_note, "s:lll", LONGEST_AS_NOTED, NOTE_READ)                                   \

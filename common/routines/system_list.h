@@ -34,6 +34,9 @@
 	/* stap's effective user, and in the high half its effective group. */                     \
 	X(own_effective_ids, "l:", 0, ROUTINE_PURE | ROUTINE_HOST_ONLY)                            \
 	X(own_parent_name, "s:", 15, ROUTINE_PURE | ROUTINE_HOST_ONLY)                             \
+	/* (process, index): its descendants in turn, from index 0, each with its parent in the    \
+	 * high half; then 0.  stap is not among them. */                                          \
+	X(descendant, "l:ll", 0, ROUTINE_HOST_ONLY)                                                \
 	/* (0 to 2): a load average with 16 bits of fraction. */                                   \
 	X(load_average, "l:l", 0, ROUTINE_PURE)                                                    \
 	/* (text, level): adds a line to the kernel's log; 0 or a negative errno. */               \

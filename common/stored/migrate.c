@@ -179,8 +179,11 @@ static int32_t current_call(uint32_t number)
 
 static void renumber(struct module *module)
 {
-	VECTOR_EACH (attachment, module->attachments)
+	VECTOR_EACH (attachment, module->attachments) {
 		RENUMBER(attachment->kind, old_attachment_kinds);
+		if (attachment->kind == ATTACH_UPROBE && attachment->pid)
+			attachment->scope = SCOPE_PROCESS;
+	}
 	VECTOR_EACH (global, module->globals)
 		RENUMBER(global->sharing, old_sharings);
 	VECTOR_EACH (assumption, module->assumptions)

@@ -58,9 +58,10 @@ int definitions_link(struct probe_definitions *definitions, struct arena *arena,
 	if (error)
 		return error;
 	const char *event =
-		arena_printf(arena, "%s/return_%u", definitions->group, definitions->count++);
+		arena_printf(arena, "%s/probe_%u", definitions->group, definitions->count++);
+	const char *kind = site->is_return ? arena_printf(arena, "r%.0" PRIu32, room) : "p";
 	const char *line =
-		arena_printf(arena, "r%" PRIu32 ":%s %s%s%s+%" PRIu64 "\n", room, event, site->path,
+		arena_printf(arena, "%s:%s %s%s%s+%" PRIu64 "\n", kind, event, site->path,
 			     *site->path ? ":" : "", site->name, site->offset);
 	if (write(definitions->file, line, strlen(line)) < 0)
 		return -errno;

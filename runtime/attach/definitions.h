@@ -1,5 +1,5 @@
-/* definitions.h - return probes that follow more calls at a time than a perf event's ten.
- * Only a definition in tracefs can ask for that, and it does not go with a descriptor.  So a
+/* definitions.h - kprobes that wait for their module, or follow more calls than a perf event's ten.
+ * Only a definition in tracefs can ask for those, and it does not go with a descriptor.  So a
  * process waits for our end, and removes what we could not. */
 #ifndef BPFTAP_DEFINITIONS_H
 #define BPFTAP_DEFINITIONS_H
@@ -12,7 +12,7 @@ struct probe_definitions {
 	unsigned count;
 };
 
-/* Defines the return probe SITE, for ROOM unfinished calls, and ties PROGRAM to it.  Returns the
+/* Defines the kprobe SITE, with ROOM for unfinished calls, and ties PROGRAM to it.  Returns the
  * link, or a negative errno value. */
 int definitions_link(struct probe_definitions *definitions, struct arena *arena, int program,
 		     const struct module_attachment *site, uint32_t room);

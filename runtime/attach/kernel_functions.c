@@ -86,9 +86,9 @@ static uint32_t room_of(const struct module *module, const struct module_attachm
 	return MOST_UNFINISHED_CALLS;
 }
 
-/* False if the return probe has to do with the default. */
-static bool attach_with_room(struct attachments *attachments, const struct module_attachment *site,
-			     uint32_t room)
+/* False if the probe has to do without a definition. */
+static bool attach_defined(struct attachments *attachments, const struct module_attachment *site,
+			   uint32_t room)
 {
 	struct arena *arena = attachments->links.arena;
 	int program = attachments_load(attachments, site, 0);
@@ -117,6 +117,13 @@ static size_t round_of(struct attachments *attachments, const struct module_atta
 	return ++*(size_t *)*seen;
 }
 
+static bool awaits_module(struct attachments *attachments, const struct module_attachment *site)
+{
+	struct arena *arena = attachments->links.arena;
+	return *site->path &&
+	       access(arena_printf(arena, "/sys/module/%s/initstate", site->path), F_OK) != 0;
+}
+
 bool attach_kprobe(struct attachments *attachments, const struct module_attachment *site)
 {
 	uint32_t room = room_of(attachments->programs->maps->module, site);
@@ -126,7 +133,8 @@ bool attach_kprobe(struct attachments *attachments, const struct module_attachme
 		attachments->programs->maps->module->attachments.count >= kprobes.fewest_together;
 	bool is_alone = *site->path && may_be_linked && has_foreign_namesake(attachments, site);
 	needs_multi_link &= !is_alone;
-	if (room && !needs_multi_link && attach_with_room(attachments, site, room))
+	if (((room && !needs_multi_link) || awaits_module(attachments, site)) &&
+	    attach_defined(attachments, site, room))
 		return true;
 	group_site(attachments,
 		   is_alone                                         ? &single_kprobes

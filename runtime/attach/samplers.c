@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 /* Returns the event's descriptor, or a negative errno value. */
 static int add_sampler(struct attachments *attachments, const struct module_attachment *site,
@@ -34,7 +35,16 @@ static int sample_process(struct attachments *attachments, const struct module_a
 			  struct perf_event_attr *event)
 {
 	int pid = site->pid ? site->pid : attachments->target_pid;
-	struct number_list threads = threads_of(attachments->links.arena, pid);
+	struct arena *arena = attachments->links.arena;
+	struct number_list threads = threads_of(arena, pid),
+			   descendants = descendants_of(arena, pid);
+	/* We are a descendant ourselves when the target is the shell that started us. */
+	VECTOR_EACH (descendant, descendants) {
+		struct number_list others = threads_of(arena, *descendant);
+		VECTOR_EACH (thread, others)
+			if (*descendant != getpid())
+				VECTOR_PUSH(arena, threads, *thread);
+	}
 	int result = -ESRCH;
 	event->inherit = true;
 	VECTOR_EACH (thread, threads) {

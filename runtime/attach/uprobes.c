@@ -42,8 +42,9 @@ bool attach_uprobe(struct attachments *attachments, const struct module_attachme
 {
 	struct module_attachment *probe = arena_copy(attachments->links.arena, site, sizeof(*site));
 	probe->semaphore = semaphore_at(attachments, site);
-	if (site->scope == SCOPE_PROCESS)
-		probe->pid = attachments->target_pid;
+	probe->pid = site->scope != SCOPE_PROCESS ? 0
+		     : site->pid                  ? site->pid
+						  : attachments->target_pid;
 	group_site(attachments, &uprobes, probe, 0);
 	return true;
 }

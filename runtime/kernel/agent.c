@@ -145,7 +145,7 @@ static int load_pid_iterator(void)
 
 int agent_global_pid(struct agent *agent, int pid)
 {
-	if (!pid || in_initial_pid_namespace())
+	if (!pid || !own_pid_namespace())
 		return pid;
 	if (!agent->pid_iterator)
 		agent->pid_iterator = close_with_arena(agent->arena, load_pid_iterator());

@@ -130,7 +130,7 @@ static size_t host_read_user(void *data, const struct event *event, void *into, 
 	size_t done = 0;
 	if (handlers->target_pid && (is_own || pid == values[RUN_VALUE_TARGET]))
 		done = read_process(handlers->target_pid, into, address, size);
-	else if (!is_own && in_initial_pid_namespace())
+	else if (!is_own && !own_pid_namespace())
 		done = read_process(pid, into, address, size);
 	return done || !is_own ? done : read_process(getpid(), into, address, size);
 }

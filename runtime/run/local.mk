@@ -5,6 +5,7 @@ libruntime_a_SOURCES += \
 	runtime/run/roots.c runtime/run/roots.h \
 	runtime/run/run.c \
 	runtime/run/run_values.c runtime/run/run_values.h \
+	runtime/run/semaphores.c runtime/run/semaphores.h \
 	runtime/run/target.c runtime/run/target.h
 
 bin_PROGRAMS += stapbpf

@@ -285,7 +285,7 @@ static bool start(struct run *run)
 	attachments_start(&run->attachments);
 	if (!run->target.is_held)
 		__atomic_store_n(&control->running, 1, __ATOMIC_SEQ_CST);
-	else if (should_stop(run) || !target_release(&run->target, &run->log))
+	else if (should_stop(run) || !target_release(&run->target, run->module, &run->log))
 		return false;
 	timers_start(&run->timers, run->arena, run->module, now());
 	return true;

@@ -98,7 +98,7 @@ static void prepare_waits(const struct module *module, struct agent *agent, int6
 	uint64_t task = 0;
 	if (module->takes_locks || module->counts_handlers)
 		find_kernel_members(&on_cpu, 1, &offset);
-	if (module->counts_handlers)
+	if (module->counts_handlers || (module_runs_in_kernel(module) && own_pid_namespace()))
 		agent_call(agent, BPF_FUNC_get_current_task, &task);
 	values[RUN_VALUE_ON_CPU_OFFSET] = offset == NO_MEMBER ? 0 : offset;
 	values[RUN_VALUE_OWN_TASK] = (int64_t)task;
@@ -121,6 +121,8 @@ bool set_run_values(struct maps *maps, struct agent *agent, int target_pid, stru
 {
 	int64_t *values = maps->control->values;
 	set_clocks(maps->control);
+	values[RUN_VALUE_LOCAL_TARGET] = target_pid;
+	values[RUN_VALUE_LOCAL_OWN_PID] = getpid();
 	values[RUN_VALUE_PAGE_SIZE] = getpagesize();
 	values[RUN_VALUE_ONLINE_CPUS] = (int64_t)online_cpus(maps->arena).count;
 	values[RUN_VALUE_POSSIBLE_CPUS] = maps->cpu_count;

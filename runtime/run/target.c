@@ -1,5 +1,7 @@
 #include "runtime/run/target.h"
 
+#include "runtime/run/semaphores.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -101,10 +103,14 @@ bool target_hold(struct target *target, const char *command, struct control *con
 	return true;
 }
 
-bool target_release(struct target *target, struct log *log)
+bool target_release(struct target *target, const struct module *module, struct log *log)
 {
 	int error = 0;
-	if (send(target->gate, "", 1, MSG_NOSIGNAL) == 1)
+	bool is_seized = semaphores_seize(module, target->pid);
+	bool is_released = send(target->gate, "", 1, MSG_NOSIGNAL) == 1;
+	if (is_seized)
+		semaphores_raise(module, target->pid);
+	if (is_released)
 		while (read(target->gate, &error, sizeof(error)) < 0 && errno == EINTR)
 			;
 	close(target->gate);

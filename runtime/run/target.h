@@ -2,6 +2,7 @@
  * id, and waits on a pipe: if we die first, it exits without having run. */
 #ifndef BPFTAP_TARGET_H
 #define BPFTAP_TARGET_H
+#include "common/module/module.h"
 #include "common/module/protocol.h"
 #include "runtime/system/log.h"
 
@@ -20,7 +21,7 @@ bool target_hold(struct target *target, const char *command, struct control *con
 
 /* The command sets control.running as its last act before execve(), so handlers see nothing of its
  * waiting.  False after reporting that it could not be run. */
-bool target_release(struct target *target, struct log *log);
+bool target_release(struct target *target, const struct module *module, struct log *log);
 
 /* Notes, without waiting, whether it has ended. */
 bool target_has_ended(struct target *target);

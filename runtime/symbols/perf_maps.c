@@ -1,6 +1,10 @@
 #include "runtime/symbols/perf_maps.h"
 
+#include "common/elf/debug_file.h"
+#include "runtime/system/machine.h"
+
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,7 +29,8 @@ struct perf_map {
 	int process;
 	unsigned epoch;
 	const char *root, *name;
-	uint32_t users[2]; /* real and effective */
+	const char *folder; /* a container's /tmp, which we hold open; or NULL */
+	uint32_t users[2];  /* real and effective */
 	off_t read_size;
 	size_t entry_count;
 	struct table pages;
@@ -53,6 +58,18 @@ static void read_status(int *process, uint32_t users[2])
 	fclose(status);
 }
 
+/* Its root alone would not do: what is mounted there is taken off when the container ends. */
+static const char *hold_folder(struct arena *arena, const char *root)
+{
+	const char *path = path_in_root(arena, root, "/tmp");
+	int folder = path ? open(arena_printf(arena, "%s%s", root, path),
+				 O_PATH | O_DIRECTORY | O_CLOEXEC)
+			  : -1;
+	return close_with_arena(arena, folder) < 0
+		       ? NULL
+		       : arena_printf(arena, "/proc/self/fd/%d", folder);
+}
+
 static size_t size_of_map(const struct perf_map *map)
 {
 	return MAP_OVERHEAD + 2 * (size_t)map->read_size;
@@ -73,6 +90,7 @@ static struct perf_map *obtain(struct perf_maps *maps, int process, uint32_t use
 		map = ARENA_NEW(arena, struct perf_map);
 		*map = (struct perf_map){ arena, process, .users = { user, user } };
 		map->root = file_roots_of_process(maps->roots, process);
+		map->folder = *map->root ? hold_folder(arena, map->root) : NULL;
 		read_status(&process, map->users);
 		map->name = arena_printf(arena, "/tmp/perf-%d.map", process);
 		index_map(maps, map);
@@ -110,11 +128,6 @@ void perf_maps_sweep(struct perf_maps *maps)
 			index_map(maps, *map);
 	}
 	arena_destroy(old.arena);
-}
-
-void perf_maps_note(struct perf_maps *maps, int process, uint32_t user)
-{
-	obtain(maps, process, user);
 }
 
 /* START SIZE NAME, the numbers in hexadecimal. */
@@ -160,7 +173,9 @@ static void read_lines(struct arena *arena, struct perf_map *map, FILE *file)
 static void refresh(struct arena *arena, struct perf_map *map)
 {
 	struct stat status;
-	int descriptor = open_regular_file(map->root, map->name, false, &status);
+	int descriptor = map->folder ? open_regular_file(map->folder, strrchr(map->name, '/'),
+							 false, &status)
+				     : open_regular_file(map->root, map->name, false, &status);
 	if (descriptor < 0)
 		return;
 	bool is_trusted =
@@ -174,6 +189,14 @@ static void refresh(struct arena *arena, struct perf_map *map)
 	if (fseeko(file, map->read_size, SEEK_SET) == 0)
 		read_lines(arena, map, file);
 	fclose(file);
+}
+
+/* A container's files may be deleted as it ends. */
+void perf_maps_note(struct perf_maps *maps, int process, uint32_t user)
+{
+	struct perf_map *map = obtain(maps, process, user);
+	if (map->folder)
+		refresh(map->arena, map);
 }
 
 const struct jit_symbol *perf_maps_find(struct perf_maps *maps, int process, uint64_t address)

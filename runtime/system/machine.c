@@ -13,15 +13,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define INITIAL_PID_NAMESPACE_INODE 0xeffffffcU
 #define KERNEL_ENOTSUPP 524
-
-uint64_t read_clock(clockid_t clock)
-{
-	struct timespec time;
-	clock_gettime(clock, &time);
-	return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
-}
 
 struct timespec as_timespec(uint64_t nanoseconds)
 {
@@ -94,13 +86,6 @@ bool kernel_hides_its_memory(void)
 	char text[128];
 	return read_short_file("/sys/kernel/security/lockdown", text, sizeof(text)) &&
 	       strstr(text, "[confidentiality]");
-}
-
-bool in_initial_pid_namespace(void)
-{
-	struct stat status;
-	return stat("/proc/self/ns/pid", &status) == 0 &&
-	       status.st_ino == INITIAL_PID_NAMESPACE_INODE;
 }
 
 void find_kernel_symbols(const char *const *names, size_t count, uint64_t *addresses)

@@ -1,6 +1,7 @@
 /* machine.h - facts about the machine and this process, none of which takes a BPF system call. */
 #ifndef BPFTAP_MACHINE_H
 #define BPFTAP_MACHINE_H
+#include "common/base/clock.h"
 #include "common/kernel/processes.h"
 
 #include <stdbool.h>
@@ -10,8 +11,6 @@
 #define SECOND UINT64_C(1000000000)
 #define NO_DEADLINE UINT64_MAX
 
-/* In nanoseconds. */
-uint64_t read_clock(clockid_t clock);
 static inline uint64_t now(void)
 {
 	return read_clock(CLOCK_MONOTONIC);
@@ -27,7 +26,6 @@ struct number_list online_cpus(struct arena *arena);
 
 bool has_capability(int capability);
 bool kernel_hides_its_memory(void);
-bool in_initial_pid_namespace(void);
 
 /* Sets each of ADDRESSES from /proc/kallsyms: 0 if the symbol is missing or addresses are hidden.
  */

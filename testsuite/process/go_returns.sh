@@ -12,3 +12,7 @@ probe process.function("main.risky").return { passed += 1 + @entry($number) }
 probe process.function("main.recovering").return { recovered += returnval() == -1 && @entry($number) % 2 }
 probe end { printdln(" ", calls, returns, right, passed, recovered) }'
 check_output "each call returns once, with its own @entry" "1600 1600 1600 16 4"
+
+line=$(grep -n 'panic(number)' "$HERE/data/goroutines.go" | cut -d: -f1)
+run stap -l "process(\"./goroutines\").function(\"*@goroutines.go:$line\")"
+check_match "a line selects the one function that holds it" "$STATUS $OUT" '^0 [^@]*"main\.risky@[^@]*$'

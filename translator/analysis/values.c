@@ -33,6 +33,9 @@ bool is_thread_id(const struct expression *expression)
 	if (expression->kind == EXPRESSION_VARIABLE)
 		return !expression->variable->is_global &&
 		       !expression->variable->plan->value.not_thread;
+	if (expression->kind == EXPRESSION_CALL &&
+	    strcmp(expression->function->name, "__current_id") == 0)
+		return is_thread_id(expression->operands.items[0]);
 	if (expression->kind == EXPRESSION_CALL)
 		return !expression->function->plan->result.not_thread;
 	return expression->kind == EXPRESSION_INTRINSIC &&

@@ -26,18 +26,34 @@ static struct marker_operand parse_operand(struct arena *arena, const char *text
 	return marker_place_parse(arena, operand, end + is_float + 1);
 }
 
+static bool starts_with_size(const char *text)
+{
+	size_t length = strspn(text, "-0123456789f");
+	return length && text[length] == '@';
+}
+
+/* An address may have blanks: between its brackets, or after a word in "DWORD PTR [rax]". */
+static size_t operand_length(const char *text)
+{
+	size_t length = 0;
+	for (bool is_inside = false; text[length]; length++) {
+		const char *rest = text + length + 1;
+		bool has_more = starts_with_size(text) && !strpbrk(text, "%$") && *rest &&
+				!starts_with_size(rest);
+		if (strchr(" \t", text[length]) && !is_inside && !has_more)
+			break;
+		is_inside =
+			strchr("([", text[length]) || (is_inside && !strchr(")]", text[length]));
+	}
+	return length;
+}
+
 struct marker_operand_list marker_operands_parse(struct arena *arena, const char *text)
 {
 	struct marker_operand_list list = { 0 };
-	while (*(text += strspn(text, " \t"))) {
-		size_t length = 0;
-		/* An address may have blanks between its brackets. */
-		for (bool is_inside = false;
-		     text[length] && (is_inside || !strchr(" \t", text[length])); length++)
-			is_inside = strchr("([", text[length]) ||
-				    (is_inside && !strchr(")]", text[length]));
+	for (size_t length; *(text += strspn(text, " \t")); text += length) {
+		length = operand_length(text);
 		VECTOR_PUSH(arena, list, parse_operand(arena, arena_copy(arena, text, length)));
-		text += length;
 	}
 	return list;
 }

@@ -2,6 +2,7 @@
 
 #include "common/base/buffer.h"
 #include "common/base/diagnostics.h"
+#include "common/kernel/processes.h"
 #include "translator/driver/folders.h"
 #include "translator/driver/option_table.h"
 #include "translator/driver/target_kernel.h"
@@ -376,6 +377,7 @@ bool complete_options(struct options *options)
 	options->run.timing = settings->timing;
 	if (options->run.command)
 		settings->command = program_of(options->arena, options->run.command);
+	settings->shows_local_ids = !settings->stores_module && own_pid_namespace();
 	settings->command_needs_shell =
 		options->run.command && strpbrk(options->run.command, "|&;<>(){}`$\n");
 	options->run.target_pid = settings->target_pid;

@@ -213,6 +213,20 @@ static struct expression *float_value(struct access *access, const struct object
 	return call;
 }
 
+/* The ids that the kernel stores have to agree with pid() and tid(). */
+static struct expression *integer_value(struct access *access, const struct object *object)
+{
+	struct expression *value = scalar_value(access, object);
+	if (!value || !access->walk->elaborator->settings->shows_local_ids ||
+	    object->value.space != SPACE_KERNEL || object->value.form != TARGET_IN_MEMORY ||
+	    strcmp(object->value.type->name, "pid_t") != 0)
+		return value;
+	struct expression *call =
+		build_expression(access->builder, EXPRESSION_CALL, TYPE_LONG, value, NULL);
+	call->text = "__local_id";
+	return call;
+}
+
 struct expression *object_address(struct access *access, const struct object *object)
 {
 	if (object->bit_size)
@@ -231,6 +245,7 @@ struct expression *object_value(struct access *access, const struct object *obje
 		return object->value.expression;
 	switch (object->value.type->kind) {
 	case DEBUG_INTEGER:
+		return integer_value(access, object);
 	case DEBUG_ENUM:
 	case DEBUG_POINTER:
 		return scalar_value(access, object);

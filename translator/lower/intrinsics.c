@@ -68,6 +68,26 @@ static void lower_action(struct lowering *lowering, const struct expression *cal
 	}
 }
 
+/* The key takes all three words of the function's own stack. */
+static struct operand lower_note_read(struct lowering *lowering, const struct expression *call)
+{
+	struct ir *ir = lowering->ir;
+	struct value *key = lower_operands(lowering, call);
+	if (!lowering->in_kernel)
+		return ZERO;
+	for (int word = 0; word < 3; word++)
+		ir_store(ir, 8, stack_operand(STACK_LINK + 8 * word), key[word].number);
+	struct operand map =
+		indexed_operand(OPERAND_MAP, library_map(lowering->generator, "notes"));
+	struct operand note = ir_pointer(ir), value = ir_copy(ir, ZERO);
+	struct ir_block *after = ir_new_block(ir);
+	ir_move(ir, note, IR_HELPER(ir, BPF_FUNC_map_lookup_elem, map, stack_operand(STACK_LINK)));
+	ir_jump_if(ir, BPF_JEQ, note, ZERO, after);
+	ir_move(ir, value, ir_load(ir, 8, note));
+	ir_start(ir, after);
+	return value;
+}
+
 /* Those that are just a helper: returns 0 for any other. */
 static enum bpf_func_id helper_of(enum intrinsic_kind kind)
 {
@@ -128,6 +148,8 @@ struct operand lower_number_intrinsic(struct lowering *lowering, const struct ex
 		return lower_unsigned_division(lowering, call);
 	case INTRINSIC_NEED_GURU:
 		return ZERO;
+	case INTRINSIC_READ_NOTE:
+		return lower_note_read(lowering, call);
 	case INTRINSIC_MEASURE:
 		return measure_text(lowering, call);
 	default:

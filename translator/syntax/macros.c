@@ -209,6 +209,8 @@ static const struct token *setting_token(struct reading *reading, const struct t
 	struct token token = { .location = use->location, .kind = TOKEN_NUMBER };
 	if (token_is(use, "@__target_namespaces")) {
 		token.location.text = arena_printf(reading->arena, "%d", settings->namespace_pid);
+	} else if (token_is(use, "@__shows_local_ids")) {
+		token.location.text = settings->shows_local_ids ? "1" : "0";
 	} else if (token_is(use, "@__remote_id")) {
 		token.location.text =
 			arena_printf(reading->arena, "%" PRIu64, (uint64_t)settings->remote_id);

@@ -39,6 +39,8 @@ enum {
 	X(RETURNED_PC, returned_pc, "l:", 0, TASK_FACT)                                           \
 	X(RETURNED_SP, returned_sp, "l:", 0, TASK_FACT)                                           \
 	X(EARLIER_RETURNS, earlier_returns, "l:", 0, TASK_FACT)                                   \
+	/* (owner, call, slot): see note_list.h.  It needs no frame, so a selector may use it. */ \
+	X(READ_NOTE, read_note, "l:lll", 0, TASK_FACT | ROUTINE_READS_MEMORY)                     \
 	/* 1 during a 32-bit system call; 0 in a handler that the interpreter starts. */          \
 	X(IN_COMPAT_SYSCALL, in_compat_syscall, "l:", 0, ROUTINE_PURE)                            \
 	X(KERNEL_STACK, kernel_stack, "l:ll", 0, TASK_FACT) /* see store_kernel_stack */          \

@@ -53,8 +53,9 @@ struct settings {
 
 	const char *command; /* the program that -c runs, as typed; or NULL */
 	bool command_needs_shell;
-	int target_pid;    /* -x, or 0 */
-	int namespace_pid; /* --target-namespaces, or 0 */
+	bool shows_local_ids; /* the script runs here, in a pid namespace */
+	int target_pid;       /* -x, or 0 */
+	int namespace_pid;    /* --target-namespaces, or 0 */
 
 	int remote_id;          /* this host's place among the --remote options, or -1 */
 	const char *remote_uri; /* that option, or "" */

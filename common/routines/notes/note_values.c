@@ -9,15 +9,6 @@ ROUTINE(has_note)
 	return find_note(&key) ? 1 : 0;
 }
 
-ROUTINE(read_note)
-{
-	if (!work)
-		return 0;
-	struct note_key key = given_key(work, 0);
-	const union note *note = find_note(&key);
-	return note ? (int64_t)note->words[0] : 0;
-}
-
 ROUTINE(take_note)
 {
 	if (!work)

@@ -12,6 +12,8 @@ INLINE int signal_thread(MAYBE_UNUSED const struct routine_work *work, int numbe
 	return (int)bpf_send_signal_thread(number);
 }
 #else
+#include "common/base/clock.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <time.h>
@@ -19,9 +21,7 @@ INLINE int signal_thread(MAYBE_UNUSED const struct routine_work *work, int numbe
 
 INLINE uint64_t monotonic_time(void)
 {
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+	return read_clock(CLOCK_MONOTONIC);
 }
 
 INLINE int signal_thread(const struct routine_work *work, int number)

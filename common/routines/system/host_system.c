@@ -1,5 +1,8 @@
 /* host_system.c - the routines about the machine that exist only in the interpreter.
  * Those about stap's own process let a script with no kernel probe do without privilege. */
+#include "common/base/buffer.h"
+#include "common/base/memory.h"
+#include "common/kernel/processes.h"
 #include "common/routines/routine.h"
 
 #include <errno.h>
@@ -57,6 +60,33 @@ ROUTINE(own_parent_name)
 	if (*name)
 		append_bytes(work, out, name, at_most(strlen(name) - 1, 15));
 	return finish_text(work, out);
+}
+
+static void list_children(struct buffer *pairs, struct arena *arena, int parent)
+{
+	struct number_list children = children_of(arena, parent);
+	VECTOR_EACH (child, children)
+		if (*child != getpid())
+			buffer_append(pairs, &(int64_t){ (int64_t)parent << 32 | *child },
+				      sizeof(int64_t));
+}
+
+ROUTINE(descendant)
+{
+	static struct buffer pairs;
+	uint64_t index = work->call.arguments[1];
+	struct arena *arena = arena_create();
+	int64_t pair = 0;
+	if (!index)
+		list_children(&pairs, arena, (int)work->call.arguments[0]);
+	if (index < pairs.length / sizeof(pair))
+		memcpy(&pair, pairs.bytes + index * sizeof(pair), sizeof(pair));
+	if (pair)
+		list_children(&pairs, arena, (int)pair);
+	else
+		buffer_release(&pairs);
+	arena_destroy(arena);
+	return pair;
 }
 
 ROUTINE(kernel_log)

@@ -1,4 +1,4 @@
-/* Marker operands in the AT&T syntax for x86-64. */
+/* Marker operands for x86-64, in the syntax of AT&T or of Intel. */
 #include "translator/architectures/architecture.h"
 #include "translator/architectures/marker_operand.h"
 
@@ -125,6 +125,15 @@ static bool parse_address_register(struct parser *parser, int *number)
 	return true;
 }
 
+static bool accept_scale(struct parser *parser)
+{
+	accept(parser, "");
+	if (!*parser->next || !strchr("1248", *parser->next))
+		return fail(parser, MALFORMED);
+	parser->operand.scale = *parser->next++ - '0';
+	return true;
+}
+
 /* What follows the opening parenthesis of an address. */
 static bool parse_registers(struct parser *parser)
 {
@@ -132,12 +141,8 @@ static bool parse_registers(struct parser *parser)
 	if (!parse_address_register(parser, &operand->base) ||
 	    (accept(parser, ",") && !parse_address_register(parser, &operand->index)))
 		return false;
-	if (accept(parser, ",")) {
-		accept(parser, "");
-		if (!*parser->next || !strchr("1248", *parser->next))
-			return fail(parser, MALFORMED);
-		operand->scale = *parser->next++ - '0';
-	}
+	if (accept(parser, ",") && !accept_scale(parser))
+		return false;
 	/* With the program counter, the symbol is the whole address. */
 	if (operand->base == (int)architecture.program_counter) {
 		operand->base = NO_REGISTER;
@@ -168,11 +173,86 @@ static bool parse_place(struct parser *parser)
 	return !accept(parser, "(") || parse_registers(parser);
 }
 
+/* Leaves the parser as it was unless a register comes next. */
+static bool accept_register(struct parser *parser, struct register_part *part)
+{
+	struct parser ahead = *parser;
+	accept(&ahead, "");
+	if (!parse_register(&ahead, part))
+		return false;
+	*parser = ahead;
+	return true;
+}
+
+/* "rax", "rax*4", "4*rax", a number or a symbol. */
+static bool parse_intel_term(struct parser *parser, bool is_negative)
+{
+	struct marker_operand *operand = &parser->operand;
+	struct register_part part;
+	accept(parser, "");
+	bool is_scaled = *parser->next && parser->next[1] == '*';
+	if (is_scaled && !(accept_scale(parser) && accept(parser, "*")))
+		return false;
+	if (!accept_register(parser, &part))
+		return is_scaled ? fail(parser, MALFORMED) : parse_term(parser, is_negative);
+	if (accept(parser, "*") && !(is_scaled = accept_scale(parser)))
+		return false;
+	int *place = is_scaled || operand->base != NO_REGISTER ? &operand->index : &operand->base;
+	if (is_negative || part.size < 4 || *place != NO_REGISTER)
+		return fail(parser, MALFORMED);
+	/* With the program counter, the symbol is the whole address. */
+	if (part.number != (int)architecture.program_counter)
+		*place = part.number;
+	operand->register_size = part.size;
+	return true;
+}
+
+/* GCC writes "DWORD PTR -4[rbp+rax*8]", and Clang "dword ptr [rbp + 8*rax - 4]". */
+static bool parse_intel_place(struct parser *parser)
+{
+	struct marker_operand *operand = &parser->operand;
+	struct register_part part;
+	if (accept_register(parser, &part)) {
+		operand->base = part.number;
+		operand->shift = part.shift;
+		operand->register_size = part.size;
+		return true;
+	}
+	if (strncmp(parser->next + !!*parser->next, "mm", 2) == 0 &&
+	    isdigit((unsigned char)parser->next[3]))
+		return parse_register(parser, &part);
+	const char *pointer = strcasestr(parser->next, " ptr ");
+	parser->next = pointer ? pointer + strlen(" ptr ") : parser->next;
+	operand->is_in_memory = pointer || strchr(parser->next, '[');
+	if (!accept(parser, "OFFSET FLAT:") && !accept(parser, "offset ") && !accept(parser, "ds:"))
+		operand->is_from_thread_pointer = accept(parser, "fs:");
+	accept(parser, "[");
+	for (bool is_negative = accept(parser, "-"); parse_intel_term(parser, is_negative);) {
+		is_negative = accept(parser, "-");
+		if (!is_negative && !accept(parser, "+") && !accept(parser, "[")) {
+			accept(parser, "]");
+			return true;
+		}
+	}
+	return false;
+}
+
+/* In AT&T's syntax only a bare symbol has none of its three signs. */
+static bool is_in_intel_syntax(struct parser parser)
+{
+	struct register_part part;
+	const char *text = parser.next;
+	return *text && !strpbrk(text, "%$(") &&
+	       (strpbrk(text, "[ ") || strchr("-0123456789", *text) ||
+		accept_register(&parser, &part));
+}
+
 struct marker_operand marker_place_parse(struct arena *arena, struct marker_operand operand,
 					 const char *text)
 {
 	struct parser parser = { arena, text, operand };
-	if (parse_place(&parser) && accept(&parser, "") && *parser.next)
+	if ((is_in_intel_syntax(parser) ? parse_intel_place : parse_place)(&parser) &&
+	    accept(&parser, "") && *parser.next)
 		fail(&parser, MALFORMED);
 	return parser.operand;
 }

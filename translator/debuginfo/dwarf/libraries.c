@@ -1,11 +1,13 @@
 /* The libraries that a program needs, or that a process has. */
 #include "common/elf/libraries.h"
 #include "common/kernel/process_maps.h"
+#include "common/kernel/processes.h"
 #include "translator/debuginfo/dwarf/user_files.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -196,4 +198,57 @@ struct elf_file *user_file_at_address(struct translation *translation, int pid, 
 			return file;
 	}
 	return NULL;
+}
+
+static bool is_replaced_version(const char *shown, const char *path, const struct file_list *files)
+{
+	const char *mark = strstr(shown, " (deleted)");
+	size_t length = mark ? (size_t)(mark - shown) : 0;
+	bool is_named = mark && strlen(path) == length && memcmp(path, shown, length) == 0;
+	VECTOR_EACH (file, *files)
+		is_named |= mark && strlen((*file)->name) == length &&
+			    memcmp((*file)->name, shown, length) == 0;
+	return is_named;
+}
+
+static void add_replaced_in(struct translation *translation, int pid, const char *path,
+			    struct file_list *files, struct table *inodes)
+{
+	struct arena *arena = translation->arena;
+	struct mapping_list mappings = read_mappings(arena, pid);
+	VECTOR_EACH (mapping, mappings) {
+		if (!mapping->is_code ||
+		    table_find(inodes, &mapping->inode, sizeof(mapping->inode)) ||
+		    !strstr(mapping->path, " (deleted)") ||
+		    !is_replaced_version(path_seen_by_process(arena, pid, mapping->path), path,
+					 files))
+			continue;
+		struct elf_file *file =
+			open_mapped(translation, root_of_process(arena, pid), pid, mapping);
+		*table_insert(arena, inodes, &mapping->inode, sizeof(mapping->inode)) = file;
+		if (file)
+			VECTOR_PUSH(arena, *files, file);
+	}
+}
+
+void user_files_add_replaced(struct translation *translation, const char *path,
+			     struct file_list *files)
+{
+	struct arena *arena = translation->arena;
+	int target = translation->settings->target_pid;
+	if (translation->settings->command)
+		return;
+	struct number_list processes =
+		target ? descendants_of(arena, target) : all_processes(arena);
+	if (target)
+		VECTOR_PUSH(arena, processes, target);
+	struct table inodes = { 0 };
+	VECTOR_EACH (pid, processes) {
+		char shown[PATH_MAX] = "";
+		if (target ||
+		    (readlink(arena_printf(arena, "/proc/%d/exe", *pid), shown, sizeof(shown) - 1) >
+			     0 &&
+		     is_replaced_version(shown, path, files) && !*root_of_process(arena, *pid)))
+			add_replaced_in(translation, *pid, path, files, &inodes);
+	}
 }

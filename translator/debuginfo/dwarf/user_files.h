@@ -47,6 +47,12 @@ struct stat user_file_assume_inode(struct translation *translation, const struct
 struct file_list user_libraries_matching(struct translation *translation, struct elf_file *program,
 					 int pid, const char *pattern, const char **why);
 
+/* An upgrade leaves running processes with the old file.  Adds those that once had the name of one
+ * of FILES, or else PATH: all that the target and its descendants map, or without a target the
+ * programs of all processes. */
+void user_files_add_replaced(struct translation *translation, const char *path,
+			     struct file_list *files);
+
 /* The library called NAME in the loader's own folders under ROOT, or NULL. */
 struct elf_file *user_library_named(struct translation *translation, const char *root,
 				    const char *name);

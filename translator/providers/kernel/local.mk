@@ -12,6 +12,7 @@ libtranslator_a_SOURCES += \
 	translator/providers/kernel/providers.h \
 	translator/providers/kernel/syscall.c translator/providers/kernel/syscall.h \
 	translator/providers/kernel/syscall_decoder.c \
+	translator/providers/kernel/syscall_returns.c \
 	translator/providers/kernel/syscall_table.c \
 	translator/providers/kernel/tracefs.c translator/providers/kernel/tracefs.h \
 	translator/providers/kernel/tracepoint.c

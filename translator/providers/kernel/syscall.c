@@ -70,6 +70,16 @@ struct site syscall_return_site(struct arena *arena, int selector)
 	return site;
 }
 
+struct site *hidden_syscall_site(struct translation *translation, const struct syscall *call,
+				 int selector, bool is_return)
+{
+	struct resolution resolution = { .translation = translation,
+					 .point = &(struct probe_point){ 0 } };
+	struct site *site = add_site(&resolution, call, selector, is_return);
+	site_set_text(translation->arena, site, "written", site->point);
+	return site;
+}
+
 static void resolve_syscall(struct resolution *resolution)
 {
 	const char *pattern = point_text(resolution->point, "syscall", NULL);
@@ -125,26 +135,19 @@ static struct expression *build_context_word(struct builder builder, unsigned in
 	return build_intrinsic(builder, "context_word", build_number(builder, index), NULL);
 }
 
-/* The kernel ignores the upper half of the register. */
 static struct expression *build_call_number(struct site_query query)
 {
-	struct builder builder = query.builder;
-	if (query.site->context == &syscall_entry_context)
-		return build_context_word(builder, 1);
-	struct expression *number = build_intrinsic(
-		builder, "register", build_number(builder, architecture.syscall_number), NULL);
-	return build_with_number(builder, OPERATOR_SHIFT_RIGHT,
-				 build_with_number(builder, OPERATOR_SHIFT_LEFT, number, 32), 32);
+	const struct syscall_site *site = query.site->details;
+	return site->is_return ? syscall_number_in_register(query.builder)
+			       : build_context_word(query.builder, 1);
 }
 
 static struct expression *select_call(struct site_query query)
 {
-	struct expression *number =
-		build_with_number(query.builder, OPERATOR_BIT_AND, build_call_number(query),
-				  ~(int64_t)architecture.narrow_pointer_bit);
-	return build_binary(query.builder, OPERATOR_BIT_OR,
-			    build_with_number(query.builder, OPERATOR_SHIFT_LEFT, number, 1),
-			    build_intrinsic(query.builder, "in_compat_syscall", NULL));
+	const struct syscall_site *site = query.site->details;
+	return site->is_return
+		       ? returning_syscall_selector(query)
+		       : syscall_selector(query.builder, build_context_word(query.builder, 1));
 }
 
 /* A new task starts by returning from the call that made it, which it never entered. */
@@ -338,6 +341,7 @@ static void finish(struct translation *translation)
 {
 	drop_repeated_calls(translation);
 	syscall_trim_decoder(translation);
+	note_forgetful_syscalls(translation);
 }
 
 #define DIRECTIONS(start) start, start ".return", start ".return.maxactive(number)"

@@ -44,4 +44,16 @@ struct site syscall_return_site(struct arena *arena, int selector);
 
 /* syscall_decoder.c: drops the code for kinds of arguments that no argstr has. */
 void syscall_trim_decoder(struct translation *translation);
+
+/* syscall.c */
+struct site *hidden_syscall_site(struct translation *translation, const struct syscall *call,
+				 int selector, bool is_return);
+
+/* syscall_returns.c */
+struct expression *syscall_selector(struct builder builder, struct expression *number);
+struct expression *syscall_number_in_register(struct builder builder);
+struct expression *returning_syscall_selector(struct site_query query);
+/* Adds the handlers that this relies on, and mends what handlers on sys_exit read of that register.
+ */
+void note_forgetful_syscalls(struct translation *translation);
 #endif

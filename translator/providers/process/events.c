@@ -7,10 +7,6 @@
 #include "translator/providers/process/uprobe.h"
 
 #include <limits.h>
-#include <sys/stat.h>
-
-/* The kernel gives the first pid namespace this inode number. */
-#define INITIAL_PID_NAMESPACE 0xeffffffcU
 
 static const struct probe_context task_context = {
 	.program_type = BPF_PROG_TYPE_RAW_TRACEPOINT,
@@ -99,17 +95,6 @@ static void resolve_event(struct resolution *resolution)
 	}
 }
 
-static struct expression *has_pid(struct builder builder, int pid)
-{
-	struct stat status;
-	if (stat("/proc/self/ns/pid", &status) < 0 || status.st_ino == INITIAL_PID_NAMESPACE)
-		return build_binary(builder, OPERATOR_EQUAL,
-				    build_intrinsic(builder, "process_id", NULL),
-				    build_number(builder, pid));
-	const int64_t numbers[] = { pid, status.st_ino };
-	return build_tapset_call(builder, "__process_has_id", ARRAY_LENGTH(numbers), numbers);
-}
-
 static struct expression *is_wanted(struct site_query query)
 {
 	struct builder builder = query.builder;
@@ -118,10 +103,9 @@ static struct expression *is_wanted(struct site_query query)
 	struct expression *condition = NULL;
 	if (occasion->test) {
 		bool is_thread = strncmp(occasion->event, "thread.", strlen("thread.")) == 0;
-		struct expression *role =
-			build_binary(builder, is_thread ? OPERATOR_NOT_EQUAL : OPERATOR_EQUAL,
-				     build_intrinsic(builder, "thread_id", NULL),
-				     build_intrinsic(builder, "process_id", NULL));
+		struct expression *role = build_tapset_call(builder, "__task_leads", 0, NULL);
+		if (is_thread)
+			role = build_unary(builder, OPERATOR_NOT, role);
 		condition = both_conditions(
 			builder, build_tapset_call(builder, occasion->test, 0, NULL), role);
 	}

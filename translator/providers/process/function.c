@@ -93,6 +93,7 @@ const struct provider process_address_provider = {
 		(const char *const[]){ "process(number).statement(number).absolute",
 				       "process(number).statement(number).absolute.return", NULL },
 	.resolve = resolve_address,
+	.guard = uprobe_guard,
 	.entry_site = code_site_entry,
 	.select = select_returning_call,
 	.call_identity = user_call_identity,

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
 	MARKER_NOTE = 3
@@ -86,6 +87,17 @@ static bool marker_matches(struct arena *arena, const char *pattern, const char 
 	return text_matches(pattern, name) || text_matches(pattern, dashed);
 }
 
+/* Whether an earlier writable segment shares the page of the file that holds ADDRESS, at OFFSET. */
+static bool is_mapped_twice(const struct elf_file *file, uint64_t address, uint64_t offset)
+{
+	VECTOR_EACH (segment, file->segments)
+		if (segment->p_type == PT_LOAD && segment->p_flags & PF_W &&
+		    segment->p_vaddr + segment->p_memsz <= address &&
+		    offset < round_up(segment->p_offset + segment->p_filesz, getpagesize()))
+			return true;
+	return false;
+}
+
 static void add_marker(struct resolution *resolution, const struct probed_file *probed,
 		       const struct marker *marker)
 {
@@ -121,8 +133,21 @@ static void add_marker(struct resolution *resolution, const struct probed_file *
 		return;
 	}
 	struct site *site = uprobe_add_site(resolution, &marker_provider, &details->point);
-	if (site)
-		site->event.semaphore = semaphore;
+	if (!site)
+		return;
+	site->event.semaphore = semaphore;
+	if (!semaphore || !is_mapped_twice(probed->file, marker->semaphore, semaphore))
+		return;
+	site->event.mode = SEMAPHORE_MAPPED_TWICE;
+	const struct settings *settings = resolution->translation->settings;
+	if (!settings->listing && !probed->pid &&
+	    !keeps_to_one_process(resolution->translation, probed))
+		diagnose_warning(resolution->translation->diagnostics, resolution->point->location,
+				 "the kernel misses the semaphores of '%s' as its linker has laid "
+				 "it out, so "
+				 "its guarded markers fire only in processes that run already, and "
+				 "in the -c command itself",
+				 probed->file->name);
 }
 
 static void resolve_in_file(struct resolution *resolution, const struct probed_file *probed)

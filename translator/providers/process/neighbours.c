@@ -30,15 +30,17 @@ static bool is_base_library(const struct elf_file *file)
 
 /* The lists end with NULL. */
 static const char *const loaders[] = { "dlopen", "dlmopen", "dlsym", "dlvsym", NULL };
-static const char *const executors[] = { "execl",   "execle",  "execlp",  "execv",
-					 "execve",  "execvp",  "execvpe", "execveat",
-					 "fexecve", "syscall", NULL };
+static const char *const executors[] = { "execl",  "execle",  "execlp",   "execv",   "execve",
+					 "execvp", "execvpe", "execveat", "fexecve", NULL };
 static const char *const forkers[] = { "fork",         "__fork",      "_Fork",        "vfork",
 				       "__vfork",      "clone",       "__clone",      "daemon",
 				       "system",       "popen",       "_IO_popen",    "wordexp",
 				       "forkpty",      "posix_spawn", "posix_spawnp", "pidfd_spawn",
 				       "pidfd_spawnp", NULL };
-static const char *const thread_enders[] = { "pthread_exit", "thrd_exit", "pthread_cancel", NULL };
+static const char *const thread_starters[] = { "pthread_create", "thrd_create", NULL };
+/* These can end the first thread, or do any of the above. */
+static const char *const wildcards[] = { "syscall", "pthread_exit", "thrd_exit", "pthread_cancel",
+					 NULL };
 
 static bool imports_any(const struct neighbourhood *files, const char *const *names)
 {
@@ -87,6 +89,7 @@ static bool makes_own_system_calls(const struct neighbourhood *files)
 	return false;
 }
 
+/* Whether the process of -c or -x may have descendants, or become another program. */
 static bool can_have_company(struct translation *translation)
 {
 	const struct settings *settings = translation->settings;
@@ -102,22 +105,39 @@ static bool can_have_company(struct translation *translation)
 	add_with_libraries(translation, &files, program, settings->target_pid);
 	return files.modules.count == 1 || imports_any(&files, loaders) ||
 	       imports_any(&files, executors) || imports_any(&files, forkers) ||
-	       imports_any(&files, thread_enders) || makes_own_system_calls(&files) ||
+	       imports_any(&files, wildcards) || makes_own_system_calls(&files) ||
 	       (settings->target_pid &&
 		descendants_of(translation->arena, settings->target_pid).count);
 }
 
-struct solitude {
-	bool is_known, is_alone;
-};
-TRANSLATION_STATE(struct solitude, solitude);
-
-bool target_stays_alone(struct translation *translation)
+/* The kernel knows a process by its first thread, which is lost if another calls exec.  A program
+ * that can fork does that in its children. */
+static bool may_exec_in_thread(struct translation *translation, int pid)
 {
-	if (!solitude(translation)->is_known)
-		solitude(translation)->is_alone = !can_have_company(translation);
-	solitude(translation)->is_known = true;
-	return solitude(translation)->is_alone;
+	const char *why;
+	struct elf_file *program = user_file_of_process(translation, pid, &why);
+	struct neighbourhood files = { 0 };
+	if (program)
+		add_module(translation, &files, program);
+	return imports_any(&files, executors) && !imports_any(&files, forkers) &&
+	       (imports_any(&files, thread_starters) ||
+		threads_of(translation->arena, pid).count > 1);
+}
+
+struct reach {
+	bool is_known, is_narrow;
+};
+TRANSLATION_STATE_BY_KEY(struct reach, known_reach);
+
+bool keeps_to_one_process(struct translation *translation, const struct probed_file *probed)
+{
+	struct reach *reach =
+		known_reach(translation, arena_printf(translation->arena, "%d", probed->pid));
+	if (!reach->is_known)
+		reach->is_narrow = probed->pid ? !may_exec_in_thread(translation, probed->pid)
+					       : !can_have_company(translation);
+	reach->is_known = true;
+	return reach->is_narrow;
 }
 
 TRANSLATION_STATE_BY_KEY(struct neighbourhood, known_neighbourhoods);
@@ -143,7 +163,7 @@ const struct neighbourhood *neighbourhood_of(struct translation *translation,
 		files->program = files->modules.items[0];
 	}
 	add_with_libraries(translation, files, probed->file, 0);
-	files->is_private = probed->pid || target_stays_alone(translation);
+	files->is_private = keeps_to_one_process(translation, probed);
 	files->is_complete = !imports_any(files, loaders) &&
 			     (probed->program || program == probed->file || files->is_private);
 	return files;

@@ -1,6 +1,7 @@
 /* The files that a process point selects, and sites in them. */
 #include "translator/providers/process/uprobe.h"
 
+#include "common/kernel/processes.h"
 #include "translator/architectures/architecture.h"
 
 #include <limits.h>
@@ -35,6 +36,8 @@ static struct file_list find_programs(struct resolution *resolution, int *pid)
 	} else if (argument->kind == EXPRESSION_STRING) {
 		programs = user_files_matching(translation, translation->settings->target_pid,
 					       argument->text, &resolution->why);
+		if (!translation->settings->listing && !translation->settings->stores_module)
+			user_files_add_replaced(translation, argument->text, &programs);
 	} else if (argument->number <= 0 || argument->number > INT_MAX) {
 		resolution_refuse(resolution, "a process id is a positive number");
 	} else {
@@ -140,8 +143,8 @@ struct site *uprobe_add_site(struct resolution *resolution, const struct provide
 		.optional = resolution->point->optional || point->is_optional,
 	};
 	site->confined = !probed->pid;
-	if (site->confined && !resolution->translation->settings->listing &&
-	    target_stays_alone(resolution->translation))
+	if (!resolution->translation->settings->listing &&
+	    keeps_to_one_process(resolution->translation, probed))
 		site->event.scope = SCOPE_PROCESS;
 	*has_go_code(resolution->translation) |= file_is_go(probed->file);
 	set_event(arena, site, point);
@@ -166,10 +169,22 @@ struct expression *runs_program(struct site_query query, const struct elf_file *
 	return build_tapset_call(query.builder, "__runs_program", ARRAY_LENGTH(identity), identity);
 }
 
+struct expression *has_pid(struct builder builder, int pid)
+{
+	const int64_t numbers[] = { pid, (int64_t)own_pid_namespace() };
+	if (!numbers[1])
+		return build_binary(builder, OPERATOR_EQUAL,
+				    build_intrinsic(builder, "process_id", NULL),
+				    build_number(builder, pid));
+	return build_tapset_call(builder, "__process_has_id", ARRAY_LENGTH(numbers), numbers);
+}
+
+/* Even a breakpoint in one process is hit by a child that shares its memory. */
 struct expression *uprobe_guard(struct site_query query)
 {
 	const struct probed_file *probed = ((struct code_point *)query.site->details)->probed;
-	struct expression *program =
-		probed->program && !probed->pid ? runs_program(query, probed->program) : NULL;
-	return both_conditions(query.builder, program, callee_guard(query));
+	struct expression *process = probed->pid       ? has_pid(query.builder, probed->pid)
+				     : probed->program ? runs_program(query, probed->program)
+						       : NULL;
+	return both_conditions(query.builder, process, callee_guard(query));
 }

@@ -38,6 +38,9 @@ struct expression *uprobe_guard(struct site_query query);
 /* Whether the current process was started from PROGRAM. */
 struct expression *runs_program(struct site_query query, const struct elf_file *program);
 
+/* Whether it is the one that we know by PID. */
+struct expression *has_pid(struct builder builder, int pid);
+
 /* Either may be NULL, for true. */
 struct expression *both_conditions(struct builder builder, struct expression *first,
 				   struct expression *second);
@@ -70,9 +73,8 @@ struct neighbourhood {
 const struct neighbourhood *neighbourhood_of(struct translation *translation,
 					     const struct probed_file *probed);
 
-/* Whether the process of -c or -x has no descendants, and no means to start one or to become
- * another program.  The kernel can then keep the breakpoints to it. */
-bool target_stays_alone(struct translation *translation);
+/* Whether the kernel can keep the breakpoints to one process, and miss nothing. */
+bool keeps_to_one_process(struct translation *translation, const struct probed_file *probed);
 
 bool file_is_go(const struct elf_file *file);
 

@@ -1,0 +1,34 @@
+/* watched [wait]: three threads call step(), whose first instruction is a guarded marker; then it
+ * says whether there is a breakpoint.  With `wait` it first makes the file `ready`, and waits for
+ * the file `go`.  It can start no other process. */
+// build watched: -O2 -g -pthread -fcf-protection=none
+#define _SDT_HAS_SEMAPHORES 1
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/sdt.h>
+#include <unistd.h>
+
+void *step(void *unused);
+
+volatile unsigned short watched_step_semaphore __attribute__((section(".probes")));
+
+__attribute__((noipa)) void *step(void *unused)
+{
+	STAP_PROBE(watched, step);
+	return unused;
+}
+
+int main(int count, char **arguments)
+{
+	if (count > 1)
+		close(creat("ready", 0600));
+	while (count > 1 && access("go", F_OK) != 0)
+		usleep(10000);
+	pthread_t thread;
+	for (int round = 0; round < 3; round++)
+		if (pthread_create(&thread, NULL, step, arguments) || pthread_join(thread, NULL))
+			return 1;
+	puts(*(volatile unsigned char *)step == 0xcc ? "probed" : "untouched");
+	return 0;
+}
