@@ -9,4 +9,5 @@ libruntime_a_SOURCES += \
 	runtime/attach/missed_hits.c runtime/attach/missed_hits.h \
 	runtime/attach/samplers.c \
 	runtime/attach/tracepoints.c \
-	runtime/attach/uprobes.c
+	runtime/attach/uprobes.c \
+	runtime/attach/verdicts.c

@@ -116,8 +116,7 @@ static __text __path_text(const struct path *path)
 			return __format("anon_inode:%s", dentry->d_name.name);
 		return __format("/%s (deleted)", dentry->d_name.name);
 	}
-	__text text = __script(__text, "task_dentry_path", current, dentry, path->mnt);
-	return d_unlinked(dentry) ? __format("%s (deleted)", text) : text;
+	return __script(__text, "task_dentry_path", current, dentry, path->mnt);
 }
 static char *d_path(const struct path *path, char *buffer, int size) { return __put_at_end(buffer, size, __path_text(path)); }
 #define file_path(file, buffer, size) d_path(&(file)->f_path, buffer, size)

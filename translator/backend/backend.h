@@ -16,8 +16,10 @@ struct landmarks {
 	struct ir_block *gate;    /* empty; what comes before it needs no frame */
 	struct ir_block *body;    /* between the two, values from before are put in the frame */
 	struct ir_block *overrun; /* ends a run that has used up the kernel's loop; or NULL */
-	struct ir_block *done;    /* empty */
+	struct ir_block *done;    /* empty, but for the verdict */
 	struct ir_block *quit;    /* leaves without having passed the gate */
+	/* Unless they are NO_OPERAND, `done` loads this word of the frame into this register. */
+	struct operand verdict, result;
 };
 
 /* Decides where the frame is, turns loops and calls into a state machine if the kernel is to run

@@ -261,6 +261,8 @@ static void run_machine(struct ir *ir, struct block_list body, const struct land
 		 has_context(entry) ? landmarks->context : number_operand(0));
 	IR_HELPER(ir, BPF_FUNC_loop, number_operand(LONGEST_LOOP), callback,
 		  stack_operand(STACK_LINK), number_operand(0));
+	if (landmarks->verdict.kind)
+		ir_move(ir, landmarks->result, ir_load(ir, 8, landmarks->verdict));
 	release_slot(ir, landmarks->quit);
 }
 

@@ -101,6 +101,10 @@ struct pointee *expand_entry(struct walk *walk, struct expression *entry)
 {
 	struct elaborator *elaborator = walk->elaborator;
 	struct expression *value = operand(entry, 0);
+	if (site_of(walk) && site_of(walk)->context->verdict == VERDICT_OVERRIDE) {
+		*entry = *value;
+		return expand_expression(walk, entry);
+	}
 	struct walk inner = { elaborator, entry_unit_for(elaborator, walk->unit->host),
 			      walk->patience, .is_testing = walk->is_testing };
 	if (!inner.unit) {

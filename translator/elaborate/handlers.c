@@ -158,6 +158,24 @@ static void show_target_uses(struct elaborator *elaborator, const struct handler
 		query_at(elaborator, handler->site, handler->location), uses.list);
 }
 
+/* BPF cannot change a result, only give one instead of running the function. */
+static struct site *site_for(struct elaborator *elaborator, const struct probe *probe,
+			     const struct point_match *match)
+{
+	struct site *site = match->site;
+	if (!elaborator->settings->guru || !site->provider->injecting_site)
+		return site;
+	bool injects = assigns_name(probe->body, "$return");
+	for (const struct alias_use *use = match->innermost; use->alias; use = use->outer)
+		injects |= assigns_name(use->alias->body, "$return") ||
+			   assigns_name(use->alias->epilogue, "$return");
+	if (!injects)
+		return site;
+	struct site *injecting = site->provider->injecting_site(
+		query_at(elaborator, site, probe->location), &site->why_no_injection);
+	return injecting ? injecting : site;
+}
+
 struct unit *add_handler(struct elaborator *elaborator, const struct probe *probe,
 			 const struct point_match *match)
 {
@@ -165,8 +183,9 @@ struct unit *add_handler(struct elaborator *elaborator, const struct probe *prob
 	while (outermost->outer)
 		outermost = outermost->outer;
 	struct builder builder = builder_at(elaborator, outermost->point->location);
-	name_site(elaborator, match->site, match->written);
-	struct unit *unit = handler_create(elaborator, match->site, builder.location);
+	struct site *site = site_for(elaborator, probe, match);
+	name_site(elaborator, site, match->written);
+	struct unit *unit = handler_create(elaborator, site, builder.location);
 	unit->probe = unit->handler->probe = probe;
 	VECTOR_PUSH(elaborator->arena, elaborator->handlers, unit);
 

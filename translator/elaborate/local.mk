@@ -21,4 +21,5 @@ libtranslator_a_SOURCES += \
 	translator/elaborate/prune.c translator/elaborate/prune.h \
 	translator/elaborate/target.c translator/elaborate/target.h \
 	translator/elaborate/timing.c translator/elaborate/timing.h \
-	translator/elaborate/warnings.c translator/elaborate/warnings.h
+	translator/elaborate/warnings.c translator/elaborate/warnings.h \
+	translator/elaborate/writes.c translator/elaborate/writes.h

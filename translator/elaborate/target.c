@@ -9,6 +9,7 @@
 #include "translator/elaborate/names.h"
 #include "translator/elaborate/object.h"
 #include "translator/elaborate/pointee.h"
+#include "translator/elaborate/writes.h"
 #include "translator/providers/kernel/counter.h"
 #include "translator/tree/print.h"
 
@@ -58,6 +59,10 @@ static enum lookup look_up(struct access *access, const char *name, struct objec
 	*object = (struct object){ 0 };
 	if (!site || !site->provider->find_variable)
 		return LOOKUP_MISSING;
+	if (site->context->verdict == VERDICT_OVERRIDE && strcmp(name, "$return") == 0) {
+		*why = "a handler that assigns it runs instead of the function, not after it";
+		return LOOKUP_FAILED;
+	}
 	enum lookup result =
 		site->provider->find_variable(query_for(access), name, &object->value, why);
 	const char *member = object->value.member;
@@ -410,6 +415,8 @@ static bool take_offer(struct expression *expression, void *data)
 	const struct walk *walk = data;
 	if (expression->kind != EXPRESSION_TARGET || !is_in_script(expression->location))
 		return true;
+	if (site_of(walk) && site_of(walk)->context->verdict && strcmp(expression->text, "$verdict") == 0)
+		return true;
 	struct builder builder = builder_at(walk->elaborator, expression->location);
 	struct variable *local =
 		table_find_name(&walk->unit->names, arena_printf(builder.arena, OFFERED_PREFIX "%s",
@@ -455,6 +462,30 @@ static bool names_target(const struct expression *place)
 	       place->kind == EXPRESSION_TARGET_GLOBAL || place->kind == EXPRESSION_RAW_ACCESS;
 }
 
+static struct expression *write_target(struct access *access, struct expression *update)
+{
+	const struct site *site = site_of(access->walk);
+	struct expression *place = operand(update, 0);
+	bool is_result = site && place->kind == EXPRESSION_TARGET && strcmp(place->text, "$return") == 0;
+	if (is_result && site->why_no_injection) {
+		access_fail(access, "%s", site->why_no_injection);
+		return NULL;
+	}
+	if (is_result && site->context->verdict == VERDICT_OVERRIDE && update->operation == OPERATOR_NONE)
+		return build_intrinsic(access->builder, "set_verdict", operand(update, 1), NULL);
+	struct object object;
+	if (site && !site->context->verdict && place->kind == EXPRESSION_TARGET &&
+	    strcmp(place->text, "$verdict") == 0 && table_find_name(&access->walk->unit->names, OFFERED_PREFIX "verdict"))
+		access_fail(access, "the kernel lets BPF give verdicts only on IPv4 and IPv6");
+	else if (place->kind == EXPRESSION_RAW_ACCESS)
+		access_fail(access, "%s only reads", place->text);
+	else if (find_object(access, place, &object))
+		return write_object(access, &object, update);
+	else if (access->is_at_entry)
+		access_fail(access, "a parameter is gone once its function returns");
+	return NULL;
+}
+
 void expand_target_update(struct walk *walk, struct expression *update)
 {
 	struct expression *place = operand(update, 0);
@@ -465,19 +496,28 @@ void expand_target_update(struct walk *walk, struct expression *update)
 		effect = site->provider->assign_variable(
 			query_at(walk->elaborator, site, place->location), place->text,
 			update->operation, operand(update, 1));
+	struct access access = { walk, builder_at(walk->elaborator, place->location), .why = NULL };
+	if (!effect && names_target(place) && walk->elaborator->settings->guru)
+		effect = write_target(&access, update);
 	if (effect) {
 		*update = *effect;
 		expand_expression(walk, update);
 		return;
 	}
+	if (access.must_wait) {
+		walk->waiting++;
+		return;
+	}
 	update->location = place->location;
-	if (names_target(place))
-		make_unresolved(
-			walk->elaborator, update, UNRESOLVED_ACTS,
-			"write to target variable not permitted: BPF handlers can only read "
-			"the traced program's data");
+	if (access.why)
+		make_unresolved(walk->elaborator, update, UNRESOLVED_ACTS,
+				"write to target variable not permitted: %s", access.why);
+	else if (names_target(place))
+		make_unresolved(walk->elaborator, update, UNRESOLVED_ACTS,
+				"write to target variable not permitted; need stap -g");
 	else
 		make_unresolved(walk->elaborator, update, UNRESOLVED_ACTS,
 				"Expecting lvalue: only a variable or an array element can be "
 				"changed");
+	update->where = access.hint;
 }

@@ -72,7 +72,7 @@ static struct operand context_word(struct lowering *lowering, unsigned word)
 	if (context->words_are_arguments)
 		return passed_argument(lowering, word + 1);
 	/* In a trampoline a plain load would give a typed pointer, on which little is allowed. */
-	if (context->program_type == BPF_PROG_TYPE_TRACING)
+	if (context->has_typed_words)
 		return peek(lowering, false, address, 8, NULL);
 	return ir_load(lowering->ir, 8, address);
 }
@@ -374,7 +374,7 @@ static struct operand copy_kernel_stack(struct lowering *lowering, struct operan
 	/* Under fexit the walk starts with the handler and its trampoline. */
 	const struct probe_context *context = lowering->site->context;
 	int64_t skipped =
-		context->program_type == BPF_PROG_TYPE_TRACING ? 2 : context->words_are_arguments;
+		context->has_typed_words ? 2 : context->words_are_arguments;
 	struct operand filled = IR_HELPER(ir, BPF_FUNC_get_stack, lowering->context, frames,
 					  number_operand((int64_t)size), number_operand(skipped));
 	filled = ir_with(ir, BPF_ARSH, ir_with(ir, BPF_LSH, filled, 32), 32);

@@ -37,6 +37,34 @@ static struct operand lower_unsigned_division(struct lowering *lowering,
 			     arguments[0].number, arguments[1].number);
 }
 
+/* The program's verdict is kept as what it takes from the default, which is then 0. */
+static struct operand lower_verdict(struct lowering *lowering, const struct expression *call)
+{
+	struct ir *ir = lowering->ir;
+	int kind = lowering->in_kernel ? (int)lowering->site->context->verdict : VERDICT_NONE;
+	struct operand usual = number_operand(kind == VERDICT_PACKET);
+	if (!lowering->verdict.kind)
+		lowering->verdict = ir_allocate_in(ir, AREA_FIXED, 8);
+	if (call->intrinsic->kind == INTRINSIC_VERDICT)
+		return ir_arithmetic(ir, BPF_SUB, usual, ir_load(ir, 8, lowering->verdict));
+	static const char *const complaints[] = {
+		[VERDICT_NONE] = "this probe cannot give the verdict %d",
+		[VERDICT_ERRNO] = "$return must be 0 or a negative errno, not %d",
+		[VERDICT_OVERRIDE] = "$return must be a negative errno, not %d",
+		[VERDICT_PACKET] = "$verdict must be nf_accept or nf_drop, not %d",
+	};
+	struct operand value = lower_number(lowering, call->operands.items[0]);
+	struct operand taken = ir_arithmetic(ir, BPF_SUB, usual, value);
+	struct fault fault = { call->location, complaints[kind], value };
+	if (kind == VERDICT_NONE)
+		raise_fault(lowering, fault);
+	raise_if(lowering, BPF_JGT, taken, number_operand(largest_verdict(lowering)), fault);
+	if (kind == VERDICT_OVERRIDE)
+		raise_if(lowering, BPF_JEQ, taken, ZERO, fault);
+	ir_store(ir, 8, lowering->verdict, taken);
+	return value;
+}
+
 static void lower_action(struct lowering *lowering, const struct expression *call)
 {
 	const struct expression *text = call->operands.count ? call->operands.items[0] : NULL;
@@ -146,6 +174,12 @@ struct operand lower_number_intrinsic(struct lowering *lowering, const struct ex
 	case INTRINSIC_DIVIDE_UNSIGNED:
 	case INTRINSIC_MODULO_UNSIGNED:
 		return lower_unsigned_division(lowering, call);
+	case INTRINSIC_WRITE_USER:
+	case INTRINSIC_WRITE_REGISTER:
+		return lower_write(lowering, call);
+	case INTRINSIC_SET_VERDICT:
+	case INTRINSIC_VERDICT:
+		return lower_verdict(lowering, call);
 	case INTRINSIC_NEED_GURU:
 		return ZERO;
 	case INTRINSIC_READ_NOTE:

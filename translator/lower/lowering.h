@@ -69,6 +69,7 @@ struct lowering {
 	struct operand row, time, generation, held_lock, budget, depth, status;
 	struct operand earlier_returns; /* with context->has_returned */
 
+	struct operand verdict; /* in the frame, once a handler uses it */
 	uint32_t own_memory;       /* the area of embedded C, or 0 */
 	struct table bindings;     /* from a local to its struct value */
 	struct table callbacks;    /* those that are there already */
@@ -85,6 +86,12 @@ struct lowering {
 	struct ir_block *abandon;     /* ends the handler at once */
 	const struct location *blame; /* the user's code that led into a tapset's */
 };
+
+/* How far a verdict can be from the default; all ones. */
+static inline int64_t largest_verdict(const struct lowering *lowering)
+{
+	return lowering->site->context->verdict == VERDICT_PACKET ? 1 : 4095;
+}
 
 #define CONTROL_FIELD(field) \
 	displaced(indexed_operand(OPERAND_VALUE, MAP_CONTROL), offsetof(struct control, field))

@@ -1,6 +1,7 @@
 /* memory.c - the kernel's memory, the current process's, and that of embedded C. */
 #include "translator/lower/memory.h"
 #include "translator/analysis/values.h"
+#include "translator/architectures/architecture.h"
 #include "translator/lower/errors.h"
 #include "translator/lower/expression.h"
 #include "translator/lower/messages.h"
@@ -142,6 +143,28 @@ struct text lower_text_read(struct lowering *lowering, const struct expression *
 		      number_operand(1));
 	ir_start(ir, after);
 	return text;
+}
+
+struct operand lower_write(struct lowering *lowering, const struct expression *call)
+{
+	struct ir *ir = lowering->ir;
+	const struct probe_context *context = lowering->site->context;
+	const struct value *arguments = lower_operands(lowering, call);
+	struct operand place = arguments[0].number, value = arguments[1].number;
+	bool is_register = call->intrinsic->kind == INTRINSIC_WRITE_REGISTER;
+	int64_t size = is_register ? 8 : arguments[2].number.number;
+	if (!lowering->in_kernel || size < 1 || size > 8 ||
+	    (is_register && (!context->in_user_space || (uint64_t)place.number >= architecture.register_count))) {
+		raise_fault(lowering, (struct fault){ call->location, "there is no process to write to in this probe", NO_OPERAND });
+	} else if (is_register) {
+		ir_store(ir, 8, displaced(lowering->context, 8 * place.number), ir_copy(ir, value));
+	} else {
+		ir_store(ir, 8, stack_operand(STACK_WORD), value);
+		raise_if(lowering, BPF_JNE,
+			 IR_HELPER(ir, BPF_FUNC_probe_write_user, place, stack_operand(STACK_WORD), number_operand(size)),
+			 ZERO, (struct fault){ call->location, "write fault [man error::fault] at %p", place });
+	}
+	return value;
 }
 
 /* Own memory is one area of the frame, as C never calls back into the script.  The area's `top` is

@@ -11,6 +11,8 @@ struct operand peek(struct lowering *lowering, bool is_user, struct operand addr
 struct operand lower_read(struct lowering *lowering, const struct expression *call);
 void lower_fault_in(struct lowering *lowering, const struct expression *call);
 struct text lower_text_read(struct lowering *lowering, const struct expression *call);
+/* For INTRINSIC_WRITE_USER and INTRINSIC_WRITE_REGISTER. */
+struct operand lower_write(struct lowering *lowering, const struct expression *call);
 /* For INTRINSIC_CONSTANT_ADDRESS and those called INTRINSIC_MEMORY_. */
 struct operand lower_own_memory(struct lowering *lowering, const struct expression *call);
 #endif

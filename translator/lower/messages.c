@@ -93,6 +93,7 @@ static struct operand send_output(struct lowering *lowering, struct operand mess
 				  struct ir_block *lost)
 {
 	struct ir *ir = lowering->ir;
+	if (!lowering->site->context->has_few_helpers) {
 	struct operand outcome = ir_call(
 		ir,
 		(struct ir_instruction){
@@ -105,6 +106,7 @@ static struct operand send_output(struct lowering *lowering, struct operand mess
 	ir_start(ir, ir_new_cold_block(ir));
 	ir_jump_if_narrow(ir, BPF_JEQ, outcome, number_operand(-ENOSPC), lost);
 	ir_start(ir, ir_new_cold_block(ir));
+	}
 	struct operand spare =
 		indexed_operand(OPERAND_MAP, library_map(lowering->generator, "spare_output"));
 	return ir_call(ir,

@@ -381,6 +381,45 @@ static bool sees_shared_records(const struct lowering *lowering)
 				       context->registers == REGISTERS_BEHIND_FIRST_WORD);
 }
 
+/* Ends the block `done`, and returns what the program gives in `quit`: USUAL, unless a handler has
+ * changed that.  The mask shows the verifier that it is in range. */
+static struct operand finish_verdict(struct lowering *lowering, struct landmarks *landmarks,
+				     struct ir_block *setup, struct operand usual)
+{
+	struct ir *ir = lowering->ir;
+	if (!lowering->verdict.kind || !lowering->in_kernel || !lowering->site->context->verdict) {
+		ir_start(ir, landmarks->quit);
+		return usual;
+	}
+	landmarks->verdict = lowering->verdict;
+	landmarks->result = ir_pointer(ir);
+	ir_move(ir, landmarks->result, ir_load(ir, 8, lowering->verdict));
+	ir_jump(ir, landmarks->quit);
+	ir->block = ir->function->blocks.items[0];
+	ir_move(ir, landmarks->result, ZERO);
+	ir->block = setup;
+	ir_store(ir, 8, lowering->verdict, ZERO);
+	ir->block = NULL;
+	ir_start(ir, landmarks->quit);
+	return ir_arithmetic(ir, BPF_SUB, usual, ir_with(ir, BPF_AND, landmarks->result, largest_verdict(lowering)));
+}
+
+static void refuse_tracing_helpers(const struct lowering *lowering, const struct location *first)
+{
+	VECTOR_EACH (block, lowering->ir->functions.items[0]->blocks)
+		VECTOR_EACH (call, (*block)->instructions) {
+			int32_t helper = call->operation == IR_CALL ? call->helper : 0;
+			if (helper == BPF_FUNC_get_current_comm || helper == BPF_FUNC_get_current_uid_gid ||
+			    helper == BPF_FUNC_get_stack || helper == BPF_FUNC_get_stackid ||
+			    helper == BPF_FUNC_probe_write_user ||
+			    (call->routine && (strstr(call->routine, "stack") || strstr(call->routine, "raise"))))
+				diagnose_error(lowering->generator->translation->diagnostics,
+					       is_users(call->location) ? call->location : first,
+					       "a handler that gives verdicts on packets has no stacks, and can "
+					       "only read the task, as task_execname(task_current()) does");
+		}
+}
+
 struct ir *lower_program(struct generator *generator, struct arena *arena,
 			 const struct program_plan *program)
 {
@@ -394,9 +433,9 @@ struct ir *lower_program(struct generator *generator, struct arena *arena,
 	ir_begin_function(ir, "handler");
 	lowering.context = ir_parameter(ir, 1);
 	struct landmarks landmarks = { lowering.context, new_landmark(ir), new_landmark(ir), NULL,
-				       new_landmark(ir), new_landmark(ir) };
+				       new_landmark(ir), new_landmark(ir), NO_OPERAND, NO_OPERAND };
 	ir->pins = true;
-	struct operand result = number_operand(sees_shared_records(&lowering));
+	struct operand result = number_operand(sees_shared_records(&lowering) || lowering.site->context->verdict == VERDICT_PACKET);
 	struct ir_block *unwanted = outline.takes_turns ? ir_new_block(ir) : landmarks.quit;
 	struct operand selector =
 		lowering.in_kernel ? lower_filters(&lowering, &outline, unwanted) : ZERO;
@@ -415,13 +454,15 @@ struct ir *lower_program(struct generator *generator, struct arena *arena,
 
 	lower_body(&lowering, &outline, &landmarks);
 	ir_start(ir, landmarks.done);
-	ir_start(ir, landmarks.quit);
+	result = finish_verdict(&lowering, &landmarks, setup, result);
 	if (outline.takes_turns)
 		IR_HELPER(ir, CALL_ENABLE_PREEMPTION, NO_OPERAND);
 	ir_end(ir, IR_EXIT, result, NULL, NULL);
 	if (ir->size > LARGEST_IR)
 		return NULL;
 	ir->is_accepted = true;
+	if (lowering.in_kernel && lowering.site->context->has_few_helpers)
+		refuse_tracing_helpers(&lowering, outline.handlers.items[0]->location);
 	if (ir->areas.items[AREA_WORK].size) {
 		ir->block = setup;
 		ir_store(ir, 8, work_field(&lowering, offsetof(struct routine_call, cut)), ZERO);

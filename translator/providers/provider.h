@@ -26,7 +26,8 @@ struct resolution {
 /* All but `patterns` and `resolve` may be NULL.  Expressions that a provider builds may call tapset
  * functions by name; elaboration resolves and types them like the rest of the handler. */
 struct provider {
-	/* Such as "kernel.function(string).return.maxactive(number)"; the list ends with NULL. */
+	/* Such as "kernel.function(string).return.maxactive(number)"; the list ends with NULL.
+	 * A component `*` takes any name, wildcards included. */
 	const char *const *patterns;
 	void (*resolve)(struct resolution *resolution);
 
@@ -45,6 +46,10 @@ struct provider {
 	/* Returns what `NAME operation= VALUE` does, or NULL if NAME cannot be written so. */
 	struct expression *(*assign_variable)(struct site_query query, const char *name,
 					      enum operation operation, struct expression *value);
+
+	/* For a handler that assigns $return: a site at the function's entry, with VERDICT_OVERRIDE.
+	 * Returns NULL, and sets *WHY, if the kernel has none. */
+	struct site *(*injecting_site)(struct site_query query, const char **why);
 
 	/* The default for @cast and @var.  Without it, that is the kernel. */
 	struct debug_module *(*module_of)(struct site_query query, const char **why);

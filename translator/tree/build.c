@@ -1,5 +1,7 @@
 #include "translator/tree/build.h"
 
+#include "translator/tree/translation.h"
+
 #include <assert.h>
 
 static struct expression *build_with(struct builder builder, enum expression_kind kind,
@@ -238,4 +240,40 @@ bool fold_numbers(enum operation operation, int64_t left, int64_t right, int64_t
 		return false;
 	*result = (int64_t)apply(operation, left, right);
 	return true;
+}
+
+struct write_search {
+	const char *name;
+	bool found;
+};
+
+static bool note_write(struct expression *expression, void *data)
+{
+	struct write_search *search = data;
+	if (expression->kind != EXPRESSION_ASSIGN && expression->kind != EXPRESSION_PRE_INCREMENT &&
+	    expression->kind != EXPRESSION_POST_INCREMENT)
+		return true;
+	const struct expression *place = expression->operands.items[0];
+	search->found |= place->kind == EXPRESSION_TARGET &&
+			 (!search->name || strcmp(place->text, search->name) == 0);
+	return true;
+}
+
+bool script_may_write(const struct translation *translation, const char *name)
+{
+	struct write_search search = { name, false };
+	const struct visitor visitor = { note_write, NULL, &search };
+	if (!translation->settings->guru)
+		return false;
+	VECTOR_EACH (script, translation->scripts) {
+		VECTOR_EACH (probe, (*script)->probes)
+			visit_statement((*probe)->body, &visitor);
+		VECTOR_EACH (alias, (*script)->aliases) {
+			visit_statement((*alias)->body, &visitor);
+			visit_statement((*alias)->epilogue, &visitor);
+		}
+		VECTOR_EACH (function, (*script)->functions)
+			visit_statement((*function)->body, &visitor);
+	}
+	return search.found;
 }

@@ -49,6 +49,10 @@ struct visitor {
 void visit_expression(struct expression *expression, const struct visitor *visitor);
 void visit_statement(struct statement *statement, const struct visitor *visitor);
 
+/* Whether the script is in guru mode, and anywhere assigns to the $variable NAME; to any, for NULL. */
+struct translation;
+bool script_may_write(const struct translation *translation, const char *name);
+
 /* Applies a binary operation to numbers as a handler would.  False for a division by zero. */
 bool fold_numbers(enum operation operation, int64_t left, int64_t right, int64_t *result);
 #endif

@@ -29,6 +29,16 @@ struct probe_context {
 		RESULT_IN_LAST_WORD
 	} result;
 
+	/* What a handler can decide, with __builtin_set_verdict(). */
+	enum {
+		VERDICT_NONE,
+		VERDICT_ERRNO,    /* 0 allows, a negative errno denies */
+		VERDICT_OVERRIDE, /* a negative errno is returned instead of running the function */
+		VERDICT_PACKET,   /* NF_ACCEPT or NF_DROP */
+	} verdict;
+
+	bool has_typed_words; /* as in a trampoline: the verifier knows what they point to */
+	bool has_few_helpers; /* not those for tracing: no perf ring, no stacks, little of the task */
 	bool words_are_arguments; /* from the second on, of the function that is probed instead */
 	bool can_sleep;           /* some kernels also take a sleepable program here */
 	bool has_cookie;          /* so one program can serve many sites */
@@ -96,6 +106,8 @@ struct site {
 	struct site *in_kernel;
 	/* Takes over if the handler asks for the registers or the kernel's stack. */
 	struct site *with_registers;
+
+	const char *why_no_injection; /* though the handler assigns $return; or NULL */
 
 	VECTOR(struct site_property) properties;
 	void *details; /* the provider's own */

@@ -195,7 +195,9 @@ uint64_t dwarf_probe_address(struct dwarf_function *function, const struct table
 		return function->entry;
 	if (!takes_declared_parameters(function, &parameters, parameters.count))
 		return dwarf_prologue_end(function);
-	if (is_plain_at_entry(function, &parameters, named))
+	/* A parameter can be changed in the frame on any kernel, but in a register only on some. */
+	if (is_plain_at_entry(function, &parameters, named) &&
+	    !script_may_write(function->unit->view.module->translation, NULL))
 		return function->entry;
 	uint64_t body = dwarf_prologue_end(function);
 	return starts_loop(function, body) ? function->entry : body;

@@ -11,6 +11,7 @@
 #include "translator/providers/kernel/hazards.h"
 #include "translator/providers/kernel/kernel_dwarf.h"
 #include "translator/providers/kernel/providers.h"
+#include "translator/providers/kernel/verdicts.h"
 
 #include <bpf/bpf.h>
 #include <unistd.h>
@@ -27,11 +28,20 @@ const struct probe_context kretprobe_context = { KPROBE_CONTEXT, .result = RESUL
 static const struct probe_context fentry_context = {
 	.program_type = BPF_PROG_TYPE_TRACING,
 	.arguments = ARGUMENTS_IN_WORDS,
+	.has_typed_words = true,
 };
 static const struct probe_context fexit_context = {
 	.program_type = BPF_PROG_TYPE_TRACING,
 	.arguments = ARGUMENTS_IN_WORDS,
+	.has_typed_words = true,
 	.result = RESULT_IN_LAST_WORD,
+};
+
+static const struct probe_context override_context = {
+	.program_type = BPF_PROG_TYPE_TRACING,
+	.arguments = ARGUMENTS_IN_WORDS,
+	.has_typed_words = true,
+	.verdict = VERDICT_OVERRIDE,
 };
 
 static bool has_component(const struct resolution *resolution, const char *name)
@@ -46,8 +56,8 @@ static bool kernel_has_kprobes(const struct translation *translation)
 }
 
 /* The kernel has its own list of functions that trampolines must keep off, so ask it. */
-static bool kernel_accepts_trampoline(const struct translation *translation, const char *module,
-				      uint32_t id, bool is_return)
+bool kernel_accepts_trampoline(const struct translation *translation, const char *module,
+			       uint32_t id, enum bpf_attach_type type)
 {
 	if (translation->session->is_passive)
 		return true;
@@ -58,7 +68,7 @@ static bool kernel_accepts_trampoline(const struct translation *translation, con
 					 { .code = BPF_JMP | BPF_EXIT } };
 	const struct bpf_prog_load_opts options = {
 		.sz = sizeof(options),
-		.expected_attach_type = is_return ? BPF_TRACE_FEXIT : BPF_TRACE_FENTRY,
+		.expected_attach_type = type,
 		.attach_btf_id = id,
 		.attach_btf_obj_fd = (uint32_t)object,
 	};
@@ -114,7 +124,7 @@ static void prefer_trampoline(struct translation *translation, struct site *site
 		return;
 	uint32_t id = btf_file_find(types->file, BTF_KIND_FUNC, function->name);
 	bool is_return = site->event.is_return;
-	if (!kernel_accepts_trampoline(translation, function->symbol->module, id, is_return))
+	if (!kernel_accepts_trampoline(translation, function->symbol->module, id, is_return ? BPF_TRACE_FEXIT : BPF_TRACE_FENTRY))
 		return;
 
 	site->with_registers = site_copy(translation->arena, site);
@@ -346,6 +356,15 @@ static struct expression *call_identity(struct site_query query)
 			    build_number(builder, popped));
 }
 
+static struct site *injecting_site(struct site_query query, const char **why)
+{
+	const struct kernel_function *function = query.site->details;
+	struct btf_module *types;
+	if (!kernel_function_prototype(query.translation, function, &types, why))
+		return NULL;
+	return overriding_site(query, &override_context, function->module, function->name, why);
+}
+
 #define CALL_FORMS(start) start, start ".call", start ".return", start ".return.maxactive(number)"
 #define FORMS(start)                                                                         \
 	CALL_FORMS(start ".function(string)"), CALL_FORMS(start ".function(number)"),        \
@@ -368,6 +387,7 @@ const struct provider kernel_function_provider = {
 	.list_variables = kernel_function_list_variables,
 	.module_of = module_of,
 	.entry_site = entry_site,
+	.injecting_site = injecting_site,
 	.call_identity = call_identity,
 	.finish = kernel_dwarf_finish,
 };

@@ -17,6 +17,10 @@ struct kernel_function_list {
 	VECTOR_FIELDS(struct kernel_function);
 };
 
+/* function.c.  MODULE is "" for the kernel itself. */
+bool kernel_accepts_trampoline(const struct translation *translation, const char *module,
+			       uint32_t id, enum bpf_attach_type type);
+
 /* function_search.c */
 
 /* Adds the functions of MODULE that match the wildcard PATTERN.  A wildcard leaves out those that

@@ -15,6 +15,7 @@ libtranslator_a_SOURCES += \
 	translator/providers/kernel/syscall_returns.c \
 	translator/providers/kernel/syscall_table.c \
 	translator/providers/kernel/tracefs.c translator/providers/kernel/tracefs.h \
-	translator/providers/kernel/tracepoint.c
+	translator/providers/kernel/tracepoint.c \
+	translator/providers/kernel/verdicts.c translator/providers/kernel/verdicts.h
 
 include tapsets/syscalls/local.mk

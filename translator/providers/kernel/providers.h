@@ -7,6 +7,7 @@
 
 #include <fnmatch.h>
 
+extern const struct provider security_hook_provider, packet_hook_provider;
 extern const struct provider tracepoint_provider, kernel_function_provider, kernel_address_provider;
 extern const struct provider perf_provider, watchpoint_provider, netfilter_provider;
 extern const struct provider late_texts_provider;

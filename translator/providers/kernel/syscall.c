@@ -5,7 +5,9 @@
 
 #include "translator/architectures/architecture.h"
 #include "translator/debuginfo/declared_type.h"
+#include "translator/debuginfo/kernel/kernel.h"
 #include "translator/providers/kernel/providers.h"
+#include "translator/providers/kernel/verdicts.h"
 
 #include <fnmatch.h>
 
@@ -301,6 +303,54 @@ static struct site *entry_site(struct site_query query)
 	return entry;
 }
 
+/* The function that the kernel's table has for the call, or else a name that it lacks. */
+static const char *entry_point(struct translation *translation, const struct syscall_site *site)
+{
+	static const char *const prefixes[][3] = {
+		{ "__x64_sys_", "__arm64_sys_", NULL },
+		{ "__ia32_compat_sys_", "__arm64_compat_sys_", "__ia32_sys_" },
+	};
+	/* Where a call has an older version, the plain name is that one's. */
+	static const char *const forms[][2] = { { "new", "" }, { "", "64" }, { "", "" } };
+	const char *why, *call = strcmp(site->call->name, "umount2") == 0 ? "umount" : site->call->name;
+	struct btf_module *types = kernel_types(translation, "kernel", &why);
+	for (size_t form = 0; types && form < ARRAY_LENGTH(forms); form++)
+		for (size_t index = 0; index < 3 && prefixes[site->is_compat][index]; index++) {
+			const char *name = arena_printf(translation->arena, "%s%s%s%s",
+							prefixes[site->is_compat][index], forms[form][0], call, forms[form][1]);
+			bool is_other_call = *forms[form][1] && strcmp(call, "sendfile") != 0;
+			if (!is_other_call && btf_file_find(types->file, BTF_KIND_FUNC, name))
+				return name;
+		}
+	return call;
+}
+
+/* The handler is still selected by the call's number, since calls can share a function. */
+static struct site *injecting_site(struct site_query query, const char **why)
+{
+	static const struct probe_context context = { .program_type = BPF_PROG_TYPE_TRACING,
+						      .registers = REGISTERS_OF_TASK,
+						      .arguments = ARGUMENTS_OF_SYSCALL,
+						      .verdict = VERDICT_OVERRIDE,
+						      .has_typed_words = true,
+						      .is_synchronous = true };
+	struct syscall_site details = *(const struct syscall_site *)query.site->details;
+	if (!details.call) {
+		*why = "faults are injected into calls that the probe names";
+		return NULL;
+	}
+	struct site *site =
+		query.site->event.kind == ATTACH_NEVER
+			? site_copy(query.builder.arena, query.site)
+			: overriding_site(query, &context, "kernel", entry_point(query.translation, &details), why);
+	if (!site)
+		return NULL;
+	details.is_return = site->keeps_arguments = false;
+	site->details = arena_copy(query.builder.arena, &details, sizeof(details));
+	site->context = &context;
+	return site;
+}
+
 /* What two handlers share if one probe has named one call twice. */
 struct naming {
 	const void *probe, *context;
@@ -359,5 +409,6 @@ const struct provider syscall_provider = {
 	.guard = guard,
 	.select = select_call,
 	.entry_site = entry_site,
+	.injecting_site = injecting_site,
 	.finish = finish,
 };

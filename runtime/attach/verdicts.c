@@ -1,0 +1,65 @@
+/* verdicts.c - programs whose result the kernel obeys. */
+#include "common/kernel/kernel_files.h"
+#include "runtime/attach/kinds.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+	ATTACH_TYPE_NETFILTER = 45, /* Debian 12's headers are too old for it */
+	MOST_NEIGHBOURS = 1024,
+};
+
+static bool attach_to_function(struct attachments *attachments, const struct module_attachment *site,
+			       enum bpf_attach_type type)
+{
+	struct program_use use = {
+		.attach_type = type,
+		.target_type = (uint32_t)site->offset,
+		.target_object = *site->path ? kernel_btf_object(site->path) : 0,
+		.is_private = true,
+	};
+	if (use.target_object < 0)
+		return attachments_refuse(attachments, site, -use.target_object);
+	int program = programs_load(attachments->programs, site->program, use);
+	if (use.target_object)
+		close(use.target_object);
+	return attachments_settle(attachments, site,
+				  program < 0 ? program : bpf_link_create(program, 0, type, NULL));
+}
+
+bool attach_override(struct attachments *attachments, const struct module_attachment *site)
+{
+	return attach_to_function(attachments, site, BPF_MODIFY_RETURN);
+}
+
+bool attach_security_hook(struct attachments *attachments, const struct module_attachment *site)
+{
+	return attach_to_function(attachments, site, BPF_LSM_MAC);
+}
+
+/* It goes before the rules.  No two programs on a hook may have the same priority. */
+static int link_packet_hook(int program, const struct module_attachment *site)
+{
+	struct {
+		uint32_t program, target, type, flags, family, hook;
+		int32_t priority;
+		uint32_t hook_flags;
+	} request = { (uint32_t)program, .type = ATTACH_TYPE_NETFILTER, .family = site->mode,
+		      .hook = (uint32_t)site->offset, .priority = INT32_MIN };
+	long link;
+	do {
+		request.priority++;
+		link = syscall(SYS_bpf, BPF_LINK_CREATE, &request, sizeof(request));
+	} while (link < 0 && errno == EBUSY && request.priority < INT32_MIN + MOST_NEIGHBOURS);
+	return link < 0 ? -errno : (int)link;
+}
+
+bool attach_packet_hook(struct attachments *attachments, const struct module_attachment *site)
+{
+	int program = attachments_load(attachments, site, ATTACH_TYPE_NETFILTER);
+	return attachments_settle(attachments, site,
+				  program < 0 ? program : link_packet_hook(program, site));
+}
