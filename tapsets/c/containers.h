@@ -134,6 +134,9 @@ static void *__owner_or_null(const void *link, size_t offset) { return link ? (v
 	     (entry) = hlist_entry_safe((entry)->member.next, __typeof__(*(entry)), member))
 #define hlist_for_each_entry_rcu(entry, head, member, ...) hlist_for_each_entry(entry, head, member)
 #define hlist_for_each_entry_safe(entry, following, head, member) hlist_for_each_entry(entry, head, member)
+#define hash_for_each(table, bucket, entry, member) \
+	for ((bucket) = 0, (entry) = NULL; !(entry) && (bucket) < ARRAY_SIZE(table); (bucket)++) \
+		hlist_for_each_entry(entry, &(table)[bucket], member)
 #define is_a_nulls(link) ((unsigned long)(link) & 1)
 #define hlist_nulls_empty(head) is_a_nulls((head)->first)
 #define hlist_nulls_entry(link, type, member) container_of(link, type, member)
@@ -188,6 +191,31 @@ static void *xa_load(const struct xarray *array, unsigned long index)
 			entry = node->slots[(unsigned long)entry >> 2];
 	}
 	return ((unsigned long)entry & 3) == 2 ? NULL : entry;
+}
+/* The first entry of a maple tree that covers INDEX or lies after it. */
+static void *__maple_find(const struct maple_tree *tree, unsigned long index)
+{
+	for (;;) {
+		void *entry = tree->ma_root;
+		unsigned long last = ULONG_MAX;
+		if (!__is_xarray_node(entry))
+			return index ? NULL : entry;
+		for (int type = -1; entry && type != maple_leaf_64;) {
+			const struct maple_node *node = (void *)((unsigned long)entry & ~255UL);
+			type = (unsigned long)entry >> 3 & 15;
+			bool has_gaps = type == maple_arange_64;
+			size_t place = 0, count = has_gaps ? ARRAY_SIZE(node->ma64.pivot) : ARRAY_SIZE(node->mr64.pivot);
+			for (; place < count && (node->mr64.pivot[place] || !place); place++)
+				if (index <= node->mr64.pivot[place]) {
+					last = node->mr64.pivot[place];
+					break;
+				}
+			entry = has_gaps ? node->ma64.slot[place] : node->mr64.slot[place];
+		}
+		if (entry || last == ULONG_MAX)
+			return entry;
+		index = last + 1;
+	}
 }
 #define radix_tree_lookup(root, index) xa_load(root, index)
 static void *idr_find(const struct idr *idr, unsigned long id) { return xa_load(&idr->idr_rt, id - idr->idr_base); }

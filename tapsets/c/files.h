@@ -238,6 +238,7 @@ static struct page *compound_head(const struct page *page)
 #define PageLRU(page) __has_flag(page, PG_lru)
 #define PageSwapBacked(page) __has_flag(page, PG_swapbacked)
 #define PageAnon(page) ((unsigned long)compound_head(page)->mapping & 1)
+static int page_to_nid(const struct page *page) { return __script(int, "addr_to_node", page_address(page)); }
 #define VM_READ 1
 #define VM_WRITE 2
 #define VM_EXEC 4
@@ -252,6 +253,37 @@ static struct page *compound_head(const struct page *page)
 #define VM_IO 0x4000
 #define VM_HUGETLB 0x400000
 #define vma_pages(area) (((area)->vm_end - (area)->vm_start) >> PAGE_SHIFT)
+static struct vm_area_struct *find_vma(const struct mm_struct *mm, unsigned long address) { return __maple_find(&mm->mm_mt, address); }
+static struct vm_area_struct *vma_lookup(const struct mm_struct *mm, unsigned long address)
+{
+	struct vm_area_struct *area = find_vma(mm, address);
+	return area && area->vm_start <= address ? area : NULL;
+}
+struct __area_iterator {
+	const struct mm_struct *mm;
+	unsigned long address;
+};
+#define VMA_ITERATOR(name, mm, address) struct __area_iterator name = { mm, address }
+static struct vm_area_struct *vma_next(struct __area_iterator *iterator)
+{
+	struct vm_area_struct *area = find_vma(iterator->mm, iterator->address);
+	if (area)
+		iterator->address = area->vm_end;
+	return area;
+}
+#define for_each_vma(iterator, area) while (((area) = vma_next(&(iterator))) != NULL)
+/* The buffer is a variable of the function's, which must also give it back. */
+static char *__page_buffer(void)
+{
+	char page[PAGE_SIZE];
+	return page;
+}
+static void __give_back(const void *buffer) {}
+#define __get_free_page(flags) (__release(__get_free_page, __give_back), (unsigned long)__page_buffer())
+#define get_zeroed_page(flags) (__release(get_zeroed_page, __give_back), (unsigned long)memset(__page_buffer(), 0, PAGE_SIZE))
+#define __getname() (__release(__getname, __give_back), __page_buffer())
+#define free_page(address) (__release(free_page, __page_buffer), __give_back((void *)(address)))
+#define __putname(name) (__release(__putname, __page_buffer), __give_back(name))
 static unsigned long get_mm_counter(const struct mm_struct *mm, int kind)
 {
 	return max(__either(mm->rss_stat[kind].count, mm->rss_stat.count[kind].counter), 0L);
@@ -269,6 +301,18 @@ extern long vm_node_stat[];
 #define global_node_page_state(item) ((unsigned long)max(vm_node_stat[item], 0L))
 #define nr_free_pages() global_zone_page_state(NR_FREE_PAGES)
 #define zone_page_state(zone, item) ((unsigned long)max((zone)->vm_stat[item].counter, 0L))
+static void si_meminfo(struct sysinfo *summary)
+{
+	extern struct super_block *blockdev_superblock;
+	const struct inode *inode;
+	summary->totalram = totalram_pages();
+	summary->sharedram = global_node_page_state(NR_SHMEM);
+	summary->freeram = nr_free_pages();
+	summary->bufferram = summary->totalhigh = summary->freehigh = 0;
+	summary->mem_unit = PAGE_SIZE;
+	list_for_each_entry(inode, &blockdev_superblock->s_inodes, i_sb_list)
+		summary->bufferram += inode->i_mapping->nrpages;
+}
 #define NODE_DATA(node) (node_data[node])
 #define __GFP_DMA 1U
 #define __GFP_HIGHMEM 2U

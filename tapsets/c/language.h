@@ -347,6 +347,20 @@ static u32 rol32(u32 word, unsigned int count) { return word << (count & 31) | w
 static u32 ror32(u32 word, unsigned int count) { return rol32(word, -count); }
 static u32 hash_32(u32 value, unsigned int bits) { return value * 0x61c88647U >> (32 - bits); }
 static u32 hash_64(u64 value, unsigned int bits) { return value * 0x61c8864680b583ebUL >> (64 - bits); }
+static u32 __mix(u32 a, u32 b, u32 c)
+{
+	c = (c ^ b) - rol32(b, 14);
+	a = (a ^ c) - rol32(c, 11);
+	b = (b ^ a) - rol32(a, 25);
+	c = (c ^ b) - rol32(b, 16);
+	a = (a ^ c) - rol32(c, 4);
+	b = (b ^ a) - rol32(a, 14);
+	return (c ^ b) - rol32(b, 24);
+}
+static u32 __hash_words(u32 a, u32 b, u32 c, u32 seed) { return __mix(a + seed, b + seed, c + seed); }
+#define jhash_1word(a, value) __hash_words(a, 0, 0, (value) + 0xdeadbeef + 4)
+#define jhash_2words(a, b, value) __hash_words(a, b, 0, (value) + 0xdeadbeef + 8)
+#define jhash_3words(a, b, c, value) __hash_words(a, b, c, (value) + 0xdeadbeef + 12)
 #define hash_long(value, bits) hash_64(value, bits)
 #define hash_ptr(pointer, bits) hash_64((unsigned long)(pointer), bits)
 

@@ -70,6 +70,21 @@ static void *skb_header_pointer(const struct sk_buff *packet, int offset, int si
 		return packet->data + offset;
 	return skb_copy_bits(packet, offset, buffer, size) ? NULL : buffer;
 }
+static bool pskb_may_pull(const struct sk_buff *packet, unsigned int size)
+{
+	if (size > skb_headlen(packet) && size <= packet->len)
+		__fail("BPF cannot rearrange a packet: use skb_header_pointer");
+	return size <= packet->len;
+}
+static u16 ip_compute_csum(const void *bytes, int size)
+{
+	u32 sum = size % 2 ? ((const u8 *)bytes)[size - 1] : 0;
+	for (int index = 0; index < size / 2; index++)
+		sum += ((const u16 *)bytes)[index];
+	sum = (sum & 0xffff) + (sum >> 16);
+	return ~(sum + (sum >> 16));
+}
+#define ip_fast_csum(header, words) ip_compute_csum(header, 4 * (words))
 #define CHECKSUM_NONE 0
 #define CHECKSUM_UNNECESSARY 1
 #define CHECKSUM_COMPLETE 2
@@ -307,6 +322,9 @@ static bool between(u32 number, u32 first, u32 last) { return last - first >= nu
 
 /* Network devices */
 extern struct net init_net;
+extern struct list_head net_namespace_list;
+#define for_each_net(space) list_for_each_entry(space, &net_namespace_list, list)
+#define for_each_net_rcu(space) for_each_net(space)
 #define IFNAMSIZ 16
 #define MAX_ADDR_LEN 32
 #define __member_ifr_name ifr_ifrn.ifrn_name

@@ -116,6 +116,8 @@ static void __test_bytes(const char *from, size_t size)
 #define kwrite(pointer, value) (*(pointer) = (value))
 #define store_kderef(size, address, value) (*(__unsigned_of(size) *)(address) = (value))
 #define store_deref(size, address, value) store_kderef(size, address, value)
+#define uwrite(pointer, value) ((void)put_user(value, pointer))
+#define store_uderef(size, address, value) uwrite((__unsigned_of(size) *)(address), value)
 #define CATCH_DEREF_FAULT() ((void)0)
 
 /* The members of CONTEXT */
@@ -206,6 +208,16 @@ static __text __format_pI6c(const u16 *groups)
 	if (ends_in_ipv4)
 		text = __format("%s%s%pI4", text, (__text)(needs_colon ? ":" : ""), words + 3);
 	return text;
+}
+static __text __format_pISc(const struct sockaddr_in6 *address)
+{
+	return address->sin6_family == AF_INET6 ? __format_pI6c((void *)&address->sin6_addr) : __format_pI4((void *)address + 4);
+}
+static __text __format_pISpc(const struct sockaddr_in6 *address)
+{
+	__text text = __format_pISc(address);
+	int port = ntohs(address->sin6_port);
+	return address->sin6_family == AF_INET6 ? __format("[%s]:%d", text, port) : __format("%s:%d", text, port);
 }
 static __text __format_pM(const u8 *bytes)
 {

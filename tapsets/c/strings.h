@@ -29,6 +29,7 @@ static int __log(__text text)
 #define pr_notice(...) printk(KERN_NOTICE __VA_ARGS__)
 #define pr_info(...) printk(KERN_INFO __VA_ARGS__)
 #define pr_debug(...) ((void)0)
+static void dump_stack(void) { __script(void, "dump_stack"); }
 #define trace_printk(...) __trace(__kernel_format(__VA_ARGS__))
 static void __trace(__text text) { __script(void, "ftrace", text); }
 
@@ -147,6 +148,18 @@ static long strnlen_user(const char *text, long most)
 			return 0;
 	return size;
 }
+static unsigned long copy_to_user(void *to, const void *from, unsigned long size)
+{
+	unsigned long done = 0;
+	for (; done + 8 <= size; done += 8)
+		__script(void, "__builtin_write_user", to + done, *(const long *)(from + done), 8);
+	for (; done < size; done++)
+		__script(void, "__builtin_write_user", to + done, *(const char *)(from + done), 1);
+	return 0;
+}
+#define __copy_to_user(to, from, size) copy_to_user(to, from, size)
+#define put_user(value, pointer) ({ __typeof__(*(pointer)) __put = (value); (int)copy_to_user(pointer, &__put, sizeof(__put)); })
+#define __put_user(value, pointer) put_user(value, pointer)
 #define access_ok(address, size) ((unsigned long)(address) < TASK_SIZE && (size) <= TASK_SIZE - (unsigned long)(address))
 
 /* Strings */
@@ -351,3 +364,64 @@ static int __parse_number(const char *text, unsigned int base, void *result, siz
 #define kstrtos32(text, base, result) __parse_number(text, base, result, 4, true)
 #define kstrtou64(text, base, result) __parse_number(text, base, result, 8, false)
 #define kstrtos64(text, base, result) __parse_number(text, base, result, 8, true)
+#define sscanf(text, format, ...) __scan(text, format, (void *[]){ __VA_ARGS__ })
+/* Reads one number of at most WIDTH characters into SIZE bytes; returns NULL if there is none. */
+static const char *__scan_number(const char *text, size_t width, char kind, void *result, size_t size)
+{
+	char digits[72], *end;
+	int base = kind == 'i' ? 0 : kind == 'o' ? 8 : (kind | 32) == 'x' ? 16 : 10;
+	strscpy(digits, text, min(width, sizeof(digits) - 1) + 1);
+	bool is_negative = *digits == '-' && (kind == 'd' || kind == 'i');
+	if ((unsigned int)hex_to_bin(digits[is_negative]) >= (base ?: 10))
+		return NULL;
+	long value = simple_strtol(digits, &end, base);
+	if (result)
+		memcpy(result, &value, size);
+	return text + (end - digits);
+}
+static int __scan(const char *text, const char *format, void **results)
+{
+	const char *start = text;
+	int count = 0;
+	for (; *format; format++) {
+		if (isspace(*format)) {
+			text = skip_spaces(text);
+			continue;
+		}
+		if (*format != '%' || *++format == '%') {
+			if (*format != *text++)
+				break;
+			continue;
+		}
+		void *result = *format == '*' ? NULL : *results++;
+		size_t width = simple_strtoul(format + !result, (char **)&format, 10), size = 4;
+		for (; *format == 'h' || (*format | 32) == 'l' || *format == 'z'; format++)
+			size = *format == 'h' ? size / 2 : 8;
+		char kind = *format;
+		if (kind == 'n') {
+			*(int *)result = text - start;
+			continue;
+		}
+		if (!strchr("csdiuoxX", kind) || !kind)
+			__fail("sscanf has no such conversion");
+		if (kind != 'c')
+			text = skip_spaces(text);
+		if (!*text)
+			break;
+		width = width ?: kind == 'c' ? 1 : INT_MAX;
+		if (kind == 'c' || kind == 's') {
+			size_t length = 0;
+			while (length < width && text[length] && (kind == 'c' || !isspace(text[length])))
+				length++;
+			if (result)
+				memcpy(result, text, length);
+			if (result && kind == 's')
+				((char *)result)[length] = 0;
+			text += length;
+		} else if (!(text = __scan_number(text, width, kind, result, size))) {
+			break;
+		}
+		count += result != NULL;
+	}
+	return count;
+}

@@ -119,6 +119,15 @@ static struct task_struct *next_thread(const struct task_struct *task)
 #define cgroup_id(cgroup) ((cgroup)->kn->id)
 #define cgroup_name(cgroup, to, size) \
 	strlcpy(to, __either((cgroup)->kn->parent, (cgroup)->kn->__parent) ? (cgroup)->kn->name : "/", size)
+static int cgroup_path(const struct cgroup *cgroup, char *to, size_t size)
+{
+	__text path = "";
+	for (; cgroup->self.parent; cgroup = cgroup->self.parent->cgroup)
+		path = __format("/%s%s", cgroup->kn->name, path);
+	return __put_text(to, size, __text_length(path) ? path : (__text)"/");
+}
+#define test_tsk_thread_flag(task, flag) test_bit(flag, &task_thread_info(task)->flags)
+#define test_thread_flag(flag) test_tsk_thread_flag(current, flag)
 #define in_compat_syscall() _stp_is_compat_task()
 
 /* References
@@ -197,6 +206,7 @@ static int send_sig(int number, const struct task_struct *task, int is_privilege
 		__fail("BPF sends signals only to the current task");
 	return __script(int, "__builtin_raise", number);
 }
+#define force_sig(number, ...) ((void)send_sig(number, current, 1))
 
 /* CPUs */
 extern unsigned long __per_cpu_offset[];
@@ -244,6 +254,10 @@ extern int numa_node;
 #define cpu_curr(cpu) (cpu_rq(cpu)->curr)
 #define cpu_to_node(cpu) per_cpu(numa_node, cpu)
 #define numa_node_id() cpu_to_node(smp_processor_id())
+extern struct kernel_cpustat kernel_cpustat;
+extern struct kernel_stat kstat;
+#define kcpustat_cpu(cpu) per_cpu(kernel_cpustat, cpu)
+#define kstat_cpu(cpu) per_cpu(kstat, cpu)
 #define PREEMPT_MASK 0xff
 #define SOFTIRQ_OFFSET 0x100
 #define SOFTIRQ_MASK 0xff00
@@ -256,6 +270,7 @@ extern int numa_node;
 #define in_nmi() (preempt_count() & NMI_MASK)
 #define in_interrupt() (preempt_count() & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_MASK))
 #define in_task() (!(preempt_count() & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET)))
+extern unsigned long avenrun[3];
 #define FSHIFT 11
 #define FIXED_1 (1 << FSHIFT)
 #define LOAD_INT(load) ((load) >> FSHIFT)
@@ -350,6 +365,21 @@ static void do_gettimeofday(struct timeval *time)
 	s64 now = ktime_get_real() / NSEC_PER_USEC;
 	*time = (struct timeval){ now / USEC_PER_SEC, now % USEC_PER_SEC };
 }
+/* Counts in eras of 400 years, whose years start in March. */
+static void time64_to_tm(time64_t time, int offset, struct tm *parts)
+{
+	long days = (time + offset) / 86400 - ((time + offset) % 86400 < 0), second = time + offset - 86400 * days;
+	long since = days + 719468, era = (since - (since < 0) * 146096) / 146097, day = since - 146097 * era;
+	long year = (day - day / 1460 + day / 36524 - day / 146096) / 365;
+	day -= 365 * year + year / 4 - year / 100;
+	long month = (5 * day + 2) / 153;
+	bool is_leap = year % 4 == 0 && (year % 100 || !year);
+	*parts = (struct tm){ .tm_sec = second % 60, .tm_min = second / 60 % 60, .tm_hour = second / 3600,
+			      .tm_mday = day - (153 * month + 2) / 5 + 1, .tm_mon = (month + 2) % 12,
+			      .tm_year = year + 400 * era + (month >= 10) - 1900, .tm_wday = (days % 7 + 11) % 7,
+			      .tm_yday = month >= 10 ? day - 306 : day + 59 + is_leap };
+}
+#define time_to_tm(time, offset, parts) time64_to_tm(time, offset, parts)
 #define timer_pending(timer) (!hlist_unhashed(&(timer)->entry))
 static void udelay(unsigned long time) { __script(void, "udelay", time); }
 #define mdelay(time) udelay((time) * 1000UL)

@@ -30,3 +30,67 @@ static int preempt_count(void)
 #define user_mode(registers) (((registers)->cs & 3) != 0)
 #define syscall_get_nr(task, registers) ((int)(registers)->orig_ax)
 #define syscall_get_return_value(task, registers) ((long)(registers)->ax)
+
+/* Page tables */
+extern unsigned int pgdir_shift;
+#define PGDIR_SHIFT (__either(CONFIG_PGTABLE_LEVELS, 5) == 5 ? pgdir_shift : 39)
+#define PUD_SHIFT 30
+#define PMD_SHIFT 21
+#define PUD_SIZE (1UL << PUD_SHIFT)
+#define PMD_SIZE (1UL << PMD_SHIFT)
+#define PUD_MASK (~(PUD_SIZE - 1))
+#define PMD_MASK (~(PMD_SIZE - 1))
+#define PTE_PFN_MASK 0x000ffffffffff000UL
+#define _PAGE_PRESENT 1UL
+#define _PAGE_RW 2UL
+#define _PAGE_USER 4UL
+#define _PAGE_ACCESSED 0x20UL
+#define _PAGE_DIRTY 0x40UL
+#define _PAGE_PSE 0x80UL
+#define _PAGE_PROTNONE 0x100UL
+#define _PAGE_NX (1UL << 63)
+static void *__next_level(const void *entry, unsigned long address, int shift)
+{
+	return (u64 *)__va(*(const u64 *)entry & PTE_PFN_MASK) + (address >> shift & 511);
+}
+#define pgd_offset(mm, address) ((mm)->pgd + ((unsigned long)(address) >> PGDIR_SHIFT & 511))
+#define p4d_offset(entry, address) ((p4d_t *)(PGDIR_SHIFT == 39 ? (void *)(entry) : __next_level(entry, address, 39)))
+#define pud_offset(entry, address) ((pud_t *)__next_level(entry, address, PUD_SHIFT))
+#define pmd_offset(entry, address) ((pmd_t *)__next_level(entry, address, PMD_SHIFT))
+#define pte_offset_kernel(entry, address) ((pte_t *)__next_level(entry, address, PAGE_SHIFT))
+#define pte_offset_map(entry, address) pte_offset_kernel(entry, address)
+#define pte_unmap(entry) ((void)(entry))
+#define pgd_val(entry) ((entry).pgd)
+#define p4d_val(entry) __either((entry).p4d, (entry).pgd.pgd)
+#define pud_val(entry) ((entry).pud)
+#define pmd_val(entry) ((entry).pmd)
+#define pte_val(entry) ((entry).pte)
+#define __is_empty(word) (!((word) & ~(_PAGE_ACCESSED | _PAGE_DIRTY)))
+#define __is_no_table(word) (((word) & (_PAGE_PRESENT | _PAGE_RW | _PAGE_PSE)) != (_PAGE_PRESENT | _PAGE_RW))
+#define pgd_none(entry) __is_empty(pgd_val(entry))
+#define p4d_none(entry) __is_empty(p4d_val(entry))
+#define pud_none(entry) __is_empty(pud_val(entry))
+#define pmd_none(entry) __is_empty(pmd_val(entry))
+#define pte_none(entry) __is_empty(pte_val(entry))
+#define pgd_bad(entry) __is_no_table(pgd_val(entry))
+#define p4d_bad(entry) __is_no_table(p4d_val(entry))
+#define pud_bad(entry) __is_no_table(pud_val(entry))
+#define pmd_bad(entry) __is_no_table(pmd_val(entry))
+#define pgd_present(entry) (!!(pgd_val(entry) & _PAGE_PRESENT))
+#define p4d_present(entry) (!!(p4d_val(entry) & _PAGE_PRESENT))
+#define pud_present(entry) (!!(pud_val(entry) & _PAGE_PRESENT))
+#define pmd_present(entry) (!!(pmd_val(entry) & (_PAGE_PRESENT | _PAGE_PROTNONE | _PAGE_PSE)))
+#define pte_present(entry) (!!(pte_val(entry) & (_PAGE_PRESENT | _PAGE_PROTNONE)))
+#define pud_leaf(entry) (!!(pud_val(entry) & _PAGE_PSE))
+#define pmd_leaf(entry) (!!(pmd_val(entry) & _PAGE_PSE))
+#define pud_large(entry) pud_leaf(entry)
+#define pmd_large(entry) pmd_leaf(entry)
+#define pmd_trans_huge(entry) pmd_leaf(entry)
+#define pte_write(entry) (!!(pte_val(entry) & _PAGE_RW))
+#define pte_young(entry) (!!(pte_val(entry) & _PAGE_ACCESSED))
+#define pte_dirty(entry) (!!(pte_val(entry) & _PAGE_DIRTY))
+/* An entry that is not present holds its frame's number inverted. */
+static unsigned long __frame_of(unsigned long word) { return PFN_DOWN((word && !(word & _PAGE_PRESENT) ? ~word : word) & PTE_PFN_MASK); }
+#define pte_pfn(entry) __frame_of(pte_val(entry))
+#define pmd_pfn(entry) (__frame_of(pmd_val(entry)) & (pmd_leaf(entry) ? ~511UL : ~0UL))
+#define pte_page(entry) pfn_to_page(pte_pfn(entry))

@@ -25,17 +25,32 @@ function describe() %{
 	STAP_PRINTF("%d %d %d\n", cpu_curr(smp_processor_id()) == current, in_task(),
 		    page_address(virt_to_page(current)) == (void *)((long)current & PAGE_MASK));
 %}
+function check_memory() %{
+	struct mm_struct *mm = current->mm;
+	struct vm_area_struct *area;
+	unsigned long address = mm->arg_start;
+	int count = 0;
+	VMA_ITERATOR(iterator, mm, 0);
+	for_each_vma(iterator, area)
+		count++;
+	pte_t *entry = pte_offset_kernel(pmd_offset(pud_offset(p4d_offset(pgd_offset(mm, address), address), address), address), address);
+	char *page = (char *)__get_free_page(GFP_ATOMIC);
+	memcpy(page, page_address(pte_page(*entry)) + offset_in_page(address), 1);
+	STAP_PRINTF("%d %d %c\n", count == mm->map_count, !vma_lookup(mm, 4096), page[0]);
+	free_page((unsigned long)page);
+%}
 function first_word:string() %{
 	if (strncpy_from_user(STAP_RETVALUE, (char *)current->mm->arg_start, MAXSTRINGLEN) < 0)
 		STAP_ERROR("unreadable");
 %}
-probe process.function("trigger") { describe(); println(first_word()) }
+probe process.function("trigger") { describe(); check_memory(); println(first_word()) }
 END
 run stap -g read.stp -c 'trigger 1'
 check_output "tasks, files, CPUs and pages" "trigger 1 1 $(id -u) $(nproc)
 $(readlink /proc/$$/fd/7) 1
 $(readlink /proc/$$/fd/8) 1
 1 1 1
+1 1 t
 trigger"
 
 cat >packets.stp <<'END'

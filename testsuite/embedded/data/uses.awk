@@ -63,7 +63,7 @@ BEGIN {
 	total = split("BUILD_BUG_ON do_each_thread while_each_thread put_task_struct mmput fput dput dev_put " \
 		"sockfd_put refcount_read bdev_get_queue dev_get_drvdata to_pci_dev pci_name rb_first_cached " \
 		"radix_tree_lookup NIP6 MODULE_LICENSE _stp_read_address get_user " \
-		"ATOMIC_INIT ATOMIC64_INIT ATOMIC_LONG_INIT kderef deref store_kderef store_deref", list, " ")
+		"ATOMIC_INIT ATOMIC64_INIT ATOMIC_LONG_INIT kderef deref store_kderef store_deref store_uderef free_page", list, " ")
 	for (each in list)
 		skipped[list[each]]
 }
