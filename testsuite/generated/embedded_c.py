@@ -195,7 +195,8 @@ class Program:
 
 def run(command: list[str]) -> list[str]:
     result = subprocess.run(command, capture_output=True, text=True, check=False)
-    return (result.stdout + result.stderr).splitlines()
+    ending = [f"status {result.returncode}"] if result.returncode else []
+    return (result.stdout + result.stderr).splitlines() + ending
 
 
 def compare(programs: list[Program], folder: str, options: argparse.Namespace) -> bool:

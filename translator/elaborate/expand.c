@@ -77,7 +77,6 @@ static struct pointee *bind_variable(struct walk *walk, struct expression *use, 
 	}
 	if (!use->variable)
 		use->variable = add_local(walk->elaborator, walk->unit, use->text, use->location);
-	adopt_variable(walk->elaborator->arena, use->variable);
 	struct variable_facts *facts = use->variable->facts;
 	facts->is_read |= (access & READS) != 0;
 	facts->is_written |= (access & WRITES) != 0;

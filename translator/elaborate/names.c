@@ -33,12 +33,19 @@ struct variable *variable_create(struct builder builder, const char *name)
 	return variable;
 }
 
-void adopt_variable(struct arena *arena, struct variable *variable)
+static bool adopt_variable(struct expression *use, void *arena)
 {
-	if (variable->facts)
-		return;
-	variable->facts = facts_create(arena);
-	variable->facts->is_read = variable->facts->is_written = true;
+	if (names_variable(use) && use->variable && !use->variable->facts) {
+		use->variable->facts = facts_create(arena);
+		use->variable->facts->is_read = use->variable->facts->is_written = true;
+	}
+	return true;
+}
+
+struct statement *adopt_variables(struct arena *arena, struct statement *body)
+{
+	visit_statement(body, &(struct visitor){ adopt_variable, NULL, arena });
+	return body;
 }
 
 static void enter_global(struct elaborator *elaborator, struct table *table,

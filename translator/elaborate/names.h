@@ -20,6 +20,6 @@ struct variable *find_variable(struct elaborator *elaborator, struct unit *unit,
 bool assigns_name(struct statement *body, const char *name);
 struct string_list global_names(struct elaborator *elaborator);
 
-/* Gives a variable that a foreign body has brought along its `facts`. */
-void adopt_variable(struct arena *arena, struct variable *variable);
+/* Gives the variables that a foreign BODY has brought along their `facts`, and returns it. */
+struct statement *adopt_variables(struct arena *arena, struct statement *body);
 #endif
