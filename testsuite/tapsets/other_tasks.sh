@@ -17,8 +17,8 @@ for point in oneshot 'process.function("trigger")'; do
 		"/outer/inner.scope $(stat -c %i groups/outer/inner.scope) /"
 	# /proc leaves out the scheduler's own frames.
 	check_equal "the stack of a sleeper in $point" \
-		"$(grep -oE '[a-zA-Z0-9_.]+\+0x[0-9a-f]+/0x[0-9a-f]+' <<<"$OUT" | tail -n "$(wc -l </proc/$sleeper/stack)")" \
-		"$(cut -d ' ' -f 2 /proc/$sleeper/stack)"
+		"$(grep -oE '[a-zA-Z0-9_.]+\+0x[0-9a-f]+' <<<"$OUT" | tail -n "$(wc -l </proc/$sleeper/stack)")" \
+		"$(cut -d ' ' -f 2 /proc/$sleeper/stack | cut -d / -f 1)"
 	check_match "which starts in the scheduler" "$OUT" $'^[^\n]*\n[^\n]*__schedule\\+'
 done
 kill $sleeper

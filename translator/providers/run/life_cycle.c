@@ -13,17 +13,17 @@ static const struct probe_context error_context = {
 };
 
 static const struct stage {
-	const char *name, *type;
+	const char *name;
 	enum attachment_kind kind;
 	int64_t order;
 	bool ends_run;
 } stages[] = {
-	{ "begin", "begin", ATTACH_BEGIN, 0, false },
-	{ "init", "begin", ATTACH_BEGIN, INT64_MIN, false },
-	{ "oneshot", "begin", ATTACH_BEGIN, 0, true },
-	{ "end", "end", ATTACH_END, 0, false },
-	{ "error", "error", ATTACH_ERROR, 0, false },
-	{ "never", "never", ATTACH_NEVER, 0, false },
+	{ "begin", ATTACH_BEGIN, 0, false },
+	{ "init", ATTACH_BEGIN, INT64_MIN, false },
+	{ "oneshot", ATTACH_BEGIN, 0, true },
+	{ "end", ATTACH_END, 0, false },
+	{ "error", ATTACH_ERROR, 0, false },
+	{ "never", ATTACH_NEVER, 0, false },
 };
 
 static void resolve_stage(struct resolution *resolution)
@@ -41,7 +41,7 @@ static void resolve_stage(struct resolution *resolution)
 	site->event.kind = stage->kind;
 	site->event.order = component->argument ? component->argument->number : stage->order;
 	site->ends_run = stage->ends_run;
-	site_set_text(arena, site, "type", stage->type);
+	site_set_text(arena, site, "type", "begin_end");
 }
 
 const struct provider life_cycle_provider = {
