@@ -15,7 +15,7 @@ struct resolution {
 	const struct probe_point *point;
 	const char *pattern;
 	struct site_list sites;
-	struct probe *alias; /* instead of sites: the point means what this nameless alias does */
+	struct probe *alias; /* instead of sites: the point means what this alias does */
 
 	/* With no sites: why, and what to do instead.  Elaboration reports them, unless the point
 	 * is optional and not `malformed`. */
