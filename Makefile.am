@@ -75,6 +75,8 @@ include runtime/system/local.mk
 include runtime/kernel/local.mk
 include runtime/attach/local.mk
 include runtime/unwind/local.mk
+include runtime/architectures/x86_64/local.mk
+include runtime/architectures/arm64/local.mk
 include runtime/symbols/local.mk
 include runtime/stacks/local.mk
 include runtime/output/local.mk

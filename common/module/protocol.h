@@ -3,7 +3,7 @@
  * the code of stored modules, where no migration can find them, so lists only grow at their end. */
 #ifndef BPFTAP_PROTOCOL_H
 #define BPFTAP_PROTOCOL_H
-#include <stdint.h>
+#include "cpu/saved_registers.h"
 
 /* Facts about this run, set by the runtime; scripts read them with __builtin_run_value("name").
  * Process ids are those of the initial pid namespace, which is what kernel handlers see. */
@@ -171,7 +171,7 @@ enum {
 };
 struct event {
 	uint64_t context[EVENT_CONTEXT_WORDS]; /* first, so r1 points to it as in the kernel */
-	uint64_t registers[EVENT_CONTEXT_WORDS];
+	uint64_t registers[EVENT_REGISTER_WORDS];
 	uint64_t pid_tgid, uid_gid, cpu, task;
 	char command_name[16];
 };

@@ -27,7 +27,7 @@ static void read_snapshot(struct arena *arena, struct stack_frame *entries, size
 		if (entry->place >= PLACE_WORD)
 			*table_insert(arena, &memory->words, &distance, sizeof(distance)) = entry;
 		else if (entry->place >= PLACE_REGISTER)
-			registers->values[(entry->place - PLACE_REGISTER) % UNWIND_RIP] =
+			registers->values[(entry->place - PLACE_REGISTER) % UNWIND_PC] =
 				entry->address;
 		else if (entry->place == PLACE_BOTTOM)
 			registers->bottom = entry->address;
@@ -73,7 +73,7 @@ enum stack_ending snapshot_unwind(struct binaries *binaries, struct arena *arena
 		if (ending != ENDING_CONTINUED)
 			return ending;
 		const struct stack_frame *found =
-			table_find(&memory.code, &registers.values[UNWIND_RIP], sizeof(uint64_t));
+			table_find(&memory.code, &registers.values[UNWIND_PC], sizeof(uint64_t));
 		if (!found || frames->count >= most)
 			return found ? ENDING_TOO_DEEP : ENDING_BROKEN;
 		struct stack_frame frame = *found;

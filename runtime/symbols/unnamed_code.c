@@ -1,32 +1,18 @@
 /* Naming code that has no symbol, but is known by what it does. */
 #include "runtime/symbols/names.h"
+#include "runtime/unwind/cpu_rules.h"
 
 enum {
 	LONGEST_START = 96, /* up to its last call */
-	JUMP_SIZE = 6,
 	SHORTEST_ENTRY = 8,
 };
 
 static const char *const linkage_sections[] = { ".plt", ".plt.sec", ".plt.got" };
 
-/* Returns the slot that a PLT entry jumps through, or 0. */
-static uint64_t find_slot(const struct elf_file *file, uint64_t entry, uint64_t size)
-{
-	const uint8_t *code = elf_file_bytes(file, entry, size);
-	size_t at =
-		code && size > 8 && memcmp(code, "\xf3\x0f\x1e\xfa", 4) == 0 ? 4 : 0; /* endbr64 */
-	at += code && code[at] == 0xf2;                                               /* bnd */
-	if (!code || memcmp(code + at, "\xff\x25", 2) != 0)
-		return 0;
-	int32_t distance;
-	memcpy(&distance, code + at + 2, sizeof(distance));
-	return entry + at + JUMP_SIZE + distance;
-}
-
 static const char *name_of_target(struct elf_file *file, size_t symbols,
 				  const GElf_Rela *relocation)
 {
-	if (GELF_R_TYPE(relocation->r_info) == R_X86_64_IRELATIVE) {
+	if (GELF_R_TYPE(relocation->r_info) == chosen_relocation) {
 		const struct elf_symbol *chooser = elf_file_symbol_at(file, relocation->r_addend);
 		return chooser ? chooser->name : NULL;
 	}
@@ -57,9 +43,8 @@ static void name_linkage(struct elf_file *file, const char *section_name, struct
 	if (!elf_file_section(file, section_name, &header) ||
 	    name->linked - header.sh_addr >= header.sh_size)
 		return;
-	uint64_t size = header.sh_entsize == 8 || header.sh_addralign == 8 ? 8 : 16;
-	uint64_t offset = (name->linked - header.sh_addr) % size;
-	uint64_t slot = find_slot(file, name->linked - offset, size);
+	struct linkage_entry entry = linkage_entry_at(file, &header, name->linked);
+	uint64_t slot = entry.slot;
 	const char *target = slot ? name_of_slot(file, slot, ".rela.plt") : NULL;
 	if (slot && !target)
 		target = name_of_slot(file, slot, ".rela.dyn");
@@ -67,8 +52,8 @@ static void name_linkage(struct elf_file *file, const char *section_name, struct
 		return;
 	const char *demangled = demangle(file->arena, target, true);
 	name->symbol = arena_printf(file->arena, "%s@plt", demangled ? demangled : target);
-	name->offset = offset;
-	name->size = size;
+	name->offset = name->linked - entry.start;
+	name->size = entry.size;
 }
 
 void name_unnamed_code(struct elf_file *file, bool is_return, struct frame_name *name)
@@ -77,7 +62,7 @@ void name_unnamed_code(struct elf_file *file, bool is_return, struct frame_name 
 	if (is_return && entry && name->linked - entry - 1 < LONGEST_START) {
 		name->symbol = "_start";
 		name->offset = name->linked - entry;
-	} else if (!is_return && file->header.e_machine == EM_X86_64) {
+	} else if (!is_return && file->header.e_machine == native_elf_machine) {
 		for (size_t index = 0; index < ARRAY_LENGTH(linkage_sections); index++)
 			name_linkage(file, linkage_sections[index], name);
 	}

@@ -2,14 +2,11 @@
  * libdw splits a section into entries.  Its own interpreter answers for one address at a time, and
  * starts over for each, which is too slow for a whole file. */
 #include "common/base/table.h"
-#include "runtime/unwind/unwind_rows.h"
+#include "runtime/unwind/cpu_rules.h"
 
 #include <dwarf.h>
 
 enum {
-	DWARF_RBX = 3,
-	DWARF_RBP = 6,
-	DWARF_RETURN_ADDRESS = 16,
 	MOST_REMEMBERED = 64,
 };
 
@@ -96,21 +93,6 @@ static uint64_t take_encoded(struct cursor *cursor, unsigned encoding)
 	}
 }
 
-/* One row of DWARF's table, with only what a rule can say. */
-struct frame_state {
-	uint64_t base, offset;
-	bool has_expression;
-	struct unwind_rule expression;
-	int8_t rbp_slot, rbx_slot;
-	enum {
-		RETURN_ELSEWHERE,
-		RETURN_ON_STACK,
-		RETURN_UNDEFINED,
-		RETURN_IN_REGISTER
-	} return_place;
-	uint64_t return_register;
-};
-
 /* What the entries that share a CIE have in common. */
 struct common_entry {
 	uint64_t code_factor, data_factor;
@@ -139,114 +121,59 @@ static uint64_t take_address(struct machine *machine)
 	return take_encoded(&machine->program, encoding) + (encoding & DW_EH_PE_pcrel ? here : 0);
 }
 
-static struct unwind_rule make_rule(enum rule_kind kind, uint64_t dwarf_register, uint64_t offset)
-{
-	static const uint8_t first_eight[] = { UNWIND_RAX, UNWIND_RDX, UNWIND_RCX, UNWIND_RBX,
-					       UNWIND_RSI, UNWIND_RDI, UNWIND_RBP, UNWIND_RSP };
-	if (dwarf_register >= 16 || (int64_t)offset != (int32_t)offset)
-		return (struct unwind_rule){ .kind = RULE_NONE };
-	uint8_t base = dwarf_register < 8 ? first_eight[dwarf_register] : dwarf_register - 8;
-	return (struct unwind_rule){ .kind = kind, .base = base, .offset = (int32_t)offset };
-}
-
-static bool is_rest(struct cursor cursor, const uint8_t *bytes, size_t size)
-{
-	return !cursor.failed && (size_t)(cursor.end - cursor.at) == size &&
-	       memcmp(cursor.at, bytes, size) == 0;
-}
-
-/* The expressions that compilers and linkers write for the frame's end. */
-static struct unwind_rule rule_of_expression(struct cursor expression)
-{
-	static const uint8_t loaded[] = { DW_OP_deref, DW_OP_plus_uconst, 8 };
-	uint64_t base = take_fixed(&expression, 1) - DW_OP_breg0;
-	uint64_t offset = take_signed(&expression);
-	if (is_rest(expression, loaded, 0))
-		return make_rule(RULE_REGISTER, base, offset);
-	if (is_rest(expression, loaded, 1))
-		return make_rule(RULE_LOADED, base, offset);
-	if (is_rest(expression, loaded, sizeof(loaded)))
-		return make_rule(RULE_LOADED_PLUS_8, base, offset);
-	for (uint8_t threshold = 0; threshold < 16 && offset == 8; threshold++) {
-		const uint8_t linkage[] = {
-			DW_OP_breg16, 0,          DW_OP_lit15, DW_OP_and, DW_OP_lit0 + threshold,
-			DW_OP_ge,     DW_OP_lit3, DW_OP_shl,   DW_OP_plus
-		};
-		if (is_rest(expression, linkage, sizeof(linkage)))
-			return make_rule(RULE_LINKAGE, base, threshold);
-	}
-	return (struct unwind_rule){ .kind = RULE_NONE };
-}
-
-static struct unwind_rule current_rule(const struct machine *machine)
-{
-	const struct frame_state *state = &machine->state;
-	struct unwind_rule rule = state->has_expression
-					  ? state->expression
-					  : make_rule(RULE_REGISTER, state->base, state->offset);
-	if (state->return_place == RETURN_UNDEFINED)
-		return (struct unwind_rule){ .kind = RULE_OUTERMOST };
-	if (machine->common->is_signal && rule.kind == RULE_LOADED && rule.base == UNWIND_RSP &&
-	    rule.offset == SIGNAL_CONTEXT_OFFSET + UNWIND_RSP * 8)
-		return (struct unwind_rule){ .kind = RULE_SIGNAL, .offset = SIGNAL_CONTEXT_OFFSET };
-	if (state->return_place == RETURN_IN_REGISTER && rule.kind == RULE_REGISTER &&
-	    rule.base == UNWIND_RSP)
-		return make_rule(RULE_RETURN_IN_BASE, state->return_register, rule.offset);
-	if (state->return_place != RETURN_ON_STACK || rule.kind == RULE_NONE)
-		return (struct unwind_rule){ .kind = RULE_NONE };
-	rule.rbp_slot = state->rbp_slot;
-	rule.rbx_slot = state->rbx_slot;
-	return rule;
-}
-
 /* Ends the current row. */
 static void advance(struct machine *machine, uint64_t distance)
 {
 	struct described_code *code = machine->code;
 	if (!code || machine->position >= code->size)
 		return;
-	unwind_rows_add(machine->arena, &code->rows, machine->position, current_rule(machine));
+	unwind_rows_add(machine->arena, &code->rows, machine->position, rule_of_state(&machine->state, machine->common->is_signal));
 	machine->position = distance < code->size ? machine->position + distance : code->size;
 }
 
-static void set_slot(struct frame_state *state, uint64_t number, int8_t slot)
+static void set_column(struct machine *machine, uint64_t number, struct column_state column)
 {
-	if (number == DWARF_RBP)
-		state->rbp_slot = slot;
-	else if (number == DWARF_RBX)
-		state->rbx_slot = slot;
-	else if (number == DWARF_RETURN_ADDRESS)
-		state->return_place = slot == -1 ? RETURN_ON_STACK : RETURN_ELSEWHERE;
+	for (size_t index = 0; index < TRACKED_COLUMNS; index++)
+		if (tracked_columns[index] == number)
+			machine->state.columns[index] = column;
 }
 
 static void set_saved(struct machine *machine, uint64_t number, uint64_t factored_offset)
 {
-	int64_t offset = (int64_t)(factored_offset * machine->common->data_factor);
-	bool fits =
-		offset && offset % 8 == 0 && offset / 8 >= SLOT_LOWEST && offset / 8 <= INT8_MAX;
-	set_slot(&machine->state, number, fits ? offset / 8 : SLOT_LOST);
+	set_column(machine, number, (struct column_state){ COLUMN_SAVED, (int64_t)(factored_offset * machine->common->data_factor) });
 }
 
 static void restore(struct machine *machine, uint64_t number)
 {
-	const struct frame_state *initial = &machine->common->state;
-	if (number == DWARF_RETURN_ADDRESS) {
-		machine->state.return_place = initial->return_place;
-		machine->state.return_register = initial->return_register;
-	} else {
-		set_slot(&machine->state, number,
-			 number == DWARF_RBP ? initial->rbp_slot : initial->rbx_slot);
-	}
+	for (size_t index = 0; index < TRACKED_COLUMNS; index++)
+		if (tracked_columns[index] == number)
+			machine->state.columns[index] = machine->common->state.columns[index];
+}
+
+static struct column_state column_of_expression(struct cursor expression)
+{
+	int64_t base = (int64_t)take_fixed(&expression, 1) - DW_OP_breg0;
+	bool is_plain = !take_signed(&expression) && !expression.failed && expression.at == expression.end;
+	return (struct column_state){ is_plain ? COLUMN_AT_REGISTER : COLUMN_ELSEWHERE, base };
+}
+
+/* Compilers and linkers start every such expression with a register and an offset. */
+static void set_frame_expression(struct frame_state *state, struct cursor expression)
+{
+	state->base = take_fixed(&expression, 1) - DW_OP_breg0;
+	state->offset = take_signed(&expression);
+	state->operations = expression.at;
+	state->operation_size = expression.failed ? 0 : (size_t)(expression.end - expression.at);
+	if (expression.failed)
+		state->base = UINT64_MAX;
 }
 
 /* The instructions whose first operand is the register that they give a rule. */
 static void run_register_rule(struct machine *machine, unsigned operation)
 {
-	static const uint8_t at_rbp[] = { DW_OP_breg6, 0 };
 	struct cursor *program = &machine->program;
-	struct frame_state *state = &machine->state;
 	uint64_t number = take_unsigned(program);
-	set_slot(state, number, SLOT_LOST);
+	set_column(machine, number, (struct column_state){ .place = COLUMN_ELSEWHERE });
 	switch (operation) {
 	case DW_CFA_offset_extended:
 		set_saved(machine, number, take_unsigned(program));
@@ -261,23 +188,16 @@ static void run_register_rule(struct machine *machine, unsigned operation)
 		restore(machine, number);
 		break;
 	case DW_CFA_same_value:
-		set_slot(state, number, SLOT_UNCHANGED);
+		set_column(machine, number, (struct column_state){ .place = COLUMN_UNCHANGED });
 		break;
 	case DW_CFA_undefined:
-		if (number == DWARF_RETURN_ADDRESS)
-			state->return_place = RETURN_UNDEFINED;
+		set_column(machine, number, (struct column_state){ .place = COLUMN_UNDEFINED });
 		break;
-	case DW_CFA_register: {
-		uint64_t holder = take_unsigned(program);
-		if (number == DWARF_RETURN_ADDRESS) {
-			state->return_place = RETURN_IN_REGISTER;
-			state->return_register = holder;
-		}
+	case DW_CFA_register:
+		set_column(machine, number, (struct column_state){ COLUMN_IN_REGISTER, (int64_t)take_unsigned(program) });
 		break;
-	}
 	case DW_CFA_expression:
-		if (is_rest(take_block(program), at_rbp, sizeof(at_rbp)) && number == DWARF_RBP)
-			state->rbp_slot = SLOT_AT_RBP;
+		set_column(machine, number, column_of_expression(take_block(program)));
 		break;
 	case DW_CFA_val_expression:
 		take_block(program);
@@ -297,6 +217,7 @@ static void run_extended(struct machine *machine, unsigned operation)
 	struct frame_state *state = &machine->state;
 	switch (operation) {
 	case DW_CFA_nop:
+	case DW_CFA_AARCH64_negate_ra_state: /* a step strips any signature */
 		break;
 	case DW_CFA_GNU_args_size:
 		take_unsigned(program);
@@ -326,7 +247,7 @@ static void run_extended(struct machine *machine, unsigned operation)
 	case DW_CFA_def_cfa:
 	case DW_CFA_def_cfa_sf:
 	case DW_CFA_def_cfa_register:
-		state->has_expression = false;
+		state->operation_size = 0;
 		state->base = take_unsigned(program);
 		if (operation == DW_CFA_def_cfa)
 			state->offset = take_unsigned(program);
@@ -340,8 +261,7 @@ static void run_extended(struct machine *machine, unsigned operation)
 		state->offset = take_signed(program) * machine->common->data_factor;
 		break;
 	case DW_CFA_def_cfa_expression:
-		state->has_expression = true;
-		state->expression = rule_of_expression(take_block(program));
+		set_frame_expression(state, take_block(program));
 		break;
 	default:
 		run_register_rule(machine, operation);

@@ -1,5 +1,6 @@
 libruntime_a_SOURCES += \
 	runtime/unwind/call_frames.c \
+	runtime/unwind/cpu_rules.h \
 	runtime/unwind/kernel_layout.c runtime/unwind/kernel_layout.h \
 	runtime/unwind/unwind_guesses.c \
 	runtime/unwind/unwind_rows.c runtime/unwind/unwind_rows.h

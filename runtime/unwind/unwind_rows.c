@@ -1,5 +1,5 @@
 /* Finding a file's call frame information, and joining its entries into one table. */
-#include "runtime/unwind/unwind_rows.h"
+#include "runtime/unwind/cpu_rules.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -11,8 +11,7 @@ enum {
 
 static bool is_same_rule(struct unwind_rule one, struct unwind_rule other)
 {
-	return one.kind == other.kind && one.base == other.base && one.offset == other.offset &&
-	       one.rbp_slot == other.rbp_slot && one.rbx_slot == other.rbx_slot;
+	return memcmp(&one, &other, sizeof(one)) == 0;
 }
 
 void unwind_rows_add(struct arena *arena, struct unwind_rows *rows, uint64_t start,
@@ -135,7 +134,7 @@ static void add_segment(struct arena *arena, struct elf_file *file, const GElf_P
 bool unwind_rows_read(struct arena *arena, struct elf_file *file, struct unwind_rows *rows)
 {
 	unwind_rows_add(arena, rows, 0, (struct unwind_rule){ .kind = RULE_NONE });
-	if (file->header.e_machine != EM_X86_64 || file->header.e_ident[EI_CLASS] != ELFCLASS64)
+	if (file->header.e_machine != native_elf_machine || file->header.e_ident[EI_CLASS] != ELFCLASS64)
 		return true;
 	struct described_code_list list = { 0 };
 	if (!read_sections(arena, file, &list))

@@ -68,7 +68,7 @@ fetch_emulator() (
 	mkdir -p "$folder" && exec 8>"$folder/lock" && flock 8 && use_suite "$folder" bookworm-backports || exit
 	if [[ ! -f release ]]; then
 		unpack qemu-system-{"$1",common,data} seabios || exit
-		"$(echo usr/bin/qemu-system-*64)" --version >release || { rm release && exit 1; }
+		"$(echo usr/bin/qemu-system-*[h_]64)" --version >release || { rm release && exit 1; }
 	fi
 	echo "$folder"
 )

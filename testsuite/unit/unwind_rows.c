@@ -56,7 +56,7 @@ static bool compare_rule(Dwarf_Frame *frame, struct unwind_rule rule)
 	    slot_by_libdw(frame, 16) != -1)
 		return false;
 	assert_int_equal(rule.kind, RULE_REGISTER);
-	assert_int_equal(rule.base, end->number == 6 ? UNWIND_RBP : UNWIND_RSP);
+	assert_int_equal(rule.base, end->number == 6 ? UNWIND_RBP : UNWIND_SP);
 	assert_int_equal(rule.offset, (int64_t)end->number2);
 	assert_int_equal(rule.rbp_slot, slot_by_libdw(frame, 6));
 	assert_int_equal(rule.rbx_slot, slot_by_libdw(frame, 3));

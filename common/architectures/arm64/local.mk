@@ -1,6 +1,11 @@
+arm64_headers = \
+	common/architectures/arm64/breakpoint.h \
+	common/architectures/arm64/saved_registers.h \
+	common/architectures/arm64/unwind_rule.h \
+	common/architectures/arm64/unwind_step.h
+EXTRA_DIST += $(arm64_headers)
+
 if ARM64
 libcommon_a_SOURCES += common/architectures/arm64/cpu.c
-bpf_headers += common/architectures/arm64/breakpoint.h
+bpf_headers += $(arm64_headers)
 endif
-
-EXTRA_DIST += common/architectures/arm64/breakpoint.h

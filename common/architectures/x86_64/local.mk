@@ -1,6 +1,11 @@
+x86_64_headers = \
+	common/architectures/x86_64/breakpoint.h \
+	common/architectures/x86_64/saved_registers.h \
+	common/architectures/x86_64/unwind_rule.h \
+	common/architectures/x86_64/unwind_step.h
+EXTRA_DIST += $(x86_64_headers)
+
 if X86_64
 libcommon_a_SOURCES += common/architectures/x86_64/cpu.c
-bpf_headers += common/architectures/x86_64/breakpoint.h
+bpf_headers += $(x86_64_headers)
 endif
-
-EXTRA_DIST += common/architectures/x86_64/breakpoint.h

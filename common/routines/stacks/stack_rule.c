@@ -2,7 +2,6 @@
 #include "common/routines/stacks/stack_work.h"
 
 enum {
-	SEGMENT_32_BIT = 0x23,
 	TRAMPOLINE_PAGE_SIZE = 4096,
 	LONGEST_INSTRUCTION = 15,
 };
@@ -30,7 +29,7 @@ INLINE void find_rule(struct stack_work *stack, uint32_t offset)
 /* A probed instruction runs from a copy, in the page of the trampoline. */
 INLINE void leave_copy(struct stack_work *stack, uint64_t uprobes)
 {
-	uint64_t *address = &stack->registers.values[UNWIND_RIP];
+	uint64_t *address = &stack->registers.values[UNWIND_PC];
 	if (*address - stack->trampoline >= TRAMPOLINE_PAGE_SIZE ||
 	    !KERNEL_WORD(stack, uprobes, UPROBES_STEPPING))
 		return;
@@ -54,8 +53,8 @@ INLINE void find_trampoline(struct stack_work *stack)
 /* No rule describes 32-bit code, or the trampoline. */
 INLINE bool can_leave(const struct stack_work *stack)
 {
-	return stack->mapping.is_code && stack->buffer[SAVED_CS] != SEGMENT_32_BIT &&
-	       stack->registers.values[UNWIND_RIP] - stack->trampoline >= TRAMPOLINE_PAGE_SIZE;
+	return stack->mapping.is_code && !is_in_32_bit_mode(stack->buffer) &&
+	       stack->registers.values[UNWIND_PC] - stack->trampoline >= TRAMPOLINE_PAGE_SIZE;
 }
 
 /* False halfway through execve(), when the registers are those of a program that has gone. */
@@ -88,15 +87,15 @@ ROUTINE(stack_find_frame)
 	const struct unwind_registers *registers = &stack->registers;
 	if (!stack->knows_task && !learn_task(stack))
 		return false;
-	if (stack->trampoline && registers->values[UNWIND_RIP] == stack->trampoline) {
-		stack->return_slot = registers->values[UNWIND_RSP] - 8;
+	if (stack->trampoline && registers->values[UNWIND_PC] == stack->trampoline) {
+		stack->return_slot = registers->values[UNWIND_SP] - RETURN_ADDRESS_SIZE;
 		STACK_CALL(find_return, work);
-		stack->registers.values[UNWIND_RIP] = stack->return_address;
+		stack->registers.values[UNWIND_PC] = stack->return_address;
 	}
-	find_mapping(work, registers->values[UNWIND_RIP] - !registers->is_exact);
+	find_mapping(work, registers->values[UNWIND_PC] - !registers->is_exact);
 	if (stack->depth && !stack->mapping.is_code)
 		return false;
-	stack->frame = mapped_frame(stack, registers->values[UNWIND_RIP],
+	stack->frame = mapped_frame(stack, registers->values[UNWIND_PC],
 				    registers->is_exact ? PLACE_EXACT : PLACE_RETURN);
 	forget_values();
 	if (!can_leave(stack)) {

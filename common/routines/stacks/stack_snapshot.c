@@ -3,7 +3,6 @@
 #include "common/routines/stacks/stack_work.h"
 
 enum {
-	RED_ZONE = 128,
 	USER_ADDRESS_BITS = 56,
 	MOST_SEARCHES = 4096, /* bounds the time that this takes in an interrupt */
 };
@@ -13,6 +12,7 @@ INLINE void add_if_telling(struct routine_work *work, uint64_t word, uint64_t lo
 			   uint64_t place)
 {
 	struct stack_work *stack = STACK_WORK(work);
+	word = code_address(word);
 	struct stack_frame frame = { .address = word, .place = place };
 	if (word < lowest || word > stack->snapshot_end) {
 		if (word < LOWEST_USER_ADDRESS || word >> USER_ADDRESS_BITS)
@@ -56,7 +56,7 @@ ROUTINE(stack_add_snapshot)
 		return 0;
 	struct stack_work *stack = STACK_WORK(work);
 	const struct unwind_registers *registers = &stack->registers;
-	uint64_t pointer = registers->values[UNWIND_RSP];
+	uint64_t pointer = registers->values[UNWIND_SP];
 	find_mapping(work, pointer);
 	stack->snapshot_start = (pointer - (registers->is_exact ? RED_ZONE : 0)) & -8;
 	stack->snapshot_end = stack->mapping.start + stack->mapping.size;
@@ -68,12 +68,9 @@ ROUTINE(stack_add_snapshot)
 					      .place = PLACE_SNAPSHOT });
 	add_frame(work,
 		  (struct stack_frame){ .address = registers->bottom, .place = PLACE_BOTTOM });
-	/* RULE_CLONE asks only whether it is 0. */
-	add_frame(work, (struct stack_frame){ .address = registers->is_exact &&
-							 registers->values[UNWIND_RAX],
-					      .place = PLACE_REGISTER + UNWIND_RAX });
+	add_frame(work, (struct stack_frame){ .address = snapshot_hint(registers), .place = PLACE_REGISTER + UNWIND_HINT });
 	const struct routine_frame frame = { .work = work };
-	routine_loop(UNWIND_RIP, add_register, &frame);
+	routine_loop(UNWIND_PC, add_register, &frame);
 	routine_loop(SNAPSHOT_WORDS, add_word, &frame);
 
 	/* The last piece is sent every time, so it had better be empty. */

@@ -10,7 +10,7 @@ ROUTINE(user_address)
 {
 	if (!work || !fetch_user_registers(STACK_WORK(work)))
 		return 0;
-	return (int64_t)STACK_WORK(work)->buffer[SAVED_RIP];
+	return (int64_t)STACK_WORK(work)->buffer[SAVED_PC];
 }
 
 INLINE struct stack_frame user_frame_at(struct routine_work *work, uint64_t address)

@@ -9,29 +9,17 @@ enum {
 	ARGUMENT_FP,
 };
 
-INLINE void start_registers(struct stack_work *stack, const int64_t *arguments)
+INLINE void choose_start(struct stack_work *stack, const int64_t *arguments)
 {
-	struct unwind_registers *registers = &stack->registers;
-	uint64_t *values = registers->values;
-	const uint64_t *saved = stack->buffer;
-	for (int index = 0; index < 4; index++) {
-		values[UNWIND_R8 + index] = saved[SAVED_R8 - index];
-		values[UNWIND_R8 + 4 + index] = saved[SAVED_R12 - index];
-	}
-	values[UNWIND_RDI] = saved[SAVED_RDI];
-	values[UNWIND_RSI] = saved[SAVED_RSI];
-	values[UNWIND_RBX] = saved[SAVED_RBX];
-	values[UNWIND_RDX] = saved[SAVED_RDX];
-	values[UNWIND_RAX] = saved[SAVED_RAX];
-	values[UNWIND_RCX] = saved[SAVED_RCX];
-	values[UNWIND_RIP] =
-		arguments[ARGUMENT_PC] ? (uint64_t)arguments[ARGUMENT_PC] : saved[SAVED_RIP];
-	values[UNWIND_RSP] =
-		arguments[ARGUMENT_SP] ? (uint64_t)arguments[ARGUMENT_SP] : saved[SAVED_RSP];
-	values[UNWIND_RBP] =
-		arguments[ARGUMENT_FP] ? (uint64_t)arguments[ARGUMENT_FP] : saved[SAVED_RBP];
-	registers->rbp_at = registers->rbx_at = registers->is_in_chain = 0;
-	registers->is_exact = true;
+	uint64_t *values = stack->registers.values;
+	start_registers(&stack->registers, stack->buffer);
+	stack->registers.is_exact = true;
+	if (arguments[ARGUMENT_PC])
+		values[UNWIND_PC] = arguments[ARGUMENT_PC];
+	if (arguments[ARGUMENT_SP])
+		values[UNWIND_SP] = arguments[ARGUMENT_SP];
+	if (arguments[ARGUMENT_FP])
+		values[UNWIND_FRAME] = arguments[ARGUMENT_FP];
 }
 
 /* Linux counts the changes to an address space since 6.4. */
@@ -54,7 +42,7 @@ INLINE bool recall_frame(struct stack_work *stack)
 		return false;
 	stack->rule_word = rule;
 	stack->frame =
-		(struct stack_frame){ stack->registers.values[UNWIND_RIP], place, place >> 32,
+		(struct stack_frame){ stack->registers.values[UNWIND_PC], place, place >> 32,
 				      stack->registers.is_exact ? PLACE_EXACT : PLACE_RETURN };
 	return true;
 }
@@ -96,7 +84,7 @@ INLINE int64_t chosen_address(struct routine_work *work)
 	if (stack->ending != ENDING_WHOLE)
 		count_event(work, COUNTER_CUT_STACKS);
 	bool is_found = stack->most_is_chosen && stack->depth == stack->most;
-	return is_found ? (int64_t)stack->registers.values[UNWIND_RIP] : 0;
+	return is_found ? (int64_t)stack->registers.values[UNWIND_PC] : 0;
 }
 
 ROUTINE(user_stack)
@@ -112,7 +100,8 @@ ROUTINE(user_stack)
 	stack->most_is_chosen = is_chosen;
 	if (!stack->most || !fetch_user_registers(stack) || !begin_mappings(stack, false))
 		return 0;
-	start_registers(stack, arguments);
+	choose_start(stack, arguments);
+	forget_values();
 	stack->layout = identify_layout(stack);
 	stack->knows_task = false;
 	stack->ending = ENDING_CONTINUED;

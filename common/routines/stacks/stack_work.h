@@ -17,7 +17,7 @@ struct mapping {
 
 enum {
 	KNOWN_MAPPINGS = 16,
-	BUFFER_WORDS = 24,
+	BUFFER_WORDS = EVENT_REGISTER_WORDS,
 };
 
 struct stack_work {
@@ -221,7 +221,7 @@ extern struct memo_entry value_unwind_memo[UNWIND_MEMO_SIZE / sizeof(struct memo
 
 INLINE uint64_t memo_key(const struct stack_work *stack)
 {
-	return stack_hash_word(stack->layout, stack->registers.values[UNWIND_RIP] << 1 |
+	return stack_hash_word(stack->layout, stack->registers.values[UNWIND_PC] << 1 |
 						      stack->registers.is_exact);
 }
 
@@ -230,36 +230,11 @@ INLINE volatile struct memo_entry *memo_entry(uint64_t key)
 	return &value_unwind_memo[masked(key, UNWIND_MEMO_SIZE / sizeof(struct memo_entry))];
 }
 
-/* The words of struct pt_regs. */
-enum {
-	SAVED_R15,
-	SAVED_R14,
-	SAVED_R13,
-	SAVED_R12,
-	SAVED_RBP,
-	SAVED_RBX,
-	SAVED_R11,
-	SAVED_R10,
-	SAVED_R9,
-	SAVED_R8,
-	SAVED_RAX,
-	SAVED_RCX,
-	SAVED_RDX,
-	SAVED_RSI,
-	SAVED_RDI,
-	SAVED_CALL,
-	SAVED_RIP,
-	SAVED_CS,
-	SAVED_FLAGS,
-	SAVED_RSP,
-	SAVED_WORDS
-};
-
 /* Copies the task's user registers to `buffer`.  False for a kernel thread. */
 INLINE bool fetch_user_registers(struct stack_work *stack)
 {
 	const void *saved = (const void *)bpf_task_pt_regs(bpf_get_current_task_btf());
 	bpf_probe_read_kernel(stack->buffer, SAVED_WORDS * sizeof(uint64_t), saved);
-	return (stack->buffer[SAVED_CS] & 3) == 3 && stack->buffer[SAVED_RIP];
+	return is_in_user_mode(stack->buffer) && stack->buffer[SAVED_PC];
 }
 #endif

@@ -1,4 +1,4 @@
-/* unwind_table.h - unwind rules for x86-64, as the kernel stores them.
+/* unwind_table.h - unwind rules, as the kernel stores them.
  *
  * A file's table is a list of rows by rising file offset; the first starts at 0, and each holds
  * until the next.  It is stored as a tree of blocks in the map `unwind_blocks`.  Level 0 has the
@@ -7,60 +7,11 @@
 #ifndef BPFTAP_UNWIND_TABLE_H
 #define BPFTAP_UNWIND_TABLE_H
 #include "common/routines/routine.h"
-
-/* In the order of a signal's saved context. */
-enum unwind_register {
-	UNWIND_R8,
-	UNWIND_RDI = 8,
-	UNWIND_RSI,
-	UNWIND_RBP,
-	UNWIND_RBX,
-	UNWIND_RDX,
-	UNWIND_RAX,
-	UNWIND_RCX,
-	UNWIND_RSP,
-	UNWIND_RIP,
-	UNWIND_REGISTERS
-};
-
-/* Each says where the frame ends, which is the caller's stack pointer; the return address lies just
- * below. */
-enum rule_kind {
-	RULE_NONE,
-	RULE_OUTERMOST,
-	RULE_REGISTER,       /* base + offset */
-	RULE_LOADED,         /* the word at base + offset: a realigned stack */
-	RULE_LOADED_PLUS_8,  /* that word plus 8: OpenSSL's assembly */
-	RULE_LINKAGE,        /* rsp + 8, and 8 more from byte `offset` of each 16: the PLT */
-	RULE_SIGNAL,         /* every register is saved at rsp + offset */
-	RULE_RETURN_IN_BASE, /* rsp + offset, with the return address in `base`: vfork */
-	RULE_CLONE,          /* as RULE_REGISTER, but outermost in the child, whose rax is 0 */
-	RULE_FRAME_POINTER,  /* as RULE_REGISTER, but a guess */
-};
-
-/* Where the caller's value of a register is: so many words from the frame's end, or one of these.
- */
-enum {
-	SLOT_UNCHANGED = 0,
-	SLOT_LOWEST = -126,
-	SLOT_LOST = -127,
-	SLOT_AT_RBP = -128,
-};
-
-/* The two registers that calls preserve and that compilers base frames on. */
-struct unwind_rule {
-	int32_t offset;
-	uint8_t kind, base;
-	int8_t rbp_slot, rbx_slot;
-};
-
-#define FRAME_POINTER_RULE \
-	((struct unwind_rule){ 16, RULE_FRAME_POINTER, UNWIND_RBP, -2, SLOT_LOST })
+#include "cpu/unwind_rule.h"
 
 enum {
 	BLOCK_ROWS = 320,
 	MOST_LEVELS = 3,
-	SIGNAL_CONTEXT_OFFSET = 40, /* of the registers in a ucontext_t */
 };
 
 struct unwind_block {

@@ -1,0 +1,5 @@
+if ARM64
+libruntime_a_SOURCES += \
+	runtime/architectures/arm64/guesses.c \
+	runtime/architectures/arm64/rules.c
+endif

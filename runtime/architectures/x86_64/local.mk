@@ -1,0 +1,5 @@
+if X86_64
+libruntime_a_SOURCES += \
+	runtime/architectures/x86_64/guesses.c \
+	runtime/architectures/x86_64/rules.c
+endif
