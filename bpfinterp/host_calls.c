@@ -84,11 +84,30 @@ HOST_CALL(delete)
 	return 0;
 }
 
+void interpreter_show_elements(struct interpreter *interpreter, uint32_t global)
+{
+	const struct store *store = interpreter_array(interpreter, global);
+	if (!interpreter->host->wants_profile || !store || !is_keyed_by_stacks(store->global))
+		return;
+	struct buffer message = { 0 };
+	const void *key;
+	void *value;
+	for (size_t cursor = 0; store_next(store, &cursor, &key, &value); buffer_truncate(&message, 0)) {
+		buffer_append(&message, &(struct element_message){ { .format = FORMAT_OF_ELEMENTS }, global }, sizeof(struct element_message));
+		buffer_append(&message, key, store->global->key_size);
+		buffer_append(&message, value, store->global->value_size);
+		interpreter->host->send(interpreter->host->data, message.bytes, message.length);
+	}
+	buffer_release(&message);
+}
+
 HOST_CALL(delete_matching)
 {
 	machine_before_change(interpreter, (uint32_t)arguments[0]);
 	const void *pattern;
 	struct store *store = open_array(interpreter, arguments, arguments[2] != 0, &pattern);
+	if (store && !arguments[2])
+		interpreter_show_elements(interpreter, (uint32_t)arguments[0]);
 	if (store)
 		store_delete_matching(store, pattern, arguments[2]);
 	return 0;

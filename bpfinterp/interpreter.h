@@ -22,6 +22,9 @@ struct interpreter_host {
 	/* Set by a signal handler to abandon the running program at its next backward jump. */
 	const volatile sig_atomic_t *interrupted;
 
+	/* An array that is keyed by stacks is shown before all of it is deleted. */
+	bool wants_profile;
+
 	/* A message as a kernel handler would send it. */
 	void (*send)(void *data, const void *message, size_t size);
 
@@ -64,6 +67,9 @@ const char *interpreter_complaint(const struct interpreter *interpreter);
 /* For ACTION_ROUTINE.  False if there is no such routine with ROUTINE_OUTPUT. */
 bool interpreter_call_output(struct interpreter *interpreter, uint32_t number, const char *text,
 			     int64_t argument, int64_t *result);
+
+/* Sends each element of GLOBAL, if the host wants a profile and the array is part of one. */
+void interpreter_show_elements(struct interpreter *interpreter, uint32_t global);
 
 /* Its own copy of MAP_GLOBALS, and of an array. */
 uint8_t *interpreter_globals(struct interpreter *interpreter);

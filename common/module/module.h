@@ -91,6 +91,7 @@ enum {
 struct module_key {
 	uint32_t type; /* enum module_type; strings are padded with zeros */
 	uint32_t offset, size;
+	bool holds_stacks;
 };
 
 /* A hash map has no order, so the elements of an array that needs one hold a stamp, which rises
@@ -157,6 +158,14 @@ static inline bool has_two_stamps(const struct module_global *global)
 {
 	int32_t order = global->rosters[ROSTER_ORDER].stamp_offset;
 	return order && order != global->stamp_offset;
+}
+
+static inline bool is_keyed_by_stacks(const struct module_global *global)
+{
+	for (uint32_t index = 0; index < global->key_count; index++)
+		if (global->keys[index].holds_stacks)
+			return global->type != MODULE_STRING;
+	return false;
 }
 
 /* Messages. */

@@ -164,6 +164,15 @@ struct histogram_message {
 	uint32_t global, has_newline;
 };
 
+/* Nor has an element that the interpreter shows to a profile.  Its key and value follow. */
+enum {
+	FORMAT_OF_ELEMENTS = FORMAT_OF_HISTOGRAMS - 1
+};
+struct element_message {
+	struct message_header header;
+	uint64_t global;
+};
+
 /* What the interpreter answers the context helpers from.  It follows the header in a message with
  * ACTION_RESUME; for other handlers the runtime describes its own thread. */
 enum {

@@ -3,6 +3,7 @@ libruntime_a_SOURCES += \
 	runtime/kernel/agent.c runtime/kernel/agent.h \
 	runtime/kernel/assumptions.c runtime/kernel/assumptions.h \
 	runtime/kernel/instructions.h \
+	runtime/kernel/cgroup.c runtime/kernel/cgroup.h \
 	runtime/kernel/links.c runtime/kernel/links.h \
 	runtime/kernel/maps.c runtime/kernel/maps.h \
 	runtime/kernel/preemption.c runtime/kernel/preemption.h \

@@ -77,6 +77,8 @@ static json_t *describe(struct sink *sink, const struct record *record)
 		return describe_message(sink, record);
 	case RECORD_HISTOGRAM:
 		return describe_histogram(record);
+	case RECORD_ELEMENT:
+		break;
 	case RECORD_WARNING:
 	case RECORD_ERROR:
 		return json_pack("{ss so}", "type",

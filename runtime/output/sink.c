@@ -1,6 +1,6 @@
 #include "runtime/output/sink.h"
 
-static const struct sink_format *const formats[] = { &text_format, &json_format };
+static const struct sink_format *const formats[] = { &text_format, &json_format, &flame_graph_format, &pprof_format };
 
 static const struct sink_format *format_named(const char *name)
 {
@@ -34,16 +34,28 @@ static bool record_log_line(void *data, bool is_error, const char *text)
 	return !is_error && replaces_log(sink);
 }
 
+bool sink_check(const struct module *module, const struct run_options *options, struct log *log)
+{
+	const struct sink_format *format = options->format ? format_named(options->format) : NULL;
+	const char *objection = format && format->objection ? format->objection(module, options) : NULL;
+	return !objection || log_error(log, "--format=%s %s", format->name, objection);
+}
+
 void sink_open(struct sink *sink, const struct run_options *options)
 {
 	sink->format = options->format ? format_named(options->format) : formats[0];
 	log_listen(sink->output->log, record_log_line, sink);
+	if (sink->format->open)
+		sink->format->open(sink);
 }
 
 void sink_close(struct sink *sink)
 {
-	if (sink->format)
-		log_listen(sink->output->log, NULL, NULL);
+	if (!sink->format)
+		return;
+	log_listen(sink->output->log, NULL, NULL);
+	if (sink->format->finish)
+		sink->format->finish(sink);
 }
 
 void sink_report_loss(struct sink *sink, const struct record *loss)

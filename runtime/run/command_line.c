@@ -62,6 +62,9 @@ int take_option(struct arena *arena, struct run_options *options, int letter, co
 	case 'o':
 		options->output_path = argument;
 		return CARRY_ON;
+	case OPTION_CGROUP:
+		options->cgroup = argument;
+		return CARRY_ON;
 	case OPTION_FORMAT:
 		return unless(set_output_format(arena, options, argument));
 	case 'S':

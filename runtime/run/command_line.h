@@ -6,6 +6,7 @@
 enum {
 	CARRY_ON = -1, /* instead of an exit status */
 	OPTION_FORMAT = 256,
+	OPTION_CGROUP,
 };
 
 /* Prints "ERROR: ...", and returns a failing exit status. */

@@ -150,7 +150,7 @@ void handlers_open(struct handlers *handlers)
 	struct maps *maps = handlers->maps;
 	handlers->reference_service =
 		(struct reference_service){ handlers->references, references_expand,
-					    references_intern, references_make_canonical };
+					    references_intern, references_make_canonical, references_expand_as_names };
 	handlers->host = (struct interpreter_host){
 		.data = handlers,
 		.control = maps->control,
@@ -407,12 +407,26 @@ static bool print_histogram(struct handlers *handlers, const void *bytes, size_t
 						 .has_newline = message.has_newline });
 }
 
+static bool show_element(struct handlers *handlers, const char *bytes, size_t size)
+{
+	const struct module *module = handlers->maps->module;
+	struct element_message message = { .global = UINT64_MAX };
+	if (size >= sizeof(message))
+		memcpy(&message, bytes, sizeof(message));
+	const struct module_global *array = message.global < module->globals.count ? &module->globals.items[message.global] : NULL;
+	if (array && size == sizeof(message) + array->key_size + array->value_size)
+		sink_take(handlers->sink, &(struct record){ RECORD_ELEMENT, .array = array, .key = bytes + sizeof(message), .value = bytes + sizeof(message) + array->key_size });
+	return false;
+}
+
 bool handlers_receive(void *data, const void *message, size_t size)
 {
 	struct handlers *handlers = data;
 	const struct module *module = handlers->maps->module;
 	struct message_header header;
 	memcpy(&header, message, sizeof(header));
+	if (header.format == FORMAT_OF_ELEMENTS)
+		return show_element(handlers, message, size);
 	if (header.format == FORMAT_OF_HISTOGRAMS)
 		return print_histogram(handlers, message, size);
 	if (header.format >= module->formats.count) {

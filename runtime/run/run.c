@@ -17,6 +17,7 @@
 #include "runtime/run/run_values.h"
 #include "runtime/run/target.h"
 #include "runtime/stacks/references.h"
+#include "runtime/kernel/cgroup.h"
 
 #include <bpf/libbpf.h>
 #include <errno.h>
@@ -190,7 +191,7 @@ static bool attach(struct run *run, int target_pid)
 	};
 	run->rings = rings_open(&run->maps, &run->log, handlers_receive, &run->handlers);
 	run->handlers.rings = run->rings;
-	return run->rings && commit_prepare(&run->handlers.shared) &&
+	return run->rings && choose_cgroup(&run->maps, run->options->cgroup, &run->log) && commit_prepare(&run->handlers.shared) &&
 	       follow_descendants(&run->attachments, &run->agent, run->target.pid) &&
 	       attachments_create(&run->attachments);
 }
@@ -226,6 +227,7 @@ static bool open_results(struct run *run)
 				   .references = run->handlers.host.references,
 				   .output = &run->output };
 	sink_open(&run->sink, options);
+	run->handlers.host.wants_profile = run->sink.profile;
 	run->summary = (struct summary){ .maps = &run->maps,
 					 .sink = &run->sink,
 					 .in_detail = options->timing || options->verbosity };
@@ -417,6 +419,8 @@ static void run_script(struct run *run)
 	run_in_order(run, ATTACH_END);
 	if (handlers_have_failed(&run->handlers))
 		run_in_order(run, ATTACH_ERROR);
+	for (uint32_t global = 0; global < run->module->globals.count; global++)
+		interpreter_show_elements(run->handlers.interpreter, global);
 	finish_commands(run);
 	if (ended_by_target && !run->signals.by_user && !run->output.is_closed)
 		target_report(&run->target, &run->log);

@@ -27,6 +27,7 @@ static int take_options(struct arena *arena, struct run_options *options, int co
 			char **arguments)
 {
 	static const struct option long_options[] = {
+		{ "cgroup", required_argument, NULL, OPTION_CGROUP },
 		{ "format", required_argument, NULL, OPTION_FORMAT },
 		{ "verbose", no_argument, NULL, 'v' },
 		{ "version", no_argument, NULL, 'V' },

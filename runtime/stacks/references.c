@@ -77,6 +77,11 @@ static void append_reference(struct references *references, struct reference ref
 		write_reference(references, reference, buffer_extend(out, REFERENCE_SIZE));
 		return;
 	}
+	if (reference.kind == REFERENCE_ADDRESSES && form == ADDRESSES_FOLDED) {
+		stack_text_append(&references->names, stack, REFERENCE_FOLDED, out);
+		buffer_append_text(out, ";");
+		return;
+	}
 	if (reference.kind == REFERENCE_ADDRESSES)
 		note_listed(references, stack);
 	stack_text_append(&references->names, stack, reference.kind, out);
@@ -124,6 +129,13 @@ void references_expand(struct references *references, const char *text, size_t l
 	}
 	references_lock(references);
 	references_rewrite(references, text, length, ADDRESSES_SPELLED, out);
+	references_unlock(references);
+}
+
+void references_expand_as_names(struct references *references, const char *text, size_t length, struct buffer *out)
+{
+	references_lock(references);
+	references_rewrite(references, text, length, ADDRESSES_FOLDED, out);
 	references_unlock(references);
 }
 

@@ -58,6 +58,7 @@ bool reference_read(const struct references *references, const char *text, size_
  * are in. */
 enum address_form {
 	ADDRESSES_SPELLED,
+	ADDRESSES_FOLDED,
 	ADDRESSES_FINISHED, /* a reference by the id of its frames */
 	ADDRESSES_UNCHANGED
 };

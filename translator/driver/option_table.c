@@ -143,6 +143,13 @@ static bool set_target(struct options *options, const char *text)
 	return read_pid(text, 0, &options->settings.target_pid);
 }
 
+static bool set_cgroup(struct options *options, const char *text)
+{
+	options->run.cgroup = text;
+	options->settings.has_cgroup = true;
+	return text[0] || complain("the --cgroup name is empty");
+}
+
 static bool set_namespaces(struct options *options, const char *text)
 {
 	return read_pid(text, 1, &options->settings.namespace_pid);
@@ -368,6 +375,7 @@ const struct option_rule option_rules[] = {
 	{ 'I', NULL, "DIR", "also look for tapsets in DIR", .apply = add_folder, .is_local = true },
 	{ 'c', NULL, "COMMAND", "run COMMAND as the target, and stop when it ends", .apply = set_command },
 	{ 'x', NULL, "PID", "make process PID the target", .apply = set_target },
+	{ 0, "cgroup", "PATH|PID", "see only the tasks of that cgroup, or of the one that PID is in", .apply = set_cgroup },
 	{ 'T', NULL, "SECONDS", "stop after SECONDS", .apply = set_duration },
 	{ 'G', NULL, "NAME=VALUE", "set a global variable", .apply = add_assignment },
 	{ 'D', NULL, "NAME=VALUE", "set a limit, such as MAXSTRINGLEN or MAXMAPENTRIES", .apply = define_limit },

@@ -55,6 +55,7 @@ struct settings {
 	bool command_needs_shell;
 	bool shows_local_ids; /* the script runs here, in a pid namespace */
 	int target_pid;       /* -x, or 0 */
+	bool has_cgroup; /* --cgroup */
 	int namespace_pid;    /* --target-namespaces, or 0 */
 
 	int remote_id;          /* this host's place among the --remote options, or -1 */

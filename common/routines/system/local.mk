@@ -1,4 +1,5 @@
 bpf_objects += \
+	common/routines/system/chosen_cgroup.bpf \
 	common/routines/system/counters.bpf \
 	common/routines/system/dentry_path.bpf \
 	common/routines/system/guru.bpf \
@@ -16,6 +17,7 @@ EXTRA_DIST += \
 	common/routines/system/words.c common/routines/system/words.h
 
 libruntime_a_SOURCES += \
+	common/routines/system/chosen_cgroup.c \
 	common/routines/system/counters.c \
 	common/routines/system/dentry_path.c \
 	common/routines/system/guru.c \
