@@ -66,7 +66,7 @@ static unsigned handler_effects(const struct lowering *lowering, const struct ha
 static int64_t action_budget(const struct lowering *lowering)
 {
 	const struct limits *limits = &lowering->generator->translation->settings->limits;
-	if (!lowering->site->context->runs_alone)
+	if (!limits->is_interruptible)
 		return limits->actions;
 	return limits->interruptible_actions ? limits->interruptible_actions : 10 * limits->actions;
 }
