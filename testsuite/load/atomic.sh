@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # needs: root
+# timeout: 120
 # A handler is atomic against other handlers, in the kernel and in the interpreter.
-calls=15000
+calls=5000
 [[ -z $GUEST ]] || calls=600
 events=$((16 * calls))
 

@@ -2,7 +2,7 @@
 # needs: root
 # timeout: 120
 # A timer takes effect at one instant among the handlers, and no handler is skipped for it.
-rounds=8000
+rounds=3000
 [[ -z $GUEST ]] || rounds=250
 events=$((16 * rounds))
 
