@@ -29,6 +29,9 @@ done
 g++ -g -O3 -o calls calls.cc
 run stap -c ./calls -e 'probe process.function("count_down") { printdln(" ", int_arg(1), $left) }'
 check_output "arguments by their number" $'1000 1000\n500 500'
+run stap -w -c ./calls -e 'probe process.function("count_d*"), process.function("Root*") {
+	if (ppfunc() == "count_down") println(int_arg(1)); else unused = int_arg(2) }'
+check_output "a wildcard goes on without the copies that lack them" $'1000\n500'
 for compiler in g++ clang++; do
 	$compiler -g -O3 -o calls calls.cc
 	run stap -p2 -c ./calls -e 'probe process.function("triple") { println(1) }'

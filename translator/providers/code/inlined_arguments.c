@@ -92,6 +92,9 @@ static bool replace_call(struct expression *call, void *data)
 				   true,
 				   NULL };
 	const struct expression *formula = formula_of(call);
+	/* Past the last parameter, any number is as good as another. */
+	if (formula && (uint64_t)call->operands.items[0]->number > dwarf_parameters(point->place.function).count)
+		return false;
 	if (formula)
 		replacing.argument = read_parameter(&reading, call->operands.items[0]->number - 1);
 	if (replacing.argument) {
@@ -100,8 +103,14 @@ static bool replace_call(struct expression *call, void *data)
 		return false;
 	}
 	struct diagnostics *diagnostics = outer->translation->diagnostics;
-	diagnose_error(
-		diagnostics, call->location,
+	if (point->is_from_wildcard) {
+		outer->handler->site->event.kind = ATTACH_NEVER;
+		diagnose_warning(diagnostics, call->location,
+				 "some inlined copies that the wildcard matches are left out, since %s() "
+				 "cannot read that argument there; .call leaves out all", call->text);
+		return false;
+	}
+	diagnose_error(		diagnostics, call->location,
 		"%s() cannot read that argument in the copy of '%s' that is inlined into '%s'",
 		call->text, point->name,
 		dwarf_describe_function(dwarf_outermost(point->place.function)).name);
