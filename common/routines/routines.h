@@ -99,6 +99,8 @@ enum routine_family {
  *
  * words_enter:       gets a handler its turn, with the lock in word 0 unless WORDS is NULL.  VALUE
  *                    is of enum entry_flag.  Returns a ticket, or 0 if the handler must not run.
+ * words_await_none:  waits for the lower half of word 0 to be 0, as long as words_enter would for
+ *                    VALUE.  Returns 0 if the handler must not go on.
  * words_leave:       ends the turn whose ticket is VALUE.
  * words_noted:       follows an update of a journal, whose outcome is VALUE.  Returns 0 if the
  *                    handler must not go on.

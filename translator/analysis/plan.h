@@ -171,6 +171,7 @@ struct plan {
 	bool compares_stacks; /* so equal ones must have equal ids */
 	unsigned lock_count;
 	bool *is_striped; /* by lock */
+	bool *is_dormant; /* by lock: it is not needed until a wrapping array is full */
 	bool has_cuts, counts_handlers;
 	unsigned marks; /* the last one handed out; also labels scopes */
 };

@@ -79,7 +79,7 @@ static struct operand update(struct lowering *lowering, const struct place *plac
 }
 
 /* Returns the helper's outcome.  The kernel refuses an update that interrupts another on the same
- * bucket.  A wrapping array is under a lock, so nobody takes the place that an eviction frees. */
+ * bucket.  An eviction is under a lock, so nobody takes the place that an eviction frees. */
 static struct operand insert(struct lowering *lowering, const struct place *place,
 			     struct operand value, int64_t flags)
 {
@@ -90,6 +90,11 @@ static struct operand insert(struct lowering *lowering, const struct place *plac
 	ir_jump_if_narrow(ir, BPF_JNE, outcome, number_operand(-E2BIG), after);
 	ir_start(ir, ir_new_cold_block(ir));
 	if (place->global->rosters[ROSTER_AGE].length) {
+		struct ir_block *alone = ir_new_cold_block(ir);
+		wake_lock(lowering, place, alone);
+		ir_move(ir, outcome, update(lowering, place, value, flags));
+		ir_jump_if_narrow(ir, BPF_JNE, outcome, number_operand(-E2BIG), after);
+		ir_start(ir, alone);
 		delete_oldest_element(lowering, place);
 		ir_move(ir, outcome, update(lowering, place, value, flags));
 	} else {

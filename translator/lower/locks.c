@@ -1,12 +1,18 @@
 /* locks.c - a kernel handler's turn at the globals, and its notes for the runtime.
  * Once it has its turn, the cell `generation` has the ticket.  The cell `held_lock` then has the
- * lock's number plus two, or 1 without a lock, and in its upper half the stripe. */
+ * lock's number plus two, or 1 without a lock, and in its upper half the stripe.
+ *
+ * A dormant lock has a second word, whose lower half counts the handlers that are doing without it.
+ * They have 1 for a stripe.  The first that must evict wakes the lock for good, by adding to the
+ * upper half, and whoever holds it from then on waits for them to leave. */
 #include "translator/lower/locks.h"
 #include "translator/lower/arrays.h"
 #include "translator/lower/expression.h"
 #include "translator/lower/program.h"
 
 #include <errno.h>
+
+#define LOCK_AWAKE (INT64_C(1) << 32)
 
 static struct operand lock_word(struct lowering *lowering, int lock, struct operand stripe)
 {
@@ -27,12 +33,53 @@ static struct operand call_words(struct lowering *lowering, const char *name, st
 		       (struct ir_instruction){ .routine = name, .operands = { words, value } });
 }
 
+static bool is_dormant(const struct lowering *lowering, int lock)
+{
+	return lock != MODULE_NONE && lowering->plan->is_dormant[lock];
+}
+
+static struct operand visitors_of(struct lowering *lowering, int lock)
+{
+	return displaced(lock_word(lowering, lock, ZERO), 8);
+}
+
+static void await_visitors(struct lowering *lowering, int lock, unsigned entry)
+{
+	ir_jump_if(lowering->ir, BPF_JEQ,
+		   call_words(lowering, "words_await_none", visitors_of(lowering, lock),
+			      number_operand(entry)),
+		   ZERO, lowering->abandon);
+}
+
+/* Goes to HELD if the handler has its turn without the lock. */
+static void try_visit(struct lowering *lowering, struct ir_block *held)
+{
+	struct ir *ir = lowering->ir;
+	const struct handler_plan *plan = lowering->handler->plan;
+	struct operand visitors = visitors_of(lowering, plan->lock);
+	struct ir_block *late = ir_new_cold_block(ir), *awake = ir_new_block(ir);
+	ir_jump_if(ir, BPF_JGE, ir_load(ir, 8, visitors), number_operand(LOCK_AWAKE), awake);
+	ir_jump_if(ir, BPF_JGE, call_words(lowering, "words_add", visitors, number_operand(1)),
+		   number_operand(LOCK_AWAKE), late);
+	write_cell(lowering, lowering->held_lock,
+		   number_operand(INT64_C(1) << 32 | (plan->lock + 2)));
+	write_cell(lowering, lowering->generation,
+		   call_words(lowering, "words_enter", ZERO, number_operand(plan->entry)));
+	ir_branch(ir, BPF_JEQ, read_cell(lowering, lowering->generation), ZERO, lowering->abandon,
+		  held);
+	ir_start(ir, late);
+	ir_atomic_add(ir, visitors, number_operand(-1));
+	ir_start(ir, awake);
+}
+
 void lower_lock(struct lowering *lowering)
 {
 	struct ir *ir = lowering->ir;
 	const struct handler_plan *plan = lowering->handler->plan;
 	struct ir_block *held = ir_new_block(ir);
 	ir_jump_if(ir, BPF_JNE, read_cell(lowering, lowering->held_lock), ZERO, held);
+	if (is_dormant(lowering, plan->lock))
+		try_visit(lowering, held);
 	struct operand stripe = plan->stripe ? lower_number(lowering, plan->stripe) : ZERO;
 	struct operand ticket =
 		call_words(lowering, "words_enter", lock_word(lowering, plan->lock, stripe),
@@ -41,7 +88,33 @@ void lower_lock(struct lowering *lowering)
 	write_cell(lowering, lowering->generation, ticket);
 	write_cell(lowering, lowering->held_lock,
 		   ir_with(ir, BPF_OR, ir_with(ir, BPF_LSH, stripe, 32), plan->lock + 2));
+	if (is_dormant(lowering, plan->lock))
+		await_visitors(lowering, plan->lock, plan->entry);
 	ir_start(ir, held);
+}
+
+void wake_lock(struct lowering *lowering, const struct place *array, struct ir_block *alone)
+{
+	struct ir *ir = lowering->ir;
+	int lock = array->variable->plan->lock;
+	if (!is_dormant(lowering, lock)) {
+		ir_jump(ir, alone);
+		return;
+	}
+	unsigned entry = lowering->site->context->is_synchronous ? ENTRY_IN_TASK : 0;
+	entry |= entry && lowering->site->context->in_user_space ? ENTRY_PREEMPTIBLE : 0;
+	ir_jump_if(ir, BPF_JLT, read_cell(lowering, lowering->held_lock),
+		   number_operand(INT64_C(1) << 32), alone);
+	write_cell(lowering, lowering->held_lock, number_operand(lock + 2));
+	call_words(lowering, "words_add", visitors_of(lowering, lock),
+		   number_operand(LOCK_AWAKE - 1));
+	ir_jump_if(ir, BPF_JEQ,
+		   call_words(lowering, "words_enter", lock_word(lowering, lock, ZERO),
+			      number_operand(entry)),
+		   ZERO, lowering->abandon);
+	write_cell(lowering, lowering->generation,
+		   ir_with(ir, BPF_OR, read_cell(lowering, lowering->generation), TICKET_LOCKED));
+	await_visitors(lowering, lock, entry);
 }
 
 void release_lock(struct lowering *lowering, struct handler_list handlers)
@@ -59,6 +132,11 @@ void release_lock(struct lowering *lowering, struct handler_list handlers)
 		call_words(lowering, "words_leave",
 			   lock_word(lowering, lock, ir_with(ir, BPF_RSH, held, 32)),
 			   read_cell(lowering, lowering->generation));
+		if (is_dormant(lowering, lock)) {
+			ir_jump_if(ir, BPF_JEQ, ir_with(ir, BPF_RSH, held, 32), ZERO, after);
+			call_words(lowering, "words_add", visitors_of(lowering, lock),
+				   number_operand(-1));
+		}
 		ir_start(ir, after);
 	}
 }

@@ -4,6 +4,9 @@
 #include "translator/lower/variables.h"
 
 void lower_lock(struct lowering *lowering);
+/* For a handler that must evict from ARRAY.  Goes to ALONE if it has the array to itself. Otherwise
+ * it goes on once that is so, and the array may have changed. */
+void wake_lock(struct lowering *lowering, const struct place *array, struct ir_block *alone);
 /* Ends the turn of whichever of HANDLERS has run. */
 void release_lock(struct lowering *lowering, struct handler_list handlers);
 

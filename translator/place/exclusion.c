@@ -21,7 +21,7 @@ static bool is_thread_keyed(const struct sharing_pass *pass, const struct variab
 	VECTOR_EACH (user, tally->kernel_users)
 		if (!user->sharer->handler->site->context->is_synchronous)
 			return false;
-	return global->key_count && !global->wraps && tally->thread_keys && may_relax(pass);
+	return global->key_count && tally->thread_keys && may_relax(pass);
 }
 
 static bool commutes(const struct sharing_pass *pass, const struct variable *global)
@@ -235,6 +235,21 @@ static void number_locks(const struct sharing_pass *pass)
 	}
 }
 
+/* Most arrays that may wrap never do.  Until then, their accesses commute as any array's would. */
+static void find_dormant_locks(const struct sharing_pass *pass)
+{
+	struct plan *plan = pass->translation->plan;
+	plan->is_dormant = arena_array(pass->translation->arena, plan->lock_count, sizeof(bool));
+	memset(plan->is_dormant, may_relax(pass), plan->lock_count);
+	VECTOR_EACH (item, pass->translation->globals) {
+		const struct variable *global = *item;
+		if (global->plan->lock != MODULE_NONE)
+			plan->is_dormant[global->plan->lock] &=
+				global->wraps && (tally_of(pass, global)->kernel_kinds == USE_ADD ||
+						  is_thread_keyed(pass, global));
+	}
+}
+
 static void explain_lock(const struct sharing_pass *pass, const struct sharer *sharer)
 {
 	const struct handler *handler = sharer->handler;
@@ -246,14 +261,16 @@ static void explain_lock(const struct sharing_pass *pass, const struct sharer *s
 			separator = ", ";
 		}
 	}
-	fputc('\n', stderr);
+	fputs(pass->translation->plan->is_dormant[handler->plan->lock] ? ", once full\n" : "\n",
+	      stderr);
 }
 
 void choose_locks(const struct sharing_pass *pass)
 {
 	struct translation *translation = pass->translation;
 	VECTOR_EACH (global, translation->globals) {
-		(*global)->plan->is_thread_keyed = is_thread_keyed(pass, *global);
+		(*global)->plan->is_thread_keyed =
+			!(*global)->wraps && is_thread_keyed(pass, *global);
 		tally_of(pass, *global)->is_locked = !commutes(pass, *global);
 	}
 	if (may_relax(pass))
@@ -261,6 +278,7 @@ void choose_locks(const struct sharing_pass *pass)
 	VECTOR_EACH (sharer, pass->in_kernel)
 		join_groups(pass, sharer);
 	number_locks(pass);
+	find_dormant_locks(pass);
 	VECTOR_EACH (sharer, pass->in_kernel) {
 		const struct variable *first = first_locked(pass, sharer);
 		sharer->handler->plan->lock = first ? first->plan->lock : MODULE_NONE;

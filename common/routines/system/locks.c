@@ -211,6 +211,23 @@ WORDS(enter)
 	return yield_to_runtime(&wait, task) ? (int64_t)take_turn(&wait, word, task) : 0;
 }
 
+static long look_for_none(MAYBE_UNUSED uint64_t index, struct wait *wait)
+{
+	return (uint32_t)peek(wait->word) ? LOOP_AGAIN : LOOP_DONE;
+}
+
+WORDS(await_none)
+{
+	if (!words || !(uint32_t)peek(&words->word))
+		return 1;
+	struct wait wait = { .word = &words->word };
+	uint32_t most = patience((uint64_t)value);
+	if ((uint32_t)bpf_loop(most, look_for_none, &wait, 0) != most)
+		return 1;
+	count_skip(COUNTER_SKIPPED_LOCK);
+	return 0;
+}
+
 WORDS(leave)
 {
 	leave(words ? &words->word : NULL, (uint64_t)value);

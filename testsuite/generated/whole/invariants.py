@@ -50,6 +50,10 @@ class InvariantScript(Script):
     def order(self) -> str:
         return self.random.choice(("", "+", "-"))
 
+    def wraps(self) -> str:
+        """For an array that is never full."""
+        return "%" if "wrapping" in self.features and self.chance(0.5) else ""
+
     def ledger(self) -> Part:
         """Each value is added to several globals, which a timer may empty into a total of its own."""
         forms = [
@@ -66,7 +70,7 @@ class InvariantScript(Script):
         leave = self.random.choice(("", "if (ticks#++ % 2) next\n", 'if (ticks#++ % 2) error("trouble")\n'))
         drain = f"{leave}drained# += {first}\n" + "\n".join(f"delete {name}" for name in names)
         return Part(
-            ", ".join(names) + ", drained#, ticks#",
+            ", ".join(name + self.wraps() * (name in "b#d#") for name in names) + ", drained#, ticks#",
             "\n".join(adds),
             f"{check}\nSHOW({first} + drained#)",
             lambda events: [sum(event.value for event in events)],
@@ -152,7 +156,7 @@ class InvariantScript(Script):
             pairs = zip(events, events[1:])
             return [sum(b.serial - a.serial for a, b in pairs if a.thread == b.thread and a.key)]
 
-        return Part("last#, gaps#", event, "SHOW(@sum(gaps#))", result)
+        return Part(f"last#{self.wraps()}, gaps#", event, "SHOW(@sum(gaps#))", result)
 
     def report(self) -> Part:
         """Every so many events, a handler goes through the table in order, and clears it."""
