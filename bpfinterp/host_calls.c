@@ -92,8 +92,11 @@ void interpreter_show_elements(struct interpreter *interpreter, uint32_t global)
 	struct buffer message = { 0 };
 	const void *key;
 	void *value;
-	for (size_t cursor = 0; store_next(store, &cursor, &key, &value); buffer_truncate(&message, 0)) {
-		buffer_append(&message, &(struct element_message){ { .format = FORMAT_OF_ELEMENTS }, global }, sizeof(struct element_message));
+	for (size_t cursor = 0; store_next(store, &cursor, &key, &value);
+	     buffer_truncate(&message, 0)) {
+		buffer_append(&message,
+			      &(struct element_message){ { .format = FORMAT_OF_ELEMENTS }, global },
+			      sizeof(struct element_message));
 		buffer_append(&message, key, store->global->key_size);
 		buffer_append(&message, value, store->global->value_size);
 		interpreter->host->send(interpreter->host->data, message.bytes, message.length);

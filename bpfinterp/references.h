@@ -20,6 +20,7 @@ struct reference_service {
 	void (*make_canonical)(struct references *references, char *field, size_t size,
 			       bool finishes);
 	/* As `expand`, but a list of addresses becomes a folded stack. */
-	void (*expand_as_names)(struct references *references, const char *text, size_t length, struct buffer *out);
+	void (*expand_as_names)(struct references *references, const char *text, size_t length,
+				struct buffer *out);
 };
 #endif

@@ -49,11 +49,11 @@ enum attachment_trait {
 	/* fentry or, with `is_return`, fexit on BTF type `offset` of `path`. */                  \
 	X(TRAMPOLINE, TRAIT_IN_KERNEL_MODULE | TRAIT_OWN_PROGRAM | TRAIT_REVERSED,                \
 	  attach_trampoline)                                                                      \
-	/* Before BTF type `offset` of `path`, or as the security hook that it stands for. */ \
+	/* Before BTF type `offset` of `path`, or as the security hook that it stands for. */     \
 	X(OVERRIDE, TRAIT_IN_KERNEL_MODULE | TRAIT_OWN_PROGRAM | TRAIT_REVERSED, attach_override) \
-	X(SECURITY_HOOK, TRAIT_OWN_PROGRAM | TRAIT_REVERSED, attach_security_hook) \
-	/* Netfilter's hook `offset` of the protocol family `mode`. */ \
-	X(PACKET_HOOK, TRAIT_OWN_PROGRAM, attach_packet_hook) \
+	X(SECURITY_HOOK, TRAIT_OWN_PROGRAM | TRAIT_REVERSED, attach_security_hook)                \
+	/* Netfilter's hook `offset` of the protocol family `mode`. */                            \
+	X(PACKET_HOOK, TRAIT_OWN_PROGRAM, attach_packet_hook)                                     \
 	/* File `offset` in `path`; `semaphore`, `pid`.  At one place they run by the sign        \
 	 * of `order`.  With SCOPE_PROCESS, only `pid` or else the target gets the breakpoint. */ \
 	X(UPROBE, TRAIT_IN_USER_FILE | TRAIT_ENTRY_REVERSED, attach_uprobe)                       \

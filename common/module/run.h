@@ -7,7 +7,7 @@
 struct run_options {
 	const char *command;            /* -c, as typed; or NULL */
 	int target_pid;                 /* -x, or 0 */
-	const char *cgroup; /* --cgroup, or NULL */
+	const char *cgroup;             /* --cgroup, or NULL */
 	uint64_t duration;              /* -T, in nanoseconds; or 0 */
 	const char *output_path;        /* -o, with strftime patterns; or NULL */
 	const char *format;             /* --format, or NULL */

@@ -43,8 +43,8 @@
 	X(kernel_log, "l:sl", 0, ROUTINE_GURU | HOST_OUTPUT)                                       \
 	/* (text): adds a line to ftrace's buffer, if tracefs is there. */                         \
 	X(trace_marker, "v:s", 0, HOST_OUTPUT)                                                     \
-	/* Whether the current task is in the cgroup of --cgroup, or in one below it. */ \
-	X(in_chosen_cgroup, "l:", 0, ROUTINE_PURE | ROUTINE_READS_TASK) \
+	/* Whether the current task is in the cgroup of --cgroup, or in one below it. */           \
+	X(in_chosen_cgroup, "l:", 0, ROUTINE_PURE | ROUTINE_READS_TASK)                            \
 	/* (counter, task that leaves, task that comes, state of the first): see counters.c. */    \
 	X(switch_counter, "l:llll", 0, ROUTINE_READS_TASK)                                         \
 	X(thread_counter, "l:l", 0, ROUTINE_PURE | ROUTINE_READS_TASK)
@@ -64,7 +64,7 @@ enum {
 	  0)                                                                                      \
 	/* For what a CPU prints while it has no perf ring. */                                    \
 	X(spare_output, BPF_MAP_TYPE_RINGBUF, 0, 0, 1 << 19, 0)                                   \
-	X(chosen_cgroup, BPF_MAP_TYPE_CGROUP_ARRAY, 4, 4, 1, 0) \
+	X(chosen_cgroup, BPF_MAP_TYPE_CGROUP_ARRAY, 4, 4, 1, 0)                                   \
 	X(counter_balances, BPF_MAP_TYPE_HASH, 8, 8, 1 << 17, 0)
 
 /* A layout is a number that holds the offsets of these members, 16 bits each, the first lowest. */

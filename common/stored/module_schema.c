@@ -51,7 +51,9 @@ static const struct column map_columns[] = {
 #undef ITEM
 
 #define ITEM struct module_global
-#define KEY(index) NUMBER(keys[index].type), NUMBER(keys[index].offset), NUMBER(keys[index].size), FLAG(keys[index].holds_stacks)
+#define KEY(index)                                                                      \
+	NUMBER(keys[index].type), NUMBER(keys[index].offset), NUMBER(keys[index].size), \
+		FLAG(keys[index].holds_stacks)
 #define ROSTER(index)                                                       \
 	NUMBER(rosters[index].stamp_offset), NUMBER(rosters[index].length), \
 		NUMBER(rosters[index].map), NUMBER(rosters[index].state_offset)

@@ -12,8 +12,8 @@ enum {
 	MOST_NEIGHBOURS = 1024,
 };
 
-static bool attach_to_function(struct attachments *attachments, const struct module_attachment *site,
-			       enum bpf_attach_type type)
+static bool attach_to_function(struct attachments *attachments,
+			       const struct module_attachment *site, enum bpf_attach_type type)
 {
 	struct program_use use = {
 		.attach_type = type,

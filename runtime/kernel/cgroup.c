@@ -25,7 +25,8 @@ static const char *hierarchy_root(struct arena *arena)
 
 static const char *cgroup_of_process(struct arena *arena, const char *pid)
 {
-	char *text = read_whole_file(arena, AT_FDCWD, arena_printf(arena, "/proc/%s/cgroup", pid), NULL);
+	char *text =
+		read_whole_file(arena, AT_FDCWD, arena_printf(arena, "/proc/%s/cgroup", pid), NULL);
 	for (const char *line; (line = strsep(&text, "\n"));)
 		if (strncmp(line, "0::", strlen("0::")) == 0)
 			return line + strlen("0::");
@@ -43,17 +44,24 @@ bool choose_cgroup(struct maps *maps, const char *name, struct log *log)
 	struct arena *arena = maps->arena;
 	int map = maps_descriptor_named(maps, "chosen_cgroup");
 	if (!name || map < 0)
-		return (!name && map < 0) || log_error(log, name ? "the module has no probe that --cgroup could confine; give it to stap -p4 too" : "the module was translated with --cgroup, and needs it to run");
+		return (!name && map < 0) ||
+		       log_error(log, name ? "the module has no probe that --cgroup could confine; "
+					     "give it to stap -p4 too"
+					   : "the module was translated with --cgroup, and needs "
+					     "it to run");
 	const char *root = hierarchy_root(arena);
 	if (!root)
 		return log_error(log, "--cgroup needs version 2 of cgroups, which is not mounted");
-	const char *path = *name && !name[strspn(name, "0123456789")] ? cgroup_of_process(arena, name) : name;
+	const char *path =
+		*name && !name[strspn(name, "0123456789")] ? cgroup_of_process(arena, name) : name;
 	if (!path)
 		return log_error(log, "--cgroup %s: there is no such process", name);
 	if (!is_cgroup(path))
 		path = arena_printf(arena, "%s/%s", root, path + (*path == '/'));
 	int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	int error = folder < 0 || bpf_map_update_elem(map, &(uint32_t){ 0 }, &folder, BPF_ANY) != 0 ? errno : 0;
+	int error = folder < 0 || bpf_map_update_elem(map, &(uint32_t){ 0 }, &folder, BPF_ANY) != 0
+			    ? errno
+			    : 0;
 	if (folder >= 0)
 		close(folder);
 	return !error || log_error(log, "cannot use the cgroup %s: %s", path, strerror(error));

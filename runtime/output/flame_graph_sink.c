@@ -31,9 +31,14 @@ static void finish(struct sink *sink)
 	append_json(&data, describe(sink->profile), 0);
 	buffer_printf(out, "%s<script id=\"profile\" type=\"application/json\">", flame_graph_page);
 	for (const char *next = data.bytes; *next; next++)
-		buffer_append(out, *next == '<' ? "\\u003c" : next, *next == '<' ? strlen("\\u003c") : 1);
+		buffer_append(out, *next == '<' ? "\\u003c" : next,
+			      *next == '<' ? strlen("\\u003c") : 1);
 	buffer_append_text(out, "</script>\n");
 	buffer_release(&data);
 }
 
-const struct sink_format flame_graph_format = { .name = "flamegraph", .objection = profile_objection, .open = profile_open, .take = profile_take, .finish = finish };
+const struct sink_format flame_graph_format = { .name = "flamegraph",
+						.objection = profile_objection,
+						.open = profile_open,
+						.take = profile_take,
+						.finish = finish };

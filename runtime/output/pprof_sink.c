@@ -16,7 +16,8 @@ static void add_sample_types(struct profile *profile, Pprof__Profile *message)
 {
 	message->sample_type = arena_array(profile->arena, profile->measures.count, sizeof(void *));
 	VECTOR_EACH (measure, profile->measures) {
-		Pprof__ValueType *type = NEW_MESSAGE(profile->arena, Pprof__ValueType, PPROF__VALUE_TYPE__INIT);
+		Pprof__ValueType *type =
+			NEW_MESSAGE(profile->arena, Pprof__ValueType, PPROF__VALUE_TYPE__INIT);
 		type->type = profile_name(profile, measure->name, strlen(measure->name));
 		type->unit = profile_name(profile, "count", strlen("count"));
 		message->sample_type[message->n_sample_type++] = type;
@@ -30,8 +31,10 @@ static void add_functions(const struct profile *profile, Pprof__Profile *message
 	message->function = arena_array(arena, profile->names.count, sizeof(void *));
 	message->location = arena_array(arena, profile->names.count, sizeof(void *));
 	for (size_t name = 1; name < profile->names.count; name++) {
-		Pprof__Function *function = NEW_MESSAGE(arena, Pprof__Function, PPROF__FUNCTION__INIT);
-		Pprof__Location *location = NEW_MESSAGE(arena, Pprof__Location, PPROF__LOCATION__INIT);
+		Pprof__Function *function =
+			NEW_MESSAGE(arena, Pprof__Function, PPROF__FUNCTION__INIT);
+		Pprof__Location *location =
+			NEW_MESSAGE(arena, Pprof__Location, PPROF__LOCATION__INIT);
 		Pprof__Line *line = NEW_MESSAGE(arena, Pprof__Line, PPROF__LINE__INIT);
 		function->id = location->id = line->function_id = name;
 		function->name = (int64_t)name;
@@ -53,9 +56,11 @@ static void add_samples(const struct profile *profile, Pprof__Profile *message)
 		if (!has_weight)
 			continue;
 		VECTOR(uint64_t) stack = { 0 };
-		for (const struct profile_frame *step = frame; step != root || !stack.count; step = step == root ? root : root + step->parent)
+		for (const struct profile_frame *step = frame; step != root || !stack.count;
+		     step = step == root ? root : root + step->parent)
 			VECTOR_PUSH(profile->arena, stack, step->name);
-		Pprof__Sample *sample = NEW_MESSAGE(profile->arena, Pprof__Sample, PPROF__SAMPLE__INIT);
+		Pprof__Sample *sample =
+			NEW_MESSAGE(profile->arena, Pprof__Sample, PPROF__SAMPLE__INIT);
 		sample->location_id = stack.items;
 		sample->n_location_id = stack.count;
 		sample->value = frame->values;
@@ -67,7 +72,8 @@ static void add_samples(const struct profile *profile, Pprof__Profile *message)
 static void append_compressed(struct buffer *out, uint8_t *bytes, size_t size)
 {
 	z_stream stream = { .next_in = bytes, .avail_in = (uInt)size };
-	if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS, MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+	if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,
+			 MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
 		memory_exhausted();
 	stream.avail_out = (uInt)deflateBound(&stream, size);
 	stream.next_out = (uint8_t *)buffer_extend(out, stream.avail_out);
@@ -93,4 +99,8 @@ static void finish(struct sink *sink)
 	append_compressed(&sink->output->pending, bytes, pprof__profile__pack(&message, bytes));
 }
 
-const struct sink_format pprof_format = { .name = "pprof", .objection = profile_objection, .open = profile_open, .take = profile_take, .finish = finish };
+const struct sink_format pprof_format = { .name = "pprof",
+					  .objection = profile_objection,
+					  .open = profile_open,
+					  .take = profile_take,
+					  .finish = finish };

@@ -17,7 +17,8 @@ const char *profile_objection(const struct module *module, const struct run_opti
 }
 
 /* Gives the number that TABLE has for KEY, which is NEXT if the key is new. */
-static uint32_t number_for(struct arena *arena, struct table *table, const void *key, size_t size, size_t next)
+static uint32_t number_for(struct arena *arena, struct table *table, const void *key, size_t size,
+			   size_t next)
 {
 	void **entry = table_insert(arena, table, key, size);
 	if (!*entry)
@@ -29,7 +30,8 @@ uint32_t profile_name(struct profile *profile, const char *text, size_t length)
 {
 	struct buffer name = { 0 };
 	append_as_utf8(&name, text, length);
-	uint32_t index = number_for(profile->arena, &profile->name_indexes, buffer_text(&name), name.length, profile->names.count);
+	uint32_t index = number_for(profile->arena, &profile->name_indexes, buffer_text(&name),
+				    name.length, profile->names.count);
 	if (index == profile->names.count)
 		VECTOR_PUSH(profile->arena, profile->names, buffer_finish(&name, profile->arena));
 	buffer_release(&name);
@@ -39,18 +41,25 @@ uint32_t profile_name(struct profile *profile, const char *text, size_t length)
 static uint32_t callee_of(struct profile *profile, uint32_t parent, const char *text, size_t length)
 {
 	uint32_t key[] = { parent, profile_name(profile, text, length) };
-	uint32_t index = number_for(profile->arena, &profile->frame_indexes, key, sizeof(key), profile->frames.count);
+	uint32_t index = number_for(profile->arena, &profile->frame_indexes, key, sizeof(key),
+				    profile->frames.count);
 	if (index == profile->frames.count)
-		VECTOR_PUSH(profile->arena, profile->frames,
-			    (struct profile_frame){ parent, key[1], arena_array(profile->arena, profile->measures.count, sizeof(int64_t)) });
+		VECTOR_PUSH(
+			profile->arena, profile->frames,
+			(struct profile_frame){ parent, key[1],
+						arena_array(profile->arena, profile->measures.count,
+							    sizeof(int64_t)) });
 	return index;
 }
 
-static void add_measure(struct profile *profile, const char *format, const struct module_global *array, int32_t offset)
+static void add_measure(struct profile *profile, const char *format,
+			const struct module_global *array, int32_t offset)
 {
-	const char *name = format ? arena_printf(profile->arena, "%s(%s)", format, array->name) : array->name;
+	const char *name =
+		format ? arena_printf(profile->arena, "%s(%s)", format, array->name) : array->name;
 	if (offset != MODULE_NONE)
-		VECTOR_PUSH(profile->arena, profile->measures, (struct measure){ name, array, offset });
+		VECTOR_PUSH(profile->arena, profile->measures,
+			    (struct measure){ name, array, offset });
 }
 
 void profile_open(struct sink *sink)
@@ -78,7 +87,8 @@ static uint32_t add_folded(struct profile *profile, uint32_t frame, const char *
 	return frame;
 }
 
-/* A line is " 0xADDRESS : name+0xOFFSET/0xSIZE [file]", or a part of that; the innermost is first. */
+/* A line is " 0xADDRESS : name+0xOFFSET/0xSIZE [file]", or a part of that; the innermost is first.
+ */
 static uint32_t add_lines(struct profile *profile, uint32_t frame, char *text)
 {
 	for (char *end = text; end;) {
@@ -88,7 +98,8 @@ static uint32_t add_lines(struct profile *profile, uint32_t frame, char *text)
 		char *offset = strstr(name, "+0x");
 		bool has_symbol = offset && strncmp(name, "0x", 2) != 0;
 		if (*name)
-			frame = callee_of(profile, frame, name, has_symbol ? (size_t)(offset - name) : strlen(name));
+			frame = callee_of(profile, frame, name,
+					  has_symbol ? (size_t)(offset - name) : strlen(name));
 		if (end)
 			*end = '\0';
 	}
@@ -103,7 +114,8 @@ enum layer {
 	LAYER_COUNT
 };
 
-static enum layer spell_key(const struct sink *sink, const struct module_key *key, const char *bytes, struct buffer *text)
+static enum layer spell_key(const struct sink *sink, const struct module_key *key,
+			    const char *bytes, struct buffer *text)
 {
 	if (key->type == MODULE_LONG) {
 		int64_t number;
@@ -119,7 +131,8 @@ static enum layer spell_key(const struct sink *sink, const struct module_key *ke
 		buffer_append(text, bytes, length);
 	if (!key->holds_stacks || !service)
 		return LAYER_LABEL;
-	bool is_of_kernel = strncmp(buffer_text(text), "0xffff", strlen("0xffff")) == 0 || strstr(buffer_text(text), " [kernel]\n");
+	bool is_of_kernel = strncmp(buffer_text(text), "0xffff", strlen("0xffff")) == 0 ||
+			    strstr(buffer_text(text), " [kernel]\n");
 	buffer_truncate(text, 0);
 	service->expand_as_names(service->references, bytes, length, text);
 	return is_of_kernel ? LAYER_KERNEL_STACK : LAYER_STACK;
@@ -134,7 +147,8 @@ bool profile_take(struct sink *sink, const struct record *record)
 	struct buffer texts[MAXIMUM_KEYS] = { 0 };
 	enum layer layers[MAXIMUM_KEYS];
 	for (uint32_t index = 0; index < array->key_count; index++)
-		layers[index] = spell_key(sink, &array->keys[index], record->key + array->keys[index].offset, &texts[index]);
+		layers[index] = spell_key(sink, &array->keys[index],
+					  record->key + array->keys[index].offset, &texts[index]);
 
 	uint32_t frame = 0;
 	for (enum layer layer = 0; layer < LAYER_COUNT; layer++)
@@ -145,7 +159,9 @@ bool profile_take(struct sink *sink, const struct record *record)
 			if (text->length && layer == LAYER_LABEL)
 				frame = callee_of(profile, frame, text->bytes, text->length);
 			else if (text->length)
-				frame = strchr(text->bytes, '\n') ? add_lines(profile, frame, text->bytes) : add_folded(profile, frame, text->bytes);
+				frame = strchr(text->bytes, '\n')
+						? add_lines(profile, frame, text->bytes)
+						: add_folded(profile, frame, text->bytes);
 			buffer_release(text);
 		}
 	uint64_t *total = (uint64_t *)profile->frames.items[frame].values;

@@ -1,6 +1,7 @@
 #include "runtime/output/sink.h"
 
-static const struct sink_format *const formats[] = { &text_format, &json_format, &flame_graph_format, &pprof_format };
+static const struct sink_format *const formats[] = { &text_format, &json_format,
+						     &flame_graph_format, &pprof_format };
 
 static const struct sink_format *format_named(const char *name)
 {
@@ -37,7 +38,8 @@ static bool record_log_line(void *data, bool is_error, const char *text)
 bool sink_check(const struct module *module, const struct run_options *options, struct log *log)
 {
 	const struct sink_format *format = options->format ? format_named(options->format) : NULL;
-	const char *objection = format && format->objection ? format->objection(module, options) : NULL;
+	const char *objection =
+		format && format->objection ? format->objection(module, options) : NULL;
 	return !objection || log_error(log, "--format=%s %s", format->name, objection);
 }
 

@@ -8,7 +8,7 @@ enum record_kind {
 	RECORD_PRINT,     /* message, size */
 	RECORD_GLOBAL,    /* the same, name, key_count: one element of a global shown at exit */
 	RECORD_HISTOGRAM, /* name, shape, buckets, has_newline */
-	RECORD_ELEMENT, /* array, key, value: a part of a profile */
+	RECORD_ELEMENT,   /* array, key, value: a part of a profile */
 	RECORD_WARNING,   /* text */
 	RECORD_ERROR,     /* text */
 	RECORD_LOSS,      /* name, place or NULL, count: the total so far, text */
@@ -35,12 +35,13 @@ struct sink {
 	const struct reference_service *references; /* may be NULL */
 	struct output *output;
 	struct profile *profile; /* of the formats that show one */
-	bool is_within_line; /* the last record ended in the middle of a line of text */
+	bool is_within_line;     /* the last record ended in the middle of a line of text */
 };
 
 struct sink_format {
 	const char *name; /* for --format */
-	/* These three may be NULL.  The first returns why the run cannot have the format, or NULL. */
+	/* These three may be NULL.  The first returns why the run cannot have the format, or NULL.
+	 */
 	const char *(*objection)(const struct module *module, const struct run_options *options);
 	void (*open)(struct sink *sink);
 	void (*finish)(struct sink *sink);

@@ -150,7 +150,8 @@ void handlers_open(struct handlers *handlers)
 	struct maps *maps = handlers->maps;
 	handlers->reference_service =
 		(struct reference_service){ handlers->references, references_expand,
-					    references_intern, references_make_canonical, references_expand_as_names };
+					    references_intern, references_make_canonical,
+					    references_expand_as_names };
 	handlers->host = (struct interpreter_host){
 		.data = handlers,
 		.control = maps->control,
@@ -413,9 +414,14 @@ static bool show_element(struct handlers *handlers, const char *bytes, size_t si
 	struct element_message message = { .global = UINT64_MAX };
 	if (size >= sizeof(message))
 		memcpy(&message, bytes, sizeof(message));
-	const struct module_global *array = message.global < module->globals.count ? &module->globals.items[message.global] : NULL;
+	const struct module_global *array = message.global < module->globals.count
+						    ? &module->globals.items[message.global]
+						    : NULL;
 	if (array && size == sizeof(message) + array->key_size + array->value_size)
-		sink_take(handlers->sink, &(struct record){ RECORD_ELEMENT, .array = array, .key = bytes + sizeof(message), .value = bytes + sizeof(message) + array->key_size });
+		sink_take(handlers->sink,
+			  &(struct record){ RECORD_ELEMENT, .array = array,
+					    .key = bytes + sizeof(message),
+					    .value = bytes + sizeof(message) + array->key_size });
 	return false;
 }
 

@@ -9,6 +9,7 @@
 #include "runtime/events/text_probes.h"
 #include "runtime/events/timers.h"
 #include "runtime/globals/commit.h"
+#include "runtime/kernel/cgroup.h"
 #include "runtime/messages/rings.h"
 #include "runtime/output/summary.h"
 #include "runtime/run/background.h"
@@ -17,7 +18,6 @@
 #include "runtime/run/run_values.h"
 #include "runtime/run/target.h"
 #include "runtime/stacks/references.h"
-#include "runtime/kernel/cgroup.h"
 
 #include <bpf/libbpf.h>
 #include <errno.h>
@@ -191,7 +191,8 @@ static bool attach(struct run *run, int target_pid)
 	};
 	run->rings = rings_open(&run->maps, &run->log, handlers_receive, &run->handlers);
 	run->handlers.rings = run->rings;
-	return run->rings && choose_cgroup(&run->maps, run->options->cgroup, &run->log) && commit_prepare(&run->handlers.shared) &&
+	return run->rings && choose_cgroup(&run->maps, run->options->cgroup, &run->log) &&
+	       commit_prepare(&run->handlers.shared) &&
 	       follow_descendants(&run->attachments, &run->agent, run->target.pid) &&
 	       attachments_create(&run->attachments);
 }

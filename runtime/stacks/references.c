@@ -132,7 +132,8 @@ void references_expand(struct references *references, const char *text, size_t l
 	references_unlock(references);
 }
 
-void references_expand_as_names(struct references *references, const char *text, size_t length, struct buffer *out)
+void references_expand_as_names(struct references *references, const char *text, size_t length,
+				struct buffer *out)
 {
 	references_lock(references);
 	references_rewrite(references, text, length, ADDRESSES_FOLDED, out);

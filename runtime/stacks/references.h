@@ -27,7 +27,8 @@ void references_expand(struct references *references, const char *text, size_t l
 		       struct buffer *out);
 
 /* The same, but a list of addresses becomes a folded stack. */
-void references_expand_as_names(struct references *references, const char *text, size_t length, struct buffer *out);
+void references_expand_as_names(struct references *references, const char *text, size_t length,
+				struct buffer *out);
 
 /* Writes a reference to TEXT; equal texts get the same one. */
 void references_intern(struct references *references, const char *text, size_t length,

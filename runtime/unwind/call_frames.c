@@ -127,7 +127,8 @@ static void advance(struct machine *machine, uint64_t distance)
 	struct described_code *code = machine->code;
 	if (!code || machine->position >= code->size)
 		return;
-	unwind_rows_add(machine->arena, &code->rows, machine->position, rule_of_state(&machine->state, machine->common->is_signal));
+	unwind_rows_add(machine->arena, &code->rows, machine->position,
+			rule_of_state(&machine->state, machine->common->is_signal));
 	machine->position = distance < code->size ? machine->position + distance : code->size;
 }
 
@@ -140,7 +141,9 @@ static void set_column(struct machine *machine, uint64_t number, struct column_s
 
 static void set_saved(struct machine *machine, uint64_t number, uint64_t factored_offset)
 {
-	set_column(machine, number, (struct column_state){ COLUMN_SAVED, (int64_t)(factored_offset * machine->common->data_factor) });
+	set_column(machine, number,
+		   (struct column_state){ COLUMN_SAVED, (int64_t)(factored_offset *
+								  machine->common->data_factor) });
 }
 
 static void restore(struct machine *machine, uint64_t number)
@@ -153,7 +156,8 @@ static void restore(struct machine *machine, uint64_t number)
 static struct column_state column_of_expression(struct cursor expression)
 {
 	int64_t base = (int64_t)take_fixed(&expression, 1) - DW_OP_breg0;
-	bool is_plain = !take_signed(&expression) && !expression.failed && expression.at == expression.end;
+	bool is_plain =
+		!take_signed(&expression) && !expression.failed && expression.at == expression.end;
 	return (struct column_state){ is_plain ? COLUMN_AT_REGISTER : COLUMN_ELSEWHERE, base };
 }
 
@@ -194,7 +198,9 @@ static void run_register_rule(struct machine *machine, unsigned operation)
 		set_column(machine, number, (struct column_state){ .place = COLUMN_UNDEFINED });
 		break;
 	case DW_CFA_register:
-		set_column(machine, number, (struct column_state){ COLUMN_IN_REGISTER, (int64_t)take_unsigned(program) });
+		set_column(machine, number,
+			   (struct column_state){ COLUMN_IN_REGISTER,
+						  (int64_t)take_unsigned(program) });
 		break;
 	case DW_CFA_expression:
 		set_column(machine, number, column_of_expression(take_block(program)));

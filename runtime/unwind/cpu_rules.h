@@ -51,7 +51,8 @@ struct linkage_entry {
 	uint64_t start, size;
 	uint64_t slot; /* that it jumps through, or 0 */
 };
-struct linkage_entry linkage_entry_at(const struct elf_file *file, const GElf_Shdr *table, uint64_t address);
+struct linkage_entry linkage_entry_at(const struct elf_file *file, const GElf_Shdr *table,
+				      uint64_t address);
 
 /* The type of the relocations whose slot gets what a function returns. */
 extern const unsigned chosen_relocation;

@@ -36,7 +36,8 @@ void unwind_rows_guess(struct arena *arena, struct elf_file *file, uint64_t star
 		if (next && next->address == address) {
 			/* The cold part of a function is jumped to, not called. */
 			if (strstr(next->name, ".cold"))
-				unwind_rows_add(arena, rows, gap.at, (struct unwind_rule){ .kind = RULE_NONE });
+				unwind_rows_add(arena, rows, gap.at,
+						(struct unwind_rule){ .kind = RULE_NONE });
 			else if (next->type != STT_OBJECT && next->type != STT_TLS)
 				guess_function_start(&gap);
 			next = first_from(elf_file_symbols(file), address + 1);

@@ -134,7 +134,8 @@ static void add_segment(struct arena *arena, struct elf_file *file, const GElf_P
 bool unwind_rows_read(struct arena *arena, struct elf_file *file, struct unwind_rows *rows)
 {
 	unwind_rows_add(arena, rows, 0, (struct unwind_rule){ .kind = RULE_NONE });
-	if (file->header.e_machine != native_elf_machine || file->header.e_ident[EI_CLASS] != ELFCLASS64)
+	if (file->header.e_machine != native_elf_machine ||
+	    file->header.e_ident[EI_CLASS] != ELFCLASS64)
 		return true;
 	struct described_code_list list = { 0 };
 	if (!read_sections(arena, file, &list))

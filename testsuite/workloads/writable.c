@@ -25,7 +25,7 @@ int main(void)
 	struct options options = { 10, 1, 2, 3, "before", { 4, 5, 6 } };
 	total = 100;
 	int result = scale(2, &options);
-	printf("%d %ld %u %d %u %s %d %d %d\n", result, total, options.low, options.middle, options.high,
-	       options.name, options.table[0], options.table[1], options.table[2]);
+	printf("%d %ld %u %d %u %s %d %d %d\n", result, total, options.low, options.middle,
+	       options.high, options.name, options.table[0], options.table[1], options.table[2]);
 	return 0;
 }

@@ -57,8 +57,8 @@ static void find_intervals(struct scan *scan)
 	VECTOR_EACH (block, scan->function->blocks) {
 		VECTOR_EACH (live, (*block)->live_in)
 			cover(scan, *live, position);
-		EACH_INSTRUCTION(instruction, *block)
-		cover_instruction(scan, instruction, position += 2);
+		EACH_INSTRUCTION (instruction, *block)
+			cover_instruction(scan, instruction, position += 2);
 		position += 2;
 		VECTOR_EACH (live, (*block)->live_out)
 			cover(scan, *live, position);

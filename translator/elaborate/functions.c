@@ -257,7 +257,8 @@ struct function *instantiate_function(struct elaborator *elaborator,
 	function->facts->unit->host = host;
 	copy_parameters(elaborator, function, definition);
 	if (function->embedded)
-		function->body = adopt_variables(elaborator->arena, foreign_body(elaborator->translation, function));
+		function->body = adopt_variables(elaborator->arena,
+						 foreign_body(elaborator->translation, function));
 	if (!charge_size(elaborator, function->body))
 		function->body = build_block(builder_at(elaborator, definition->location), NULL);
 	else if (!function->embedded)

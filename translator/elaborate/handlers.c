@@ -189,8 +189,11 @@ struct unit *add_handler(struct elaborator *elaborator, const struct probe *prob
 	unit->probe = unit->handler->probe = probe;
 	VECTOR_PUSH(elaborator->arena, elaborator->handlers, unit);
 
-	if (elaborator->settings->has_cgroup && is_in_script(probe->location) && match->site->context->program_type != BPF_PROG_TYPE_UNSPEC)
-		append(elaborator, unit, build_next_unless(builder, build_intrinsic(builder, "in_chosen_cgroup", NULL)));
+	if (elaborator->settings->has_cgroup && is_in_script(probe->location) &&
+	    match->site->context->program_type != BPF_PROG_TYPE_UNSPEC)
+		append(elaborator, unit,
+		       build_next_unless(builder,
+					 build_intrinsic(builder, "in_chosen_cgroup", NULL)));
 	for (const struct alias_use *use = match->innermost; use; use = use->outer)
 		if (use->point->condition)
 			append_condition(elaborator, unit, use->point->condition);

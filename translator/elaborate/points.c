@@ -359,8 +359,10 @@ static bool descend(const struct descent *descent, const struct point_node *node
 	struct failure mismatch = { FAILED_TO_MATCH, component->location, node, component->name,
 				    .is_fatal = false };
 	size_t before = matching->matches.count;
-	const struct point_node *any = table_find_name(&node->by_name[argument_kind_of(component)], "*");
-	if (any && (has_wildcard(component->name) || !table_find_name(&node->by_name[ARGUMENT_NONE], component->name)))
+	const struct point_node *any =
+		table_find_name(&node->by_name[argument_kind_of(component)], "*");
+	if (any && (has_wildcard(component->name) ||
+		    !table_find_name(&node->by_name[ARGUMENT_NONE], component->name)))
 		return descend(descent, any, &(struct trail){ *component, trail }, after);
 	if (has_wildcard(component->name)) {
 		fail(descent, mismatch);

@@ -415,7 +415,8 @@ static bool take_offer(struct expression *expression, void *data)
 	const struct walk *walk = data;
 	if (expression->kind != EXPRESSION_TARGET || !is_in_script(expression->location))
 		return true;
-	if (site_of(walk) && site_of(walk)->context->verdict && strcmp(expression->text, "$verdict") == 0)
+	if (site_of(walk) && site_of(walk)->context->verdict &&
+	    strcmp(expression->text, "$verdict") == 0)
 		return true;
 	struct builder builder = builder_at(walk->elaborator, expression->location);
 	struct variable *local =
@@ -466,16 +467,19 @@ static struct expression *write_target(struct access *access, struct expression 
 {
 	const struct site *site = site_of(access->walk);
 	struct expression *place = operand(update, 0);
-	bool is_result = site && place->kind == EXPRESSION_TARGET && strcmp(place->text, "$return") == 0;
+	bool is_result =
+		site && place->kind == EXPRESSION_TARGET && strcmp(place->text, "$return") == 0;
 	if (is_result && site->why_no_injection) {
 		access_fail(access, "%s", site->why_no_injection);
 		return NULL;
 	}
-	if (is_result && site->context->verdict == VERDICT_OVERRIDE && update->operation == OPERATOR_NONE)
+	if (is_result && site->context->verdict == VERDICT_OVERRIDE &&
+	    update->operation == OPERATOR_NONE)
 		return build_intrinsic(access->builder, "set_verdict", operand(update, 1), NULL);
 	struct object object;
 	if (site && !site->context->verdict && place->kind == EXPRESSION_TARGET &&
-	    strcmp(place->text, "$verdict") == 0 && table_find_name(&access->walk->unit->names, OFFERED_PREFIX "verdict"))
+	    strcmp(place->text, "$verdict") == 0 &&
+	    table_find_name(&access->walk->unit->names, OFFERED_PREFIX "verdict"))
 		access_fail(access, "the kernel lets BPF give verdicts only on IPv4 and IPv6");
 	else if (place->kind == EXPRESSION_RAW_ACCESS)
 		access_fail(access, "%s only reads", place->text);

@@ -29,17 +29,19 @@ static struct expression *write_memory(struct access *access, const struct objec
 				       build_number(builder, (int64_t)size), NULL);
 
 	int64_t mask = (int64_t)(UINT64_MAX >> (64 - object->bit_size) << shift);
-	struct expression *old = build_intrinsic(builder, "read_user", copy_expression(builder.arena, address),
-						 build_number(builder, (int64_t)size), NULL);
+	struct expression *old =
+		build_intrinsic(builder, "read_user", copy_expression(builder.arena, address),
+				build_number(builder, (int64_t)size), NULL);
 	value = build_binary(builder, OPERATOR_BIT_OR, with(builder, OPERATOR_BIT_AND, old, ~mask),
 			     with(builder, OPERATOR_BIT_AND,
 				  with(builder, OPERATOR_SHIFT_LEFT, value, (int64_t)shift), mask));
 	value = build_intrinsic(builder, "write_user", address, value,
 				build_number(builder, (int64_t)size), NULL);
-	return with(builder,
-		    object->value.type->is_signed ? OPERATOR_SHIFT_RIGHT : OPERATOR_SHIFT_RIGHT_LOGICAL,
-		    with(builder, OPERATOR_SHIFT_LEFT, value, 64 - (int64_t)shift - object->bit_size),
-		    64 - object->bit_size);
+	return with(
+		builder,
+		object->value.type->is_signed ? OPERATOR_SHIFT_RIGHT : OPERATOR_SHIFT_RIGHT_LOGICAL,
+		with(builder, OPERATOR_SHIFT_LEFT, value, 64 - (int64_t)shift - object->bit_size),
+		64 - object->bit_size);
 }
 
 /* Returns -1 unless PLACE is just one of the probe's registers. */
@@ -62,7 +64,8 @@ static bool kernel_writes_registers(struct translation *translation)
 {
 	const char *why;
 	struct debug_module *kernel = debug_module_open(translation, "kernel", &why);
-	struct debug_type *program = kernel ? kernel->find_type(kernel, "struct bpf_prog_aux") : NULL;
+	struct debug_type *program =
+		kernel ? kernel->find_type(kernel, "struct bpf_prog_aux") : NULL;
 	if (!program)
 		return false;
 	VECTOR_EACH (member, debug_type_expand(program)->members)
@@ -75,21 +78,26 @@ static struct expression *write_register(struct access *access, const struct obj
 					 struct expression *value)
 {
 	struct builder builder = access->builder;
-	int64_t number = object->value.form == TARGET_COMPUTED ? register_of(object->value.expression) : -1;
+	int64_t number =
+		object->value.form == TARGET_COMPUTED ? register_of(object->value.expression) : -1;
 	const struct debug_type *type = object->value.type;
 	if (number < 0) {
 		access_fail(access, "here it is neither in memory nor in a register of its own");
 		return NULL;
 	}
 	if (!kernel_writes_registers(access->walk->elaborator->translation)) {
-		access_fail(access, "it is in a register, and this kernel does not let BPF change those "
-				    "of a process, as Linux 6.18 and later do");
+		access_fail(access,
+			    "it is in a register, and this kernel does not let BPF change those "
+			    "of a process, as Linux 6.18 and later do");
 		return NULL;
 	}
 	int64_t spare = 64 - 8 * (int64_t)type->size;
-	value = with(builder, type->is_signed && type->size != 4 ? OPERATOR_SHIFT_RIGHT : OPERATOR_SHIFT_RIGHT_LOGICAL,
+	value = with(builder,
+		     type->is_signed && type->size != 4 ? OPERATOR_SHIFT_RIGHT
+							: OPERATOR_SHIFT_RIGHT_LOGICAL,
 		     with(builder, OPERATOR_SHIFT_LEFT, value, spare), spare);
-	value = build_intrinsic(builder, "write_register", build_number(builder, number), value, NULL);
+	value = build_intrinsic(builder, "write_register", build_number(builder, number), value,
+				NULL);
 	return with(builder, type->is_signed ? OPERATOR_SHIFT_RIGHT : OPERATOR_SHIFT_RIGHT_LOGICAL,
 		    with(builder, OPERATOR_SHIFT_LEFT, value, spare), spare);
 }
@@ -103,7 +111,9 @@ static struct expression *write_value(struct access *access, const struct object
 	if (object->value.form == TARGET_COMPUTED && place->kind == EXPRESSION_INTRINSIC &&
 	    place->intrinsic->kind == INTRINSIC_VERDICT)
 		return build_intrinsic(access->builder, "set_verdict", value, NULL);
-	if (!type || (type->kind != DEBUG_INTEGER && type->kind != DEBUG_ENUM && type->kind != DEBUG_POINTER) ||
+	if (!type ||
+	    (type->kind != DEBUG_INTEGER && type->kind != DEBUG_ENUM &&
+	     type->kind != DEBUG_POINTER) ||
 	    type->size > 8 || __builtin_popcountll(type->size) != 1)
 		access_fail(access, "only an integer or a pointer can be changed");
 	else if (object->value.form == TARGET_IN_MEMORY && object->value.space == SPACE_USER)
@@ -111,7 +121,8 @@ static struct expression *write_value(struct access *access, const struct object
 	else if (object->value.form != TARGET_IN_MEMORY && site && site->context->in_user_space)
 		return write_register(access, object, value);
 	else
-		access_fail(access, "the kernel does not let BPF change its own memory or registers");
+		access_fail(access,
+			    "the kernel does not let BPF change its own memory or registers");
 	return NULL;
 }
 
@@ -129,13 +140,15 @@ struct expression *write_object(struct access *access, const struct object *obje
 	struct expression *value =
 		update->kind == EXPRESSION_ASSIGN ? operand(update, 1) : build_number(builder, 1);
 	bool may_act = false;
-	visit_expression(object->value.expression, &(struct visitor){ note_effect, NULL, &may_act });
+	visit_expression(object->value.expression,
+			 &(struct visitor){ note_effect, NULL, &may_act });
 	if (operation == OPERATOR_ACCUMULATE || operation == OPERATOR_CONCATENATE) {
 		access_fail(access, "'%s' does not apply to it", operation_spelling(operation));
 		return NULL;
 	}
 	if (may_act && (operation != OPERATOR_NONE || object->bit_size)) {
-		access_fail(access, "its address would be worked out twice; put that in a variable first");
+		access_fail(access,
+			    "its address would be worked out twice; put that in a variable first");
 		return NULL;
 	}
 	if (operation != OPERATOR_NONE) {

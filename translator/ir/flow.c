@@ -53,8 +53,7 @@ static bool ends_with(struct block_list list, const struct ir_block *block)
 
 static void find_mentions(struct arena *arena, struct ir_block *block, struct mentions *mentions)
 {
-	EACH_INSTRUCTION(instruction, block)
-	{
+	EACH_INSTRUCTION (instruction, block) {
 		EACH_READ(operand, instruction)
 		{
 			struct mentions *read = &mentions[operand->index];

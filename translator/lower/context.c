@@ -373,8 +373,7 @@ static struct operand copy_kernel_stack(struct lowering *lowering, struct operan
 	struct operand frames = ir_allocate(ir, size);
 	/* Under fexit the walk starts with the handler and its trampoline. */
 	const struct probe_context *context = lowering->site->context;
-	int64_t skipped =
-		context->has_typed_words ? 2 : context->words_are_arguments;
+	int64_t skipped = context->has_typed_words ? 2 : context->words_are_arguments;
 	struct operand filled = IR_HELPER(ir, BPF_FUNC_get_stack, lowering->context, frames,
 					  number_operand((int64_t)size), number_operand(skipped));
 	filled = ir_with(ir, BPF_ARSH, ir_with(ir, BPF_LSH, filled, 32), 32);

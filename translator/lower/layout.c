@@ -1,8 +1,8 @@
 /* layout.c - where everything is kept: the maps, the globals in them, and the constants. */
 #include "common/module/protocol.h"
+#include "translator/analysis/references.h"
 #include "translator/analysis/uses.h"
 #include "translator/lower/generator.h"
-#include "translator/analysis/references.h"
 
 #include <inttypes.h>
 
@@ -172,8 +172,12 @@ static void lay_out_array(struct generator *generator, struct module_global *glo
 	const struct variable_plan *plan = variable->plan;
 	for (unsigned index = 0; index < variable->key_count; index++) {
 		uint32_t size = field_size(variable->key_types[index], &plan->keys[index]);
-		unsigned refers = facts_refer(&plan->keys[index], SIDE_KERNEL) | facts_refer(&plan->keys[index], SIDE_INTERPRETER);
-		global->keys[index] = (struct module_key){ module_type_of(variable->key_types[index]), global->key_size, size, refers & (REFERS_ADDRESSES | REFERS_STACK) };
+		unsigned refers = facts_refer(&plan->keys[index], SIDE_KERNEL) |
+				  facts_refer(&plan->keys[index], SIDE_INTERPRETER);
+		global->keys[index] =
+			(struct module_key){ module_type_of(variable->key_types[index]),
+					     global->key_size, size,
+					     refers & (REFERS_ADDRESSES | REFERS_STACK) };
 		global->key_size += size;
 		global->has_references |= plan->keys[index].refers;
 	}

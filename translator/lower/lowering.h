@@ -69,7 +69,7 @@ struct lowering {
 	struct operand row, time, generation, held_lock, budget, depth, status;
 	struct operand earlier_returns; /* with context->has_returned */
 
-	struct operand verdict; /* in the frame, once a handler uses it */
+	struct operand verdict;    /* in the frame, once a handler uses it */
 	uint32_t own_memory;       /* the area of embedded C, or 0 */
 	struct table bindings;     /* from a local to its struct value */
 	struct table callbacks;    /* those that are there already */

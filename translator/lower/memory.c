@@ -154,15 +154,22 @@ struct operand lower_write(struct lowering *lowering, const struct expression *c
 	bool is_register = call->intrinsic->kind == INTRINSIC_WRITE_REGISTER;
 	int64_t size = is_register ? 8 : arguments[2].number.number;
 	if (!lowering->in_kernel || size < 1 || size > 8 ||
-	    (is_register && (!context->in_user_space || (uint64_t)place.number >= architecture.register_count))) {
-		raise_fault(lowering, (struct fault){ call->location, "there is no process to write to in this probe", NO_OPERAND });
+	    (is_register &&
+	     (!context->in_user_space || (uint64_t)place.number >= architecture.register_count))) {
+		raise_fault(lowering,
+			    (struct fault){ call->location,
+					    "there is no process to write to in this probe",
+					    NO_OPERAND });
 	} else if (is_register) {
 		ir_store(ir, 8, displaced(lowering->context, 8 * place.number), ir_copy(ir, value));
 	} else {
 		ir_store(ir, 8, stack_operand(STACK_WORD), value);
 		raise_if(lowering, BPF_JNE,
-			 IR_HELPER(ir, BPF_FUNC_probe_write_user, place, stack_operand(STACK_WORD), number_operand(size)),
-			 ZERO, (struct fault){ call->location, "write fault [man error::fault] at %p", place });
+			 IR_HELPER(ir, BPF_FUNC_probe_write_user, place, stack_operand(STACK_WORD),
+				   number_operand(size)),
+			 ZERO,
+			 (struct fault){ call->location, "write fault [man error::fault] at %p",
+					 place });
 	}
 	return value;
 }

@@ -94,18 +94,19 @@ static struct operand send_output(struct lowering *lowering, struct operand mess
 {
 	struct ir *ir = lowering->ir;
 	if (!lowering->site->context->has_few_helpers) {
-	struct operand outcome = ir_call(
-		ir,
-		(struct ir_instruction){
-			.helper = BPF_FUNC_perf_event_output,
-			.bounded = 5,
-			.most = most,
-			.operands = { lowering->context, indexed_operand(OPERAND_MAP, MAP_OUTPUT),
-				      number_operand(BPF_F_CURRENT_CPU), message, size } });
-	ir_jump_if_narrow(ir, BPF_JEQ, outcome, ZERO, sent);
-	ir_start(ir, ir_new_cold_block(ir));
-	ir_jump_if_narrow(ir, BPF_JEQ, outcome, number_operand(-ENOSPC), lost);
-	ir_start(ir, ir_new_cold_block(ir));
+		struct operand outcome =
+			ir_call(ir, (struct ir_instruction){
+					    .helper = BPF_FUNC_perf_event_output,
+					    .bounded = 5,
+					    .most = most,
+					    .operands = { lowering->context,
+							  indexed_operand(OPERAND_MAP, MAP_OUTPUT),
+							  number_operand(BPF_F_CURRENT_CPU),
+							  message, size } });
+		ir_jump_if_narrow(ir, BPF_JEQ, outcome, ZERO, sent);
+		ir_start(ir, ir_new_cold_block(ir));
+		ir_jump_if_narrow(ir, BPF_JEQ, outcome, number_operand(-ENOSPC), lost);
+		ir_start(ir, ir_new_cold_block(ir));
 	}
 	struct operand spare =
 		indexed_operand(OPERAND_MAP, library_map(lowering->generator, "spare_output"));

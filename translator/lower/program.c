@@ -401,7 +401,8 @@ static struct operand finish_verdict(struct lowering *lowering, struct landmarks
 	ir_store(ir, 8, lowering->verdict, ZERO);
 	ir->block = NULL;
 	ir_start(ir, landmarks->quit);
-	return ir_arithmetic(ir, BPF_SUB, usual, ir_with(ir, BPF_AND, landmarks->result, largest_verdict(lowering)));
+	return ir_arithmetic(ir, BPF_SUB, usual,
+			     ir_with(ir, BPF_AND, landmarks->result, largest_verdict(lowering)));
 }
 
 static void refuse_tracing_helpers(const struct lowering *lowering, const struct location *first)
@@ -409,14 +410,18 @@ static void refuse_tracing_helpers(const struct lowering *lowering, const struct
 	VECTOR_EACH (block, lowering->ir->functions.items[0]->blocks)
 		VECTOR_EACH (call, (*block)->instructions) {
 			int32_t helper = call->operation == IR_CALL ? call->helper : 0;
-			if (helper == BPF_FUNC_get_current_comm || helper == BPF_FUNC_get_current_uid_gid ||
+			if (helper == BPF_FUNC_get_current_comm ||
+			    helper == BPF_FUNC_get_current_uid_gid ||
 			    helper == BPF_FUNC_get_stack || helper == BPF_FUNC_get_stackid ||
 			    helper == BPF_FUNC_probe_write_user ||
-			    (call->routine && (strstr(call->routine, "stack") || strstr(call->routine, "raise"))))
+			    (call->routine &&
+			     (strstr(call->routine, "stack") || strstr(call->routine, "raise"))))
 				diagnose_error(lowering->generator->translation->diagnostics,
 					       is_users(call->location) ? call->location : first,
-					       "a handler that gives verdicts on packets has no stacks, and can "
-					       "only read the task, as task_execname(task_current()) does");
+					       "a handler that gives verdicts on packets has no "
+					       "stacks, and can "
+					       "only read the task, as "
+					       "task_execname(task_current()) does");
 		}
 }
 
@@ -432,10 +437,13 @@ struct ir *lower_program(struct generator *generator, struct arena *arena,
 
 	ir_begin_function(ir, "handler");
 	lowering.context = ir_parameter(ir, 1);
-	struct landmarks landmarks = { lowering.context, new_landmark(ir), new_landmark(ir), NULL,
-				       new_landmark(ir), new_landmark(ir), NO_OPERAND, NO_OPERAND };
+	struct landmarks landmarks = { lowering.context, new_landmark(ir),
+				       new_landmark(ir), NULL,
+				       new_landmark(ir), new_landmark(ir),
+				       NO_OPERAND,       NO_OPERAND };
 	ir->pins = true;
-	struct operand result = number_operand(sees_shared_records(&lowering) || lowering.site->context->verdict == VERDICT_PACKET);
+	struct operand result = number_operand(sees_shared_records(&lowering) ||
+					       lowering.site->context->verdict == VERDICT_PACKET);
 	struct ir_block *unwanted = outline.takes_turns ? ir_new_block(ir) : landmarks.quit;
 	struct operand selector =
 		lowering.in_kernel ? lower_filters(&lowering, &outline, unwanted) : ZERO;

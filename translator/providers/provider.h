@@ -47,8 +47,8 @@ struct provider {
 	struct expression *(*assign_variable)(struct site_query query, const char *name,
 					      enum operation operation, struct expression *value);
 
-	/* For a handler that assigns $return: a site at the function's entry, with VERDICT_OVERRIDE.
-	 * Returns NULL, and sets *WHY, if the kernel has none. */
+	/* For a handler that assigns $return: a site at the function's entry, with
+	 * VERDICT_OVERRIDE. Returns NULL, and sets *WHY, if the kernel has none. */
 	struct site *(*injecting_site)(struct site_query query, const char **why);
 
 	/* The default for @cast and @var.  Without it, that is the kernel. */

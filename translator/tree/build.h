@@ -49,7 +49,8 @@ struct visitor {
 void visit_expression(struct expression *expression, const struct visitor *visitor);
 void visit_statement(struct statement *statement, const struct visitor *visitor);
 
-/* Whether the script is in guru mode, and anywhere assigns to the $variable NAME; to any, for NULL. */
+/* Whether the script is in guru mode, and anywhere assigns to the $variable NAME; to any, for NULL.
+ */
 struct translation;
 bool script_may_write(const struct translation *translation, const char *name);
 

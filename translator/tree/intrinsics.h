@@ -72,7 +72,7 @@ enum {
 	X(ANSWER_LATE_TEXTS, answer_late_texts, "v:l", 0, ROUTINE_READS_TASK)                     \
 	/* (address, size): waits for those user pages, in a program that may sleep. */           \
 	X(FAULT_IN, fault_in, "v:lL", 0, ROUTINE_GURU)                                            \
-	GURU_INTRINSICS(X) \
+	GURU_INTRINSICS(X)                                                                        \
 	FOREIGN_INTRINSICS(X)                                                                     \
 	/* Strings.  `measure` is strlen(), without the routine `length` where that can be. */    \
 	X(LONGEST_TEXT, longest_text, "l:", 0, ROUTINE_PURE) /* that a local can hold */          \
@@ -93,9 +93,9 @@ enum {
 
 /* Those that write give their value back. */
 #define WRITING (ROUTINE_GURU | ROUTINE_READS_TASK | ROUTINE_READS_MEMORY | ROUTINE_RAISES)
-#define GURU_INTRINSICS(X) \
-	X(WRITE_USER, write_user, "l:llL", 0, WRITING) /* (address, value, size) */ \
-	X(WRITE_REGISTER, write_register, "l:Ll", 0, WRITING) \
+#define GURU_INTRINSICS(X)                                                            \
+	X(WRITE_USER, write_user, "l:llL", 0, WRITING) /* (address, value, size) */   \
+	X(WRITE_REGISTER, write_register, "l:Ll", 0, WRITING)                         \
 	X(SET_VERDICT, set_verdict, "l:l", 0, WRITING) /* see struct probe_context */ \
 	X(VERDICT, verdict, "l:", 0, TASK_FACT | ROUTINE_READS_MEMORY)
 

@@ -12,7 +12,7 @@
 	X(map_entries, "MAXMAPENTRIES", 2048, 1, 1 << 30)                    \
 	X(actions, "MAXACTION", 1000, 1, INT64_MAX / 16)                     \
 	X(interruptible_actions, "MAXACTION_INTERRUPTIBLE", 0, 1, INT64_MAX) \
-	X(is_interruptible, "INTERRUPTIBLE", 1, 0, 1) \
+	X(is_interruptible, "INTERRUPTIBLE", 1, 0, 1)                        \
 	X(nesting, "MAXNESTING", 0, 1, 100000)                               \
 	X(backtrace, "MAXBACKTRACE", 127, 1, 16384)                          \
 	X(errors, "MAXERRORS", 0, 0, INT64_MAX)                              \
@@ -56,7 +56,7 @@ struct settings {
 	bool command_needs_shell;
 	bool shows_local_ids; /* the script runs here, in a pid namespace */
 	int target_pid;       /* -x, or 0 */
-	bool has_cgroup; /* --cgroup */
+	bool has_cgroup;      /* --cgroup */
 	int namespace_pid;    /* --target-namespaces, or 0 */
 
 	int remote_id;          /* this host's place among the --remote options, or -1 */

@@ -38,7 +38,8 @@ struct probe_context {
 	} verdict;
 
 	bool has_typed_words; /* as in a trampoline: the verifier knows what they point to */
-	bool has_few_helpers; /* not those for tracing: no perf ring, no stacks, little of the task */
+	bool has_few_helpers; /* not those for tracing: no perf ring, no stacks, little of the task
+			       */
 	bool words_are_arguments; /* from the second on, of the function that is probed instead */
 	bool can_sleep;           /* some kernels also take a sleepable program here */
 	bool has_cookie;          /* so one program can serve many sites */

@@ -16,9 +16,9 @@ enum unwind_register {
 enum rule_kind {
 	RULE_NONE,
 	RULE_OUTERMOST,
-	RULE_STACK, /* the frame ends at the stack pointer + offset */
-	RULE_FRAME, /* at x29 + offset */
-	RULE_SIGNAL, /* the registers are saved at the stack pointer + offset */
+	RULE_STACK,         /* the frame ends at the stack pointer + offset */
+	RULE_FRAME,         /* at x29 + offset */
+	RULE_SIGNAL,        /* the registers are saved at the stack pointer + offset */
 	RULE_FRAME_POINTER, /* a guess: x29 points to a record of the caller's x29 and x30 */
 };
 
@@ -32,7 +32,8 @@ enum frame_place {
 struct unwind_rule {
 	int32_t offset;
 	uint8_t kind, frame_place;
-	uint16_t link_slot; /* the return address is so many words below the frame's end; or in x30 */
+	uint16_t link_slot; /* the return address is so many words below the frame's end; or in x30
+			     */
 };
 
 #define FRAME_POINTER_RULE ((struct unwind_rule){ .kind = RULE_FRAME_POINTER })

@@ -5,8 +5,8 @@
 
 struct unwind_registers {
 	uint64_t values[UNWIND_REGISTERS]; /* 0 if not known */
-	uint64_t is_exact; /* not after a call, so that x30 still counts */
-	uint64_t bottom; /* the stack pointer that the process started with */
+	uint64_t is_exact;                 /* not after a call, so that x30 still counts */
+	uint64_t bottom;                   /* the stack pointer that the process started with */
 };
 
 INLINE void start_registers(struct unwind_registers *registers, const uint64_t *saved)
@@ -16,10 +16,13 @@ INLINE void start_registers(struct unwind_registers *registers, const uint64_t *
 		registers->values[UNWIND_FRAME + index] = saved[SAVED_FRAME + index];
 }
 
-INLINE uint64_t register_value(struct stack_memory *memory, struct unwind_registers *registers, uint64_t number)
+INLINE uint64_t register_value(struct stack_memory *memory, struct unwind_registers *registers,
+			       uint64_t number)
 {
 	(void)memory;
-	return number == UNWIND_LINK && !registers->is_exact ? 0 : registers->values[masked(number, UNWIND_PC)];
+	return number == UNWIND_LINK && !registers->is_exact
+		       ? 0
+		       : registers->values[masked(number, UNWIND_PC)];
 }
 
 INLINE uint64_t snapshot_hint(const struct unwind_registers *registers)
@@ -45,12 +48,16 @@ INLINE enum stack_ending follow_record(struct stack_memory *memory, uint64_t *va
 	return ENDING_CONTINUED;
 }
 
-INLINE enum stack_ending follow_rule(struct stack_memory *memory, struct unwind_registers *registers, const struct unwind_rule *rule)
+INLINE enum stack_ending follow_rule(struct stack_memory *memory,
+				     struct unwind_registers *registers,
+				     const struct unwind_rule *rule)
 {
 	uint64_t *values = registers->values, depth = (uint64_t)rule->link_slot * 8;
-	uint64_t frame_end = values[rule->kind == RULE_FRAME ? UNWIND_FRAME : UNWIND_SP] + rule->offset;
+	uint64_t frame_end =
+		values[rule->kind == RULE_FRAME ? UNWIND_FRAME : UNWIND_SP] + rule->offset;
 	if (rule->kind == RULE_STACK && values[UNWIND_HINT])
-		frame_end = rule->frame_place == FRAME_IN_RECORD ? values[UNWIND_FRAME] + 8 + depth : 0;
+		frame_end =
+			rule->frame_place == FRAME_IN_RECORD ? values[UNWIND_FRAME] + 8 + depth : 0;
 	if (frame_end < values[UNWIND_SP] + depth || (!depth && !registers->is_exact))
 		return ENDING_BROKEN;
 	if (depth)
@@ -64,22 +71,28 @@ INLINE enum stack_ending follow_rule(struct stack_memory *memory, struct unwind_
 	return ENDING_CONTINUED;
 }
 
-INLINE enum stack_ending unwind_step(struct stack_memory *memory, struct unwind_registers *registers, const struct unwind_rule *rule, uint64_t file_offset)
+INLINE enum stack_ending unwind_step(struct stack_memory *memory,
+				     struct unwind_registers *registers,
+				     const struct unwind_rule *rule, uint64_t file_offset)
 {
 	uint64_t *values = registers->values;
 	(void)file_offset;
 	if (rule->kind == RULE_OUTERMOST)
 		return ENDING_WHOLE;
 	if (rule->kind == RULE_NONE)
-		return is_at_bottom(registers->bottom, values[UNWIND_SP]) ? ENDING_WHOLE : ENDING_BROKEN;
+		return is_at_bottom(registers->bottom, values[UNWIND_SP]) ? ENDING_WHOLE
+									  : ENDING_BROKEN;
 	if (rule->kind == RULE_SIGNAL) {
 		if (values[UNWIND_HINT])
 			return ENDING_BROKEN;
-		read_stack(memory, &values[UNWIND_FRAME], UNWIND_REGISTERS - UNWIND_FRAME, values[UNWIND_SP] + rule->offset);
+		read_stack(memory, &values[UNWIND_FRAME], UNWIND_REGISTERS - UNWIND_FRAME,
+			   values[UNWIND_SP] + rule->offset);
 		registers->is_exact = true;
 		return ENDING_CONTINUED;
 	}
-	enum stack_ending ending = rule->kind == RULE_FRAME_POINTER ? follow_record(memory, values) : follow_rule(memory, registers, rule);
+	enum stack_ending ending = rule->kind == RULE_FRAME_POINTER
+					   ? follow_record(memory, values)
+					   : follow_rule(memory, registers, rule);
 	if (ending == ENDING_CONTINUED) {
 		values[UNWIND_PC] = code_address(values[UNWIND_LINK]);
 		registers->is_exact = false;

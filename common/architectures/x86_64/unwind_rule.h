@@ -56,7 +56,7 @@ struct unwind_rule {
 
 enum {
 	SIGNAL_CONTEXT_OFFSET = 40, /* of the registers in a ucontext_t */
-	RED_ZONE = 128, /* what a function may use below the stack pointer */
-	RETURN_ADDRESS_SIZE = 8, /* that a call pushes */
+	RED_ZONE = 128,             /* what a function may use below the stack pointer */
+	RETURN_ADDRESS_SIZE = 8,    /* that a call pushes */
 };
 #endif

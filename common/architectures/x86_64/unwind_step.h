@@ -90,7 +90,8 @@ INLINE enum stack_ending unwind_step(struct stack_memory *memory,
 	if (rule->kind == RULE_OUTERMOST || (rule->kind == RULE_CLONE && !values[UNWIND_RAX]))
 		return ENDING_WHOLE;
 	if (rule->kind == RULE_NONE)
-		return is_at_bottom(registers->bottom, values[UNWIND_SP]) ? ENDING_WHOLE : ENDING_BROKEN;
+		return is_at_bottom(registers->bottom, values[UNWIND_SP]) ? ENDING_WHOLE
+									  : ENDING_BROKEN;
 	if (rule->kind == RULE_SIGNAL) {
 		read_stack(memory, values, UNWIND_REGISTERS, values[UNWIND_SP] + rule->offset);
 		registers->rbp_at = registers->rbx_at = registers->is_in_chain = 0;

@@ -262,7 +262,7 @@ struct file_notice {
 	X(MEMORY_STACK, mm_struct, "start_stack")                                     \
 	X(MEMORY_CODE_END, mm_struct, "end_code")                                     \
 	X(MEMORY_VDSO, mm_struct, "context.vdso")                                     \
-	X(MEMORY_SERIAL, mm_struct, "context.ctx_id|context.id")                                 \
+	X(MEMORY_SERIAL, mm_struct, "context.ctx_id|context.id")                      \
 	X(MEMORY_VERSION, mm_struct, "mm_lock_seq")                                   \
 	X(MEMORY_TRAMPOLINES, mm_struct, "uprobes_state.xol_area")                    \
 	X(TRAMPOLINES_ADDRESS, xol_area, "vaddr")                                     \

@@ -68,7 +68,8 @@ ROUTINE(stack_add_snapshot)
 					      .place = PLACE_SNAPSHOT });
 	add_frame(work,
 		  (struct stack_frame){ .address = registers->bottom, .place = PLACE_BOTTOM });
-	add_frame(work, (struct stack_frame){ .address = snapshot_hint(registers), .place = PLACE_REGISTER + UNWIND_HINT });
+	add_frame(work, (struct stack_frame){ .address = snapshot_hint(registers),
+					      .place = PLACE_REGISTER + UNWIND_HINT });
 	const struct routine_frame frame = { .work = work };
 	routine_loop(UNWIND_PC, add_register, &frame);
 	routine_loop(SNAPSHOT_WORDS, add_word, &frame);

@@ -221,8 +221,8 @@ extern struct memo_entry value_unwind_memo[UNWIND_MEMO_SIZE / sizeof(struct memo
 
 INLINE uint64_t memo_key(const struct stack_work *stack)
 {
-	return stack_hash_word(stack->layout, stack->registers.values[UNWIND_PC] << 1 |
-						      stack->registers.is_exact);
+	return stack_hash_word(stack->layout,
+			       stack->registers.values[UNWIND_PC] << 1 | stack->registers.is_exact);
 }
 
 INLINE volatile struct memo_entry *memo_entry(uint64_t key)

@@ -7,7 +7,8 @@
 #include "cpu/saved_registers.h"
 
 enum {
-	LARGEST_GUESSED_FRAME = 1 << 20 /* beyond this, the frame pointer is taken to hold something else */
+	LARGEST_GUESSED_FRAME =
+		1 << 20 /* beyond this, the frame pointer is taken to hold something else */
 };
 
 #ifdef __bpf__

@@ -9,14 +9,15 @@ enum {
 #define NO_OPERATION 0xd503201fU
 #define IS_HINT(word) (((word)&0xfffff01f) == NO_OPERATION)
 #define PUSHES_RECORD(word) (((word)&0xffe07fff) == 0xa9a07bfd) /* stp x29, x30, [sp, -N]! */
-#define POPS_RECORD(word) (((word)&0xffe07fff) == 0xa8c07bfd) /* ldp x29, x30, [sp], N */
-#define POINTS_TO_RECORD 0x910003fdU /* mov x29, sp */
+#define POPS_RECORD(word) (((word)&0xffe07fff) == 0xa8c07bfd)   /* ldp x29, x30, [sp], N */
+#define POINTS_TO_RECORD 0x910003fdU                            /* mov x29, sp */
 #define RETURN 0xd65f03c0U
 #define ASKS_FOR_SIGNAL_RETURN 0xd2801168U /* mov x8, 139 */
 #define SYSTEM_CALL 0xd4000001U
 
 /* adrp x16, PAGE; ldr x17, [x16, REST] */
-#define STARTS_LINKAGE(first, second) (((first)&0x9f00001f) == 0x90000010 && ((second)&0xffc003ff) == 0xf9400211)
+#define STARTS_LINKAGE(first, second) \
+	(((first)&0x9f00001f) == 0x90000010 && ((second)&0xffc003ff) == 0xf9400211)
 
 const unsigned chosen_relocation = R_AARCH64_IRELATIVE;
 
@@ -56,7 +57,9 @@ void guess_sequence(struct gap *gap)
 	if (PUSHES_RECORD(first)) {
 		int32_t words = 128 - (int32_t)(first >> 15 & 0x7f);
 		add_rule(gap, 0, no_frame);
-		add_rule(gap, 1, (struct unwind_rule){ 8 * words, RULE_STACK, FRAME_IN_RECORD, (uint16_t)(words - 1) });
+		add_rule(gap, 1,
+			 (struct unwind_rule){ 8 * words, RULE_STACK, FRAME_IN_RECORD,
+					       (uint16_t)(words - 1) });
 		add_rule(gap, 2, second == POINTS_TO_RECORD ? FRAME_POINTER_RULE : unknown);
 	} else if (first == POINTS_TO_RECORD) {
 		add_rule(gap, 1, FRAME_POINTER_RULE);
@@ -76,15 +79,18 @@ void guess_sequence(struct gap *gap)
 	}
 }
 
-struct linkage_entry linkage_entry_at(const struct elf_file *file, const GElf_Shdr *table, uint64_t address)
+struct linkage_entry linkage_entry_at(const struct elf_file *file, const GElf_Shdr *table,
+				      uint64_t address)
 {
-	struct linkage_entry entry = { address - (address - table->sh_addr) % LINKAGE_SIZE, LINKAGE_SIZE, 0 };
+	struct linkage_entry entry = { address - (address - table->sh_addr) % LINKAGE_SIZE,
+				       LINKAGE_SIZE, 0 };
 	const uint8_t *code = elf_file_bytes(file, entry.start, LINKAGE_SIZE);
 	uint32_t words[2] = { 0 };
 	if (code)
 		memcpy(words, code, sizeof(words));
 	int64_t pages = ((int32_t)(words[0] << 8) >> 13) * 4L + (words[0] >> 29 & 3);
 	if (STARTS_LINKAGE(words[0], words[1]))
-		entry.slot = (entry.start & ~0xfffULL) + (uint64_t)pages * 0x1000 + (uint64_t)(words[1] >> 10 & 0xfff) * 8;
+		entry.slot = (entry.start & ~0xfffULL) + (uint64_t)pages * 0x1000 +
+			     (uint64_t)(words[1] >> 10 & 0xfff) * 8;
 	return entry;
 }

@@ -17,14 +17,18 @@ struct unwind_rule rule_of_state(const struct frame_state *state, bool is_signal
 		return (struct unwind_rule){ .kind = RULE_OUTERMOST };
 	if (is_signal)
 		return (struct unwind_rule){ .kind = RULE_SIGNAL, .offset = SIGNAL_CONTEXT_OFFSET };
-	bool is_saved = link.place == COLUMN_SAVED && link.value < 0 && link.value % 8 == 0 && link.value >= -8L * UINT16_MAX;
-	if (state->operation_size || (state->base != DWARF_SP && state->base != DWARF_FRAME) || state->offset > INT32_MAX || (!is_saved && link.place != COLUMN_UNCHANGED))
+	bool is_saved = link.place == COLUMN_SAVED && link.value < 0 && link.value % 8 == 0 &&
+			link.value >= -8L * UINT16_MAX;
+	if (state->operation_size || (state->base != DWARF_SP && state->base != DWARF_FRAME) ||
+	    state->offset > INT32_MAX || (!is_saved && link.place != COLUMN_UNCHANGED))
 		return (struct unwind_rule){ .kind = RULE_NONE };
 	bool has_record = is_saved && frame.place == COLUMN_SAVED && frame.value == link.value - 8;
 	return (struct unwind_rule){
 		.offset = (int32_t)state->offset,
 		.kind = state->base == DWARF_SP ? RULE_STACK : RULE_FRAME,
-		.frame_place = has_record ? FRAME_IN_RECORD : frame.place == COLUMN_UNCHANGED ? FRAME_UNCHANGED : FRAME_LOST,
+		.frame_place = has_record                        ? FRAME_IN_RECORD
+			       : frame.place == COLUMN_UNCHANGED ? FRAME_UNCHANGED
+								 : FRAME_LOST,
 		.link_slot = is_saved ? (uint16_t)(-link.value / 8) : 0,
 	};
 }

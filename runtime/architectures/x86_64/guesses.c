@@ -142,7 +142,8 @@ static uint64_t find_slot(const struct elf_file *file, uint64_t entry, uint64_t 
 	return entry + at + JUMP_SIZE + distance;
 }
 
-struct linkage_entry linkage_entry_at(const struct elf_file *file, const GElf_Shdr *table, uint64_t address)
+struct linkage_entry linkage_entry_at(const struct elf_file *file, const GElf_Shdr *table,
+				      uint64_t address)
 {
 	uint64_t size = table->sh_entsize == 8 || table->sh_addralign == 8 ? 8 : 16;
 	uint64_t start = address - (address - table->sh_addr) % size;

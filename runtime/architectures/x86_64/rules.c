@@ -63,10 +63,13 @@ struct unwind_rule rule_of_state(const struct frame_state *state, bool is_signal
 	struct unwind_rule rule = rule_of_end(state);
 	if (address.place == COLUMN_UNDEFINED)
 		return (struct unwind_rule){ .kind = RULE_OUTERMOST };
-	if (is_signal && rule.kind == RULE_LOADED && rule.base == UNWIND_SP && rule.offset == SIGNAL_CONTEXT_OFFSET + UNWIND_SP * 8)
+	if (is_signal && rule.kind == RULE_LOADED && rule.base == UNWIND_SP &&
+	    rule.offset == SIGNAL_CONTEXT_OFFSET + UNWIND_SP * 8)
 		return (struct unwind_rule){ .kind = RULE_SIGNAL, .offset = SIGNAL_CONTEXT_OFFSET };
-	if (address.place == COLUMN_IN_REGISTER && rule.kind == RULE_REGISTER && rule.base == UNWIND_SP)
-		return make_rule(RULE_RETURN_IN_BASE, (uint64_t)address.value, (uint64_t)rule.offset);
+	if (address.place == COLUMN_IN_REGISTER && rule.kind == RULE_REGISTER &&
+	    rule.base == UNWIND_SP)
+		return make_rule(RULE_RETURN_IN_BASE, (uint64_t)address.value,
+				 (uint64_t)rule.offset);
 	if (slot_of(address) != -1 || rule.kind == RULE_NONE)
 		return (struct unwind_rule){ .kind = RULE_NONE };
 	rule.rbp_slot = slot_of(rbp);

@@ -93,7 +93,8 @@ static bool replace_call(struct expression *call, void *data)
 				   NULL };
 	const struct expression *formula = formula_of(call);
 	/* Past the last parameter, any number is as good as another. */
-	if (formula && (uint64_t)call->operands.items[0]->number > dwarf_parameters(point->place.function).count)
+	if (formula && (uint64_t)call->operands.items[0]->number >
+			       dwarf_parameters(point->place.function).count)
 		return false;
 	if (formula)
 		replacing.argument = read_parameter(&reading, call->operands.items[0]->number - 1);
@@ -105,12 +106,15 @@ static bool replace_call(struct expression *call, void *data)
 	struct diagnostics *diagnostics = outer->translation->diagnostics;
 	if (point->is_from_wildcard) {
 		outer->handler->site->event.kind = ATTACH_NEVER;
-		diagnose_warning(diagnostics, call->location,
-				 "some inlined copies that the wildcard matches are left out, since %s() "
-				 "cannot read that argument there; .call leaves out all", call->text);
+		diagnose_warning(
+			diagnostics, call->location,
+			"some inlined copies that the wildcard matches are left out, since %s() "
+			"cannot read that argument there; .call leaves out all",
+			call->text);
 		return false;
 	}
-	diagnose_error(		diagnostics, call->location,
+	diagnose_error(
+		diagnostics, call->location,
 		"%s() cannot read that argument in the copy of '%s' that is inlined into '%s'",
 		call->text, point->name,
 		dwarf_describe_function(dwarf_outermost(point->place.function)).name);

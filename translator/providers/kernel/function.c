@@ -124,7 +124,8 @@ static void prefer_trampoline(struct translation *translation, struct site *site
 		return;
 	uint32_t id = btf_file_find(types->file, BTF_KIND_FUNC, function->name);
 	bool is_return = site->event.is_return;
-	if (!kernel_accepts_trampoline(translation, function->symbol->module, id, is_return ? BPF_TRACE_FEXIT : BPF_TRACE_FENTRY))
+	if (!kernel_accepts_trampoline(translation, function->symbol->module, id,
+				       is_return ? BPF_TRACE_FEXIT : BPF_TRACE_FENTRY))
 		return;
 
 	site->with_registers = site_copy(translation->arena, site);

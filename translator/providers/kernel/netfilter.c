@@ -51,9 +51,13 @@ static void stand_for_alias(struct resolution *resolution, const struct family *
 	local->text = OFFERED_PREFIX "hooknum";
 	struct probe *alias = resolution->alias = ARENA_NEW(builder.arena, struct probe);
 	alias->location = builder.location;
-	alias->body = build_block(builder, build_statement(builder, STATEMENT_EXPRESSION,
-				build_assignment(builder, local, build_number(builder, hook))), NULL);
-	VECTOR_PUSH(builder.arena, alias->names, arena_copy(builder.arena, resolution->point, sizeof(*point)));
+	alias->body = build_block(
+		builder,
+		build_statement(builder, STATEMENT_EXPRESSION,
+				build_assignment(builder, local, build_number(builder, hook))),
+		NULL);
+	VECTOR_PUSH(builder.arena, alias->names,
+		    arena_copy(builder.arena, resolution->point, sizeof(*point)));
 	VECTOR_PUSH(builder.arena, alias->points, point);
 }
 

@@ -312,12 +312,14 @@ static const char *entry_point(struct translation *translation, const struct sys
 	};
 	/* Where a call has an older version, the plain name is that one's. */
 	static const char *const forms[][2] = { { "new", "" }, { "", "64" }, { "", "" } };
-	const char *why, *call = strcmp(site->call->name, "umount2") == 0 ? "umount" : site->call->name;
+	const char *why,
+		*call = strcmp(site->call->name, "umount2") == 0 ? "umount" : site->call->name;
 	struct btf_module *types = kernel_types(translation, "kernel", &why);
 	for (size_t form = 0; types && form < ARRAY_LENGTH(forms); form++)
 		for (size_t index = 0; index < 3 && prefixes[site->is_compat][index]; index++) {
 			const char *name = arena_printf(translation->arena, "%s%s%s%s",
-							prefixes[site->is_compat][index], forms[form][0], call, forms[form][1]);
+							prefixes[site->is_compat][index],
+							forms[form][0], call, forms[form][1]);
 			bool is_other_call = *forms[form][1] && strcmp(call, "sendfile") != 0;
 			if (!is_other_call && btf_file_find(types->file, BTF_KIND_FUNC, name))
 				return name;
@@ -342,7 +344,8 @@ static struct site *injecting_site(struct site_query query, const char **why)
 	struct site *site =
 		query.site->event.kind == ATTACH_NEVER
 			? site_copy(query.builder.arena, query.site)
-			: overriding_site(query, &context, "kernel", entry_point(query.translation, &details), why);
+			: overriding_site(query, &context, "kernel",
+					  entry_point(query.translation, &details), why);
 	if (!site)
 		return NULL;
 	details.is_return = site->keeps_arguments = false;

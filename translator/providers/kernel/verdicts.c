@@ -22,14 +22,16 @@ struct site *overriding_site(struct site_query query, const struct probe_context
 	if (!types)
 		return NULL;
 	bool is_security = strncmp(name, "security_", strlen("security_")) == 0;
-	if (!is_security && !btf_file_find(kernel->file, BTF_KIND_FUNC, "within_error_injection_list")) {
+	if (!is_security &&
+	    !btf_file_find(kernel->file, BTF_KIND_FUNC, "within_error_injection_list")) {
 		*why = "this kernel was built without CONFIG_FUNCTION_ERROR_INJECTION, so only the "
 		       "functions security_* and the probes lsm.* can be made to fail";
 		return NULL;
 	}
 	uint32_t id = btf_file_find(types->file, BTF_KIND_FUNC, name);
 	if (!id || (!translation->settings->for_other_kernel && geteuid() == 0 &&
-		    !kernel_accepts_trampoline(translation, types == kernel ? "" : module, id, BPF_MODIFY_RETURN))) {
+		    !kernel_accepts_trampoline(translation, types == kernel ? "" : module, id,
+					       BPF_MODIFY_RETURN))) {
 		*why = arena_printf(arena,
 				    "the kernel does not let BPF override '%s'; those that it does "
 				    "are in /sys/kernel/debug/error_injection/list",
@@ -65,7 +67,8 @@ static bool runs_bpf_hooks(struct translation *translation)
 	if (translation->settings->for_other_kernel)
 		return true;
 	size_t size;
-	const char *list = read_whole_file(translation->arena, AT_FDCWD, "/sys/kernel/security/lsm", &size);
+	const char *list =
+		read_whole_file(translation->arena, AT_FDCWD, "/sys/kernel/security/lsm", &size);
 	const char *options = read_whole_file(translation->arena, AT_FDCWD, "/proc/cmdline", &size);
 	const char *chosen = options ? strstr(options, " lsm=") : NULL;
 	if (!list && chosen)
@@ -78,9 +81,15 @@ static bool runs_bpf_hooks(struct translation *translation)
 /* Other functions of the kernel have the prefix too. */
 static bool is_hook(const char *name)
 {
-	static const char *const others[] = { "verify_prog", "is_*", "func_proto",
-					      "find_cgroup_shim", "get_retval_range", "has_d_inode_locked",
-					      "hook_returns_errno", "init", NULL };
+	static const char *const others[] = { "verify_prog",
+					      "is_*",
+					      "func_proto",
+					      "find_cgroup_shim",
+					      "get_retval_range",
+					      "has_d_inode_locked",
+					      "hook_returns_errno",
+					      "init",
+					      NULL };
 	return strncmp(name, HOOK_PREFIX, strlen(HOOK_PREFIX)) == 0 &&
 	       !matches_any(others, name + strlen(HOOK_PREFIX));
 }
@@ -90,9 +99,11 @@ static struct string_list list_hooks(struct translation *translation)
 	const char *why;
 	const struct btf_module *types = kernel_types(translation, "kernel", &why);
 	struct string_list names = { 0 };
-	for (uint32_t id = types ? types->file->first_id : 0; types && id < types->file->end_id; id++) {
+	for (uint32_t id = types ? types->file->first_id : 0; types && id < types->file->end_id;
+	     id++) {
 		const struct btf_type *type = btf_file_type(types->file, id);
-		const char *name = btf_is_func(type) ? btf_file_name(types->file, type->name_off) : "";
+		const char *name =
+			btf_is_func(type) ? btf_file_name(types->file, type->name_off) : "";
 		if (is_hook(name))
 			VECTOR_PUSH(translation->arena, names, name + strlen(HOOK_PREFIX));
 	}
@@ -111,9 +122,10 @@ static void resolve_security_hook(struct resolution *resolution)
 		return;
 	}
 	if (!hooks.count || !runs_bpf_hooks(translation)) {
-		resolution_explain(resolution, hooks.count ? "this kernel does not run BPF's security hooks: "
-							     "add 'bpf' to its lsm= option"
-							   : "this kernel was built without CONFIG_BPF_LSM");
+		resolution_explain(resolution,
+				   hooks.count ? "this kernel does not run BPF's security hooks: "
+						 "add 'bpf' to its lsm= option"
+					       : "this kernel was built without CONFIG_BPF_LSM");
 		return;
 	}
 	struct btf_module *types = kernel_types(translation, "kernel", &resolution->why);
@@ -122,8 +134,9 @@ static void resolve_security_hook(struct resolution *resolution)
 			continue;
 		const char *function = arena_printf(arena, HOOK_PREFIX "%s", *name);
 		struct security_hook hook = { types, btf_file_prototype(types->file, function) };
-		struct site *site = resolution_add_site(resolution, &security_hook_provider,
-							&security_context, arena_printf(arena, "lsm.%s", *name));
+		struct site *site =
+			resolution_add_site(resolution, &security_hook_provider, &security_context,
+					    arena_printf(arena, "lsm.%s", *name));
 		site->details = arena_copy(arena, &hook, sizeof(hook));
 		site->context_words = btf_vlen(hook.prototype);
 		site->event.kind = ATTACH_SECURITY_HOOK;
@@ -151,14 +164,16 @@ static struct target_value word_of(struct site_query query, unsigned index, stru
 {
 	return (struct target_value){ .form = TARGET_COMPUTED,
 				      .type = type,
-				      .expression = build_intrinsic(query.builder, "context_word",
-								    build_number(query.builder, index), NULL) };
+				      .expression = build_intrinsic(
+					      query.builder, "context_word",
+					      build_number(query.builder, index), NULL) };
 }
 
 static struct target_value verdict_so_far(struct site_query query)
 {
 	return (struct target_value){ .form = TARGET_COMPUTED,
-				      .expression = build_intrinsic(query.builder, "verdict", NULL) };
+				      .expression =
+					      build_intrinsic(query.builder, "verdict", NULL) };
 }
 
 static enum lookup find_hook_variable(struct site_query query, const char *name,
@@ -174,7 +189,8 @@ static enum lookup find_hook_variable(struct site_query query, const char *name,
 		const struct btf_param *parameter = &btf_params(hook->prototype)[index];
 		if (strcmp(name + 1, btf_file_name(hook->types->file, parameter->name_off)) == 0 ||
 		    strcmp(name, "$ctx") == 0) {
-			*value = word_of(query, index, btf_module_type(hook->types, parameter->type));
+			*value = word_of(query, index,
+					 btf_module_type(hook->types, parameter->type));
 			return LOOKUP_FOUND;
 		}
 	}
@@ -187,13 +203,17 @@ static struct visible_list list_hook_variables(struct site_query query)
 	struct arena *arena = query.builder.arena;
 	struct visible_list list = { 0 };
 	if (can_deny(query.site))
-		VECTOR_PUSH(arena, list, (struct visible_variable){ "$return", ROLE_RESULT, "int" });
+		VECTOR_PUSH(arena, list,
+			    (struct visible_variable){ "$return", ROLE_RESULT, "int" });
 	for (unsigned index = 0; index < btf_vlen(hook->prototype); index++) {
 		const struct btf_param *parameter = &btf_params(hook->prototype)[index];
-		VECTOR_PUSH(arena, list,
-			    (struct visible_variable){
-				    arena_printf(arena, "$%s", btf_file_name(hook->types->file, parameter->name_off)),
-				    ROLE_PARAMETER, btf_module_type(hook->types, parameter->type)->name });
+		VECTOR_PUSH(
+			arena, list,
+			(struct visible_variable){
+				arena_printf(arena, "$%s",
+					     btf_file_name(hook->types->file, parameter->name_off)),
+				ROLE_PARAMETER,
+				btf_module_type(hook->types, parameter->type)->name });
 	}
 	return list;
 }
@@ -213,8 +233,8 @@ static const struct probe_context packet_context = {
 	.verdict = VERDICT_PACKET,
 };
 
-/* A real hook has no registers, few helpers, and only our own network namespace.  So the aliases get
- * one only in a script that needs it, and otherwise watch from the kernel's functions. */
+/* A real hook has no registers, few helpers, and only our own network namespace.  So the aliases
+ * get one only in a script that needs it, and otherwise watch from the kernel's functions. */
 static void resolve_packet_hook(struct resolution *resolution)
 {
 	struct translation *translation = resolution->translation;
@@ -224,12 +244,14 @@ static void resolve_packet_hook(struct resolution *resolution)
 	}
 	const struct btf_module *types = kernel_types(translation, "kernel", &resolution->why);
 	if (!types || !btf_file_find(types->file, BTF_KIND_STRUCT, "bpf_nf_link")) {
-		resolution_refuse(resolution, "a verdict needs BPF netfilter links, which this kernel "
-					      "lacks: Linux 6.4 or later, with CONFIG_NETFILTER_BPF_LINK");
+		resolution_refuse(resolution,
+				  "a verdict needs BPF netfilter links, which this kernel "
+				  "lacks: Linux 6.4 or later, with CONFIG_NETFILTER_BPF_LINK");
 		return;
 	}
-	struct site *site = resolution_add_site(resolution, &packet_hook_provider, &packet_context,
-						point_spelling(translation->arena, resolution->point));
+	struct site *site =
+		resolution_add_site(resolution, &packet_hook_provider, &packet_context,
+				    point_spelling(translation->arena, resolution->point));
 	site->event.kind = ATTACH_PACKET_HOOK;
 	site->event.mode = (uint32_t)point_number(resolution->point, "netfilter", 0);
 	site->event.offset = (uint64_t)point_number(resolution->point, "hook", 0);
@@ -244,7 +266,8 @@ static enum lookup find_packet_variable(struct site_query query, const char *nam
 	if (strcmp(name, "$verdict") == 0)
 		*value = verdict_so_far(query);
 	else if (strcmp(name, "$state") == 0)
-		*value = word_of(query, 0, declared_type(query.translation, "struct nf_hook_state*"));
+		*value = word_of(query, 0,
+				 declared_type(query.translation, "struct nf_hook_state*"));
 	else if (strcmp(name, "$skb") == 0)
 		*value = word_of(query, 1, declared_type(query.translation, "struct sk_buff*"));
 	else

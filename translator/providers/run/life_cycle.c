@@ -18,12 +18,9 @@ static const struct stage {
 	int64_t order;
 	bool ends_run;
 } stages[] = {
-	{ "begin", ATTACH_BEGIN, 0, false },
-	{ "init", ATTACH_BEGIN, INT64_MIN, false },
-	{ "oneshot", ATTACH_BEGIN, 0, true },
-	{ "end", ATTACH_END, 0, false },
-	{ "error", ATTACH_ERROR, 0, false },
-	{ "never", ATTACH_NEVER, 0, false },
+	{ "begin", ATTACH_BEGIN, 0, false },  { "init", ATTACH_BEGIN, INT64_MIN, false },
+	{ "oneshot", ATTACH_BEGIN, 0, true }, { "end", ATTACH_END, 0, false },
+	{ "error", ATTACH_ERROR, 0, false },  { "never", ATTACH_NEVER, 0, false },
 };
 
 static void resolve_stage(struct resolution *resolution)
