@@ -3,6 +3,7 @@
 #include "common/routines/stacks/late_text.h"
 #include "runtime/stacks/state.h"
 #include "runtime/system/machine.h"
+#include "common/kernel/processes.h"
 
 #include <sys/uio.h>
 
@@ -17,7 +18,7 @@ struct styling {
 /* For a system call that blocks before it has touched the string. */
 static bool read_from_process(struct text_record *record)
 {
-	if (!(record->process & PROCESS_IS_LOCAL) && !in_initial_pid_namespace())
+	if (!(record->process & PROCESS_IS_LOCAL) && own_pid_namespace())
 		return false;
 	size_t size = late_size(record);
 	struct iovec local = { record->bytes, size };
