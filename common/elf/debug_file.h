@@ -9,6 +9,7 @@
 #include <elfutils/libdw.h>
 #include <gelf.h>
 #include <stdbool.h>
+#include <string.h>
 
 /* A defined function, object or thread-local variable. */
 struct elf_symbol {
@@ -40,8 +41,15 @@ struct elf_file {
 	Dwarf *dwarf;
 	Elf *laid_out;
 	const char *debuginfo_failure;
-	bool has_read_symbols;
+	const struct go_table *go_table;
+	bool has_read_symbols, has_sought_go_table;
 };
+
+static inline const char *last_path_component(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	return slash ? slash + 1 : path;
+}
 
 /* Returns PATH with its symbolic links followed as a process confined to ROOT would, or NULL with
  * errno set. */
@@ -82,6 +90,11 @@ bool elf_file_address_of(const struct elf_file *file, uint64_t offset, uint64_t 
 /* Returns the SIZE bytes that are loaded at ADDRESS, or NULL. */
 const uint8_t *elf_file_bytes(const struct elf_file *file, uint64_t address, size_t size);
 
+/* The pointer that is loaded at ADDRESS, or 0; and the first address past AFTER that has VALUE, or
+ * 0. */
+uint64_t elf_file_pointer_at(const struct elf_file *file, uint64_t address);
+uint64_t elf_file_find_pointer(const struct elf_file *file, uint64_t value, uint64_t after);
+
 /* A run of instructions. */
 struct code {
 	const uint8_t *bytes; /* NULL if the file has no such code */
@@ -98,9 +111,12 @@ bool elf_file_lay_out(struct elf_file *file, const char **why);
 /* The build id, or without one a hash of the contents: the value of ASSUME_FILE. */
 const char *elf_file_identity(const struct elf_file *file);
 
-/* Every symbol of the file, of its MiniDebugInfo and of its debug file, by rising address.  At one
- * address, the name that a reader would expect comes first. */
+/* Every symbol of the file, of its MiniDebugInfo, its debug file or Go's table, by rising address.
+ * At one address, the name that a reader would expect comes first. */
 const struct elf_symbol_list *elf_file_symbols(struct elf_file *file);
+
+/* Returns the symbol of that name that the file exports, or one whose address is 0. */
+struct elf_symbol elf_file_export(const struct elf_file *file, const char *name);
 
 /* Returns the first of the symbols that cover ADDRESS, or NULL. */
 const struct elf_symbol *elf_file_symbol_at(struct elf_file *file, uint64_t address);

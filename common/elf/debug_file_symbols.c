@@ -1,6 +1,7 @@
 /* Symbol tables, and the names in them. */
 #include "common/base/buffer.h"
 #include "common/elf/debug_file.h"
+#include "common/elf/go_table.h"
 
 #include <libiberty/demangle.h>
 #include <lzma.h>
@@ -95,6 +96,36 @@ static struct elf_file *open_mini_debug_info(struct elf_file *file)
 				    file->name, &why);
 }
 
+static void read_go_table(struct elf_file *file)
+{
+	const struct go_table *table = elf_file_go_table(file);
+	for (size_t number = 0; table && number < go_function_count(table); number++) {
+		struct go_function function = go_function_numbered(table, number);
+		struct elf_symbol symbol = { .name = function.name,
+					     .address = function.address,
+					     .size = go_function_size(table, &function),
+					     .type = STT_FUNC,
+					     .binding = STB_GLOBAL };
+		if (symbol.size)
+			VECTOR_PUSH(file->arena, file->symbols, symbol);
+	}
+}
+
+struct elf_symbol elf_file_export(const struct elf_file *file, const char *name)
+{
+	GElf_Shdr header;
+	GElf_Sym entry;
+	Elf_Data *data = elf_getdata(elf_file_section(file, ".dynsym", &header), NULL);
+	for (int index = 1; data && gelf_getsym(data, index, &entry); index++) {
+		const char *found = elf_strptr(file->elf, header.sh_link, entry.st_name);
+		if (found && entry.st_shndx != SHN_UNDEF && strcmp(found, name) == 0)
+			return (struct elf_symbol){ .name = found,
+						    .address = entry.st_value,
+						    .size = entry.st_size };
+	}
+	return (struct elf_symbol){ 0 };
+}
+
 static int compare_numbers(uint64_t left, uint64_t right)
 {
 	return (left > right) - (left < right);
@@ -124,8 +155,9 @@ const struct elf_symbol_list *elf_file_symbols(struct elf_file *file)
 	const char *why;
 	read_tables(file, file, SHT_DYNSYM);
 	if (!read_tables(file, file, SHT_SYMTAB) &&
-	    !read_tables(file, elf_file_debuginfo(file, &why), SHT_SYMTAB))
-		read_tables(file, open_mini_debug_info(file), SHT_SYMTAB);
+	    !read_tables(file, elf_file_debuginfo(file, &why), SHT_SYMTAB) &&
+	    !read_tables(file, open_mini_debug_info(file), SHT_SYMTAB))
+		read_go_table(file);
 	if (!symbols->count)
 		return symbols;
 

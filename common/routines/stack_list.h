@@ -60,22 +60,24 @@ enum late_style {
 
 #define STACK_OF_TASK (ROUTINE_PURE | ROUTINE_READS_TASK)
 
-#define STACK_ROUTINES(X)                                                                        \
-	/* (frames, size, request, count), with the SIZE bytes that bpf_get_stack() left in      \
-	 * FRAMES. The code generator calls it for __builtin_kernel_stack(): only it has the     \
-	 * context. */                                                                           \
-	X(store_kernel_stack, "l:blll", 0, STACK_OF_TASK)                                        \
-	/* (request, count, pc, sp, fp); the task's own registers serve for those that are 0. */ \
-	X(user_stack, "l:lllll", 0, STACK_OF_TASK)                                               \
-	/* Where the task is in user space, or 0. */                                             \
-	X(user_address, "l:", 0, STACK_OF_TASK)                                                  \
-	/* (address, needs file): the id of a stack of that one frame; 0 if it needs a file and  \
-	 * lies in none. */                                                                      \
-	X(user_frame, "l:ll", 0, ROUTINE_PURE)                                                   \
-	/* (text, count): the id of the first COUNT frames that TEXT lists, as hexadecimal       \
-	 * addresses or references to such lists. */                                             \
-	X(kernel_stack_of_text, "l:sl", 0, ROUTINE_PURE)                                         \
-	X(user_stack_of_text, "l:sl", 0, ROUTINE_PURE)
+#define STACK_ROUTINES(X)                                                                         \
+	/* (frames, size, request, count), with the SIZE bytes that bpf_get_stack() left in       \
+	 * FRAMES. The code generator calls it for __builtin_kernel_stack(): only it has the      \
+	 * context. */                                                                            \
+	X(store_kernel_stack, "l:blll", 0, STACK_OF_TASK)                                         \
+	/* (request, count, pc, sp, fp); the task's own registers serve for those that are 0. */  \
+	X(user_stack, "l:lllll", 0, STACK_OF_TASK)                                                \
+	/* Where the task is in user space, or 0. */                                              \
+	X(user_address, "l:", 0, STACK_OF_TASK)                                                   \
+	/* (address, needs file): the id of a stack of that one frame; 0 if it needs a file and   \
+	 * lies in none. */                                                                       \
+	X(user_frame, "l:ll", 0, ROUTINE_PURE)                                                    \
+	/* (text, count): the id of the first COUNT frames that TEXT lists, as hexadecimal        \
+	 * addresses or references to such lists. */                                              \
+	X(kernel_stack_of_text, "l:sl", 0, ROUTINE_PURE)                                          \
+	X(user_stack_of_text, "l:sl", 0, ROUTINE_PURE)                                            \
+	/* (request, task, process): the id of another task's stack.  Only in the interpreter. */ \
+	X(user_stack_of_task, "l:lll", 0, ROUTINE_PURE)
 
 /* Routines that only generated code calls, and only in the kernel:
  *

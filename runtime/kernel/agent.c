@@ -17,7 +17,7 @@ enum {
 };
 
 struct agent_answer {
-	uint64_t task, pid_tgid, jiffies;
+	uint64_t task, pid_tgid, jiffies, registers;
 	int64_t read_error;
 	char bytes[READ_SIZE];
 };
@@ -32,6 +32,10 @@ static int load_program(int answer)
 		SET_MAP_VALUE(BPF_REG_7, answer, 0),
 		CALL(get_current_task),
 		STORE(BPF_REG_7, ANSWER(task), BPF_REG_0),
+		CALL(get_current_task_btf),
+		MOVE(BPF_REG_1, BPF_REG_0),
+		CALL(task_pt_regs),
+		STORE(BPF_REG_7, ANSWER(registers), BPF_REG_0),
 		CALL(get_current_pid_tgid),
 		STORE(BPF_REG_7, ANSWER(pid_tgid), BPF_REG_0),
 		CALL(jiffies64),
@@ -105,6 +109,9 @@ bool agent_call(struct agent *agent, enum bpf_func_id helper, uint64_t *result)
 		return true;
 	case BPF_FUNC_get_current_pid_tgid:
 		*result = agent->answer->pid_tgid;
+		return true;
+	case BPF_FUNC_task_pt_regs:
+		*result = agent->answer->registers;
 		return true;
 	case BPF_FUNC_jiffies64:
 		*result = agent->answer->jiffies;

@@ -21,7 +21,7 @@ struct agent {
 /* Returns how many bytes it could read before a fault. */
 size_t agent_read_kernel(struct agent *agent, void *into, uint64_t address, size_t size);
 
-/* Calls get_current_task, get_current_pid_tgid or jiffies64 in the calling thread. */
+/* Calls get_current_task, get_current_pid_tgid, task_pt_regs or jiffies64 in the calling thread. */
 bool agent_call(struct agent *agent, enum bpf_func_id helper, uint64_t *result);
 
 /* Returns the id that the initial pid namespace has for our process PID, or a negative errno value.

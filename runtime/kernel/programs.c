@@ -230,6 +230,12 @@ static void report_rejection(struct programs *programs, const struct image *imag
 		       (verdict.instruction >= 0 || !options.attach_btf_id);
 	if (is_ours && kernel_hides_its_memory())
 		log_kernel_error(programs->log, EPERM, "load the script");
+	else if (is_ours && strstr(verdict.reason, "bpf_probe_write_user"))
+		log_error(programs->log,
+			  "this kernel does not let BPF write to a process, which takes "
+			  "CAP_SYS_ADMIN and no lockdown; the code %s does",
+			  describe_position(programs->maps->arena, image->program,
+					    verdict.instruction - (long)image->prologue));
 	else if (is_ours)
 		log_error(
 			programs->log,

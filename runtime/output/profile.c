@@ -96,6 +96,7 @@ static uint32_t add_lines(struct profile *profile, uint32_t frame, char *text)
 		char *name = end ? end + 1 : text, *colon = strstr(name, " : ");
 		name = colon ? colon + strlen(" : ") : name + strspn(name, " ");
 		char *offset = strstr(name, "+0x");
+		offset = offset ? offset : strstr(name, " [");
 		bool has_symbol = offset && strncmp(name, "0x", 2) != 0;
 		if (*name)
 			frame = callee_of(profile, frame, name,

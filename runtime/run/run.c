@@ -157,6 +157,7 @@ static struct references *open_references(struct run *run, int target_pid)
 	*host = (struct references_host){
 		.data = run,
 		.control = run->maps.control,
+		.agent = &run->agent,
 		.map_descriptor = find_map,
 		.warn = warn_for_references,
 		.target_pid = target_pid,
@@ -244,7 +245,8 @@ static bool prepare(struct run *run)
 	struct log *log = &run->log;
 	if (options->target_pid && kill(options->target_pid, 0) != 0 && errno == ESRCH)
 		log_warning(log, "there is no process %d for -x", options->target_pid);
-	if (!maps_create(&run->maps, run->arena, run->module, options->ring_size, log))
+	if (!sink_check(run->module, options, log) ||
+	    !maps_create(&run->maps, run->arena, run->module, options->ring_size, log))
 		return false;
 	/* Forked first, so that it has the signal actions that we were started with. */
 	if (options->command &&

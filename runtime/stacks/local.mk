@@ -7,4 +7,5 @@ libruntime_a_SOURCES += \
 	runtime/stacks/snapshot.c \
 	runtime/stacks/stack_store.c runtime/stacks/stack_store.h \
 	runtime/stacks/stack_text.c runtime/stacks/stack_text.h \
-	runtime/stacks/state.h
+	runtime/stacks/state.h \
+	runtime/stacks/task_walk.c

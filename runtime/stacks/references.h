@@ -9,6 +9,7 @@
 struct references_host {
 	void *data;
 	struct control *control;
+	struct agent *agent;
 	/* The descriptor of the module's map of that name, or -1 if it was not created. */
 	int (*map_descriptor)(void *data, const char *name);
 	void (*warn)(void *data, const char *text);

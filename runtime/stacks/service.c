@@ -3,6 +3,7 @@
 #include "common/module/host_calls.h"
 #include "common/routines/stacks/name_table.h"
 #include "runtime/stacks/state.h"
+#include "runtime/system/machine.h"
 #include "runtime/unwind/kernel_layout.h"
 
 #include <bpf/bpf.h>
@@ -200,6 +201,20 @@ static void follow_processes(struct references *references, const struct module 
 		preload_likely_files(references, module);
 }
 
+/* The walk of another task keeps its tables in the kernel too, even if no handler there reads them.
+ */
+static int table_map(struct references *references, const char *name, uint32_t value_size,
+		     uint32_t count)
+{
+	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = BPF_F_NO_PREALLOC);
+	int map = references_map(references, name);
+	if (map < 0 && interpreter_calls(references->module, STACK_ROUTINE_user_stack_of_task))
+		map = close_with_arena(references->arena,
+				       bpf_map_create(BPF_MAP_TYPE_HASH, name, sizeof(uint64_t),
+						      value_size, count, &options));
+	return map < 0 ? -1 : map;
+}
+
 struct references *references_open(const struct module *module, const struct references_host *host)
 {
 	struct arena *arena = arena_create();
@@ -212,8 +227,10 @@ struct references *references_open(const struct module *module, const struct ref
 	struct binaries *binaries = &references->binaries;
 	*binaries = (struct binaries){
 		.arena = arena,
-		.files_map = references_map(references, "stack_files"),
-		.blocks_map = references_map(references, "unwind_blocks"),
+		.files_map = table_map(references, "stack_files", sizeof(struct file_entry),
+				       STACK_MOST_FILES),
+		.blocks_map = table_map(references, "unwind_blocks", UNWIND_BLOCK_SIZE,
+					UNWIND_MOST_BLOCKS),
 		.state_map = references_map(references, "stack_state"),
 		.file_numbers = map_value(references, "file_numbers", FILE_NUMBERS_SIZE),
 		.name_tables = module->name_tables,
@@ -224,7 +241,9 @@ struct references *references_open(const struct module *module, const struct ref
 	references->names = (struct names){ .arena = arena,
 					    .binaries = binaries,
 					    .spaces = references->spaces,
-					    .perf_maps = &references->perf_maps };
+					    .perf_maps = &references->perf_maps,
+					    .find_text = stack_store_find_name,
+					    .data = &references->store };
 	references->store =
 		(struct stack_store){ .control = host->control,
 				      .binaries = binaries,

@@ -245,6 +245,15 @@ const struct text_record *stack_store_find_text(struct stack_store *store, uint6
 	return item ? item->text : NULL;
 }
 
+/* It was sent before the frame that names it. */
+const struct text_record *stack_store_find_name(void *store, uint64_t id)
+{
+	if (!find_item(store, id))
+		receive_all(store);
+	const struct stored_item *item = find_item(store, id);
+	return item ? item->text : NULL;
+}
+
 static struct stack *find_stack(struct stack_store *store, uint64_t id, unsigned nesting);
 
 /* Appends the frames of PIECE.  A nested stack that is cut passes that on to *ENDING. */
@@ -375,6 +384,13 @@ static void take_overflow(struct stack_store *store)
 	}
 }
 
+static void mark_names(struct stack_store *store, const struct stack_frame *frames, size_t count)
+{
+	for (size_t index = 0; index < count; index++)
+		if (named_text(frames[index].address))
+			stack_store_mark(store, named_text(frames[index].address));
+}
+
 static void copy_item(struct stack_store *store, const struct stored_item *old)
 {
 	struct stored_item *item = obtain_item(store, old->id);
@@ -413,6 +429,13 @@ void stack_store_sweep(struct stack_store *store, const uint8_t marks[STACK_MARK
 		if (item->epoch == store->epoch && item->piece &&
 		    item->piece->ending != ENDING_CONTINUED)
 			stack_store_find(store, item->id);
+	}
+	VECTOR_EACH (item, store->items.list) {
+		const struct stored_item *kept = (*item)->epoch == store->epoch ? *item : NULL;
+		if (kept && kept->stack)
+			mark_names(store, kept->stack->frames, kept->stack->count);
+		else if (kept && kept->piece)
+			mark_names(store, kept->piece->frames, kept->piece->count);
 	}
 	struct stored_items old = store->items;
 	store->items = (struct stored_items){ .arena = arena_create() };

@@ -61,6 +61,9 @@ const struct stack *stack_store_add(struct stack_store *store, const struct stac
 /* Only `size` bytes of the result and a NUL are there.  NULL if it never arrived. */
 const struct text_record *stack_store_find_text(struct stack_store *store, uint64_t id);
 
+/* The same for the text of a named frame; STORE is a struct stack_store. */
+const struct text_record *stack_store_find_name(void *store, uint64_t id);
+
 /* Copies RECORD, which may be longer than the type; unless the store has the final form of it. */
 void stack_store_add_text(struct stack_store *store, const struct text_record *record);
 

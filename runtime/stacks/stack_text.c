@@ -8,12 +8,6 @@ static void append_hexadecimal(struct buffer *out, const char *before, uint64_t 
 	buffer_printf(out, "%s0x%" PRIx64, before, number);
 }
 
-static const char *base_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-	return slash ? slash + 1 : path;
-}
-
 /* name+0x10/0x80, or the address. */
 static void append_symbol(struct buffer *out, const struct frame_name *name, uint64_t address,
 			  bool with_size)
@@ -23,6 +17,8 @@ static void append_symbol(struct buffer *out, const struct frame_name *name, uin
 		return;
 	}
 	append_harmless(out, name->symbol, false);
+	if (name->is_named)
+		return;
 	append_hexadecimal(out, "+", name->offset);
 	if (with_size)
 		append_hexadecimal(out, "/", name->size);
@@ -34,7 +30,9 @@ static void append_module(struct buffer *out, const struct frame_name *name, boo
 	if (!name->module)
 		return;
 	buffer_append_text(out, " [");
-	append_harmless(out, is_full ? name->module : base_name(name->module), false);
+	append_harmless(out, is_full ? name->module : last_path_component(name->module), false);
+	if (name->line)
+		buffer_printf(out, ":%u", name->line);
 	if (!name->symbol)
 		append_hexadecimal(out, "+", name->module_offset);
 	if (!name->symbol && is_full)
@@ -109,7 +107,7 @@ static void append_lines(struct names *names, const struct stack *stack, enum re
 static void append_folded_frame(struct names *names, struct stack_frame frame, struct buffer *out)
 {
 	struct frame_name name = names_describe(names, frame);
-	const char *module = name.module ? base_name(name.module) : "unknown";
+	const char *module = name.module ? last_path_component(name.module) : "unknown";
 	buffer_append_text(out, name.symbol ? "" : "[");
 	append_harmless(out, name.symbol ? name.symbol : module, true);
 	buffer_append_text(out, name.symbol ? "" : "]");
@@ -159,14 +157,19 @@ static void append_from_source(struct names *names, struct stack_frame frame,
 			       enum reference_kind kind, struct buffer *out)
 {
 	const struct source_places *places = names_find_source(names, frame);
-	if (!places || !places->items[0].file)
+	struct source_place place = places ? places->items[0] : (struct source_place){ 0 };
+	if (named_text(frame.address)) {
+		struct frame_name name = names_describe(names, frame);
+		place = (struct source_place){ NULL, name.line ? name.module : NULL, name.line };
+	}
+	if (!place.file)
 		return;
 	if (kind == REFERENCE_FILE_AND_LINE)
-		append_file_and_line(out, "", &places->items[0]);
+		append_file_and_line(out, "", &place);
 	else if (kind == REFERENCE_FILE)
-		append_harmless(out, places->items[0].file, false);
+		append_harmless(out, place.file, false);
 	else if (kind == REFERENCE_LINE)
-		buffer_printf(out, "%u", places->items[0].line);
+		buffer_printf(out, "%u", place.line);
 }
 
 void stack_text_append(struct names *names, const struct stack *stack, enum reference_kind kind,

@@ -1,5 +1,6 @@
 /* Putting a binary's unwind table into the kernel, and reading it back. */
 #include "runtime/symbols/binaries.h"
+#include "runtime/unwind/languages.h"
 
 #include <bpf/bpf.h>
 #include <errno.h>
@@ -60,15 +61,32 @@ uint32_t binaries_store_tree(struct binaries *binaries, struct binary *binary, u
 	return 0;
 }
 
+static void store_language(struct binaries *binaries, struct binary *binary, struct arena *arena,
+			   struct unwind_rows *rows)
+{
+	struct language_file file = { binary->elf, rows, arena_array(arena, 1, UNWIND_BLOCK_SIZE),
+				      NULL };
+	describe_language(&file);
+	if (file.table->language)
+		binaries_store_block(binaries, binary, LANGUAGE_LEVEL, 0, file.table);
+	if (file.unknown)
+		binaries_warn(binaries, binary, "'%s' is %s, so its stacks have native frames only",
+			      binary->name, file.unknown);
+}
+
 static void store_table(struct binaries *binaries, struct binary *binary)
 {
 	struct arena *arena = arena_create();
 	struct unwind_rows rows = { 0 };
-	if (!unwind_rows_read(arena, binary->elf, &rows))
+	if (unwind_rows_read(arena, binary->elf, &rows)) {
+		store_language(binaries, binary, arena, &rows);
+		binary->levels = binaries_store_tree(binaries, binary, 0, &rows);
+	} else {
 		binaries_warn(binaries, binary,
 			      "the unwind tables of '%s' are damaged, so stacks are cut there",
 			      binary->name);
-	else if (!(binary->levels = binaries_store_tree(binaries, binary, 0, &rows)))
+	}
+	if (!binary->levels)
 		binaries_warn(
 			binaries, binary,
 			"there is no room for the unwind table of '%s', so stacks are cut there",

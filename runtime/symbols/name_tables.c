@@ -105,11 +105,9 @@ static void store_table(struct tabulation *tabulation, enum name_table table)
 	struct arena *arena = tabulation->arena;
 	struct elf_file *file = tabulation->binary->elf;
 	struct address_list bounds = { 0 };
-	const char *why;
 	VECTOR_PUSH(arena, bounds, tabulation->header->start);
 	if (table != NAME_TABLE_SYMBOLS)
-		tabulation->source = source_index_create(arena, elf_file_dwarf(file, &why),
-							 table == NAME_TABLE_LINES);
+		tabulation->source = source_index_of_file(arena, file, table == NAME_TABLE_LINES);
 	if (table == NAME_TABLE_SYMBOLS)
 		list_symbol_bounds(arena, file, &bounds);
 	else

@@ -108,11 +108,27 @@ static struct frame_name describe_anonymous(struct names *names, struct stack_fr
 	return (struct frame_name){ .linked = frame.address };
 }
 
+static struct frame_name describe_named(struct names *names, uint64_t address)
+{
+	const struct text_record *record = names->find_text(names->data, named_text(address));
+	if (!record)
+		return (struct frame_name){ .linked = address };
+	size_t length = strlen(record->bytes);
+	return (struct frame_name){ .symbol = record->bytes,
+				    .is_named = true,
+				    .module = length + 1 < record->size ? record->bytes + length + 1
+									: NULL,
+				    .line = record->count,
+				    .linked = address };
+}
+
 struct frame_name names_describe(struct names *names, struct stack_frame frame)
 {
 	if (frame.file == FILE_KERNEL)
 		return kernel_names_describe(names, frame.address,
 					     frame.address - (frame.place == PLACE_RETURN));
+	if (named_text(frame.address))
+		return describe_named(names, frame.address);
 	if (frame.file == FILE_ANONYMOUS)
 		return describe_anonymous(names, frame);
 	struct binary *binary = binaries_numbered(names->binaries, frame.file);
@@ -137,12 +153,9 @@ const struct source_places *names_find_source(struct names *names, struct stack_
 	uint64_t linked;
 	if (!binary || !binary->elf || !find_linked(binary->elf, frame, &linked))
 		return NULL;
-	if (!binary->source) {
-		const char *why;
-		struct elf_file *file = binaries_readable(names->binaries, binary);
-		binary->source = source_index_create(
-			binary->arena, file ? elf_file_dwarf(file, &why) : NULL, true);
-	}
+	if (!binary->source)
+		binary->source = source_index_of_file(
+			binary->arena, binaries_readable(names->binaries, binary), true);
 	return source_index_find(binary->source, linked - is_return);
 }
 

@@ -12,6 +12,9 @@ struct frame_name {
 	const char *module; /* a path, a kernel module or "kernel"; NULL if not known */
 	uint64_t module_offset, module_size;
 	uint64_t linked; /* the address wherever the file is loaded; otherwise the frame's own */
+	/* A language has named it.  Then there are no offsets, and `module` is its source file. */
+	bool is_named;
+	unsigned line; /* or 0 */
 };
 
 struct names {
@@ -19,6 +22,8 @@ struct names {
 	struct binaries *binaries;
 	struct address_spaces *spaces;
 	struct perf_maps *perf_maps;
+	const struct text_record *(*find_text)(void *data, uint64_t id); /* or NULL */
+	void *data;
 
 	/* Private. */
 	struct kernel_names *kernel;

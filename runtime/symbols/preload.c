@@ -38,6 +38,11 @@ void binaries_preload(struct binaries *binaries, const char *path)
 		struct string_list needed = dynamic_strings(binary->elf, DT_NEEDED);
 		for (size_t next = 0; next < needed.count && next < MOST_PRELOADED; next++)
 			find_library(&search, program, binary->elf, needed.items[next]);
+		/* Java's launcher loads the JVM only once it runs. */
+		const char *name = last_path_component(binary->name);
+		if (strcmp(name, "libjli.so") == 0)
+			enqueue(&search, arena_printf(search.arena, "%.*sserver/libjvm.so",
+						      (int)(name - binary->name), binary->name));
 	}
 	arena_destroy(search.arena);
 }

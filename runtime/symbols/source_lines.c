@@ -3,6 +3,7 @@
 #include "runtime/symbols/source_lines.h"
 
 #include "common/base/table.h"
+#include "common/elf/go_table.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -28,6 +29,8 @@ struct source_index {
 	struct table places;
 	size_t range_count;
 	bool has_lines;
+	const struct go_table *go;
+	struct elf_file *unread; /* its DWARF is read once something needs it */
 };
 
 static void add_ranges(struct source_index *index, Dwarf_Die *entry, struct range_list *list)
@@ -69,18 +72,40 @@ static Dwarf_Die *find_range(struct range_list *list, uint64_t address)
 	return low && address < list->items[low - 1].end ? &list->items[low - 1].entry : NULL;
 }
 
-struct source_index *source_index_create(struct arena *arena, Dwarf *dwarf, bool with_lines)
+static void add_units(struct source_index *index, Dwarf *dwarf)
 {
-	struct source_index *index = ARENA_NEW(arena, struct source_index);
-	index->arena = arena;
-	index->has_lines = with_lines;
 	Dwarf_Die entry;
 	for (Dwarf_CU *unit = NULL;
 	     dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL) == 0;)
 		if (entry.addr)
 			add_ranges(index, &entry, &index->units);
 	sort_ranges(&index->units);
+}
+
+struct source_index *source_index_create(struct arena *arena, Dwarf *dwarf, bool with_lines)
+{
+	struct source_index *index = ARENA_NEW(arena, struct source_index);
+	index->arena = arena;
+	index->has_lines = with_lines;
+	add_units(index, dwarf);
 	return index;
+}
+
+struct source_index *source_index_of_file(struct arena *arena, struct elf_file *file,
+					  bool with_lines)
+{
+	struct source_index *index = source_index_create(arena, NULL, with_lines);
+	index->go = file ? elf_file_go_table(file) : NULL;
+	index->unread = file;
+	return index;
+}
+
+static void read_dwarf(struct source_index *index)
+{
+	const char *why;
+	if (index->unread)
+		add_units(index, elf_file_dwarf(index->unread, &why));
+	index->unread = NULL;
 }
 
 /* Entries must come by rising offset, or a forged sibling could have us read them over and over. */
@@ -178,6 +203,35 @@ static struct source_place place_of_instruction(struct arena *arena, Dwarf_Die *
 	};
 }
 
+static bool find_in_go(const struct source_index *index, uint64_t address,
+		       struct source_places *places)
+{
+	struct go_function function;
+	if (!index->go || !go_function_at(index->go, address, &function))
+		return false;
+	do {
+		struct go_place place = go_place_at(index->go, &function, address);
+		VECTOR_PUSH(
+			index->arena, *places,
+			(struct source_place){ places->count < DEEPEST_SCOPE ? place.inlined : NULL,
+					       place.file, place.line });
+		address = place.call;
+	} while (VECTOR_LAST(*places).inlined);
+	return true;
+}
+
+static void list_go_bounds(const struct source_index *index, enum go_column column,
+			   struct address_list *bounds)
+{
+	for (size_t number = 0; index->go && number < go_function_count(index->go); number++) {
+		struct go_function function = go_function_numbered(index->go, number);
+		struct go_run run = go_runs(index->go, &function, column);
+		VECTOR_PUSH(index->arena, *bounds, function.address);
+		while (bounds->count < 4 * (size_t)MOST_RANGES && go_next_run(index->go, &run))
+			VECTOR_PUSH(index->arena, *bounds, run.end);
+	}
+}
+
 const struct source_places *source_index_find(struct source_index *index, uint64_t address)
 {
 	struct arena *arena = index->arena;
@@ -185,6 +239,9 @@ const struct source_places *source_index_find(struct source_index *index, uint64
 	if (*cached)
 		return *cached;
 	struct source_places *places = *cached = ARENA_NEW(arena, struct source_places);
+	if (find_in_go(index, address, places))
+		return places;
+	read_dwarf(index);
 	Dwarf_Die *unit = find_range(&index->units, address);
 	Dwarf_Die *function = unit ? find_function(index, unit, address) : NULL;
 	Dwarf_Die calls[DEEPEST_SCOPE];
@@ -222,6 +279,10 @@ void source_index_list_bounds(struct source_index *index, struct address_list *b
 {
 	struct table seen = { 0 };
 	struct range_list ranges = { 0 };
+	list_go_bounds(index, index->has_lines ? GO_LINE : GO_INLINED_CALL, bounds);
+	if (index->has_lines)
+		list_go_bounds(index, GO_FILE, bounds);
+	read_dwarf(index);
 	VECTOR_EACH (unit, index->units) {
 		VECTOR_PUSH(index->arena, ranges, *unit);
 		void **place = table_insert_pointer(index->arena, &seen, unit->entry.addr);

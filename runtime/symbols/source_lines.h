@@ -18,6 +18,9 @@ struct source_index;
 
 /* DWARF may be NULL.  Without WITH_LINES it finds only the inlined calls, which is faster. */
 struct source_index *source_index_create(struct arena *arena, Dwarf *dwarf, bool with_lines);
+/* The same for a program, which may be NULL.  Go's own table comes before its DWARF. */
+struct source_index *source_index_of_file(struct arena *arena, struct elf_file *file,
+					  bool with_lines);
 const struct source_places *source_index_find(struct source_index *index, uint64_t address);
 
 struct address_list {

@@ -2,6 +2,7 @@
  * runtime/architectures/ defines it for each. */
 #ifndef BPFTAP_CPU_RULES_H
 #define BPFTAP_CPU_RULES_H
+#include "common/routines/stacks/language_table.h"
 #include "runtime/unwind/unwind_rows.h"
 
 extern const unsigned native_elf_machine;
@@ -45,6 +46,11 @@ bool guess_whole_gap(struct gap *gap);
 /* These add rules for a function that starts at `at`, and for a known sequence that does. */
 void guess_function_start(struct gap *gap);
 void guess_sequence(struct gap *gap);
+
+/* For a function of Go's, where its table gives SIZE. */
+struct unwind_rule go_frame_rule(int32_t size);
+/* Reads it from the code of `systemstack` and `asmcgocall`.  Without it, stacks are cut there. */
+bool go_layout_of(struct code system, struct code foreign, struct go_layout *layout);
 
 /* An entry of a procedure linkage table. */
 struct linkage_entry {

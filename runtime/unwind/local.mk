@@ -1,7 +1,11 @@
 libruntime_a_SOURCES += \
 	runtime/unwind/call_frames.c \
 	runtime/unwind/cpu_rules.h \
+	runtime/unwind/go.c \
+	runtime/unwind/hotspot.c \
 	runtime/unwind/kernel_layout.c runtime/unwind/kernel_layout.h \
+	runtime/unwind/languages.c runtime/unwind/languages.h \
+	runtime/unwind/python.c \
 	runtime/unwind/unwind_guesses.c \
 	runtime/unwind/unwind_rows.c runtime/unwind/unwind_rows.h
 

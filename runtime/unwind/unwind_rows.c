@@ -1,5 +1,6 @@
 /* Finding a file's call frame information, and joining its entries into one table. */
 #include "runtime/unwind/cpu_rules.h"
+#include "runtime/unwind/languages.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -89,7 +90,11 @@ static bool is_mostly_described(const struct elf_file *file, const struct descri
 static bool read_sections(struct arena *arena, struct elf_file *file,
 			  struct described_code_list *list)
 {
-	if (!read_section(arena, file, true, list) || !read_section(arena, file, false, list))
+	if (!read_section(arena, file, true, list))
+		return false;
+	if (go_frames_read(arena, file, list))
+		return true;
+	if (!read_section(arena, file, false, list))
 		return false;
 	const char *why;
 	const struct elf_file *debug =

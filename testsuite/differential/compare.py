@@ -14,7 +14,10 @@ MOST_JOINED = 20
 
 def stap(script: str, options: list[str], arguments: list[str]) -> tuple[bytes, str, int]:
     result = subprocess.run(
-        ["stap", *options, "-e", script, "--", *arguments], capture_output=True, check=False
+        ["stap", *options, "-e", script, "--", *arguments],
+        capture_output=True,
+        check=False,
+        timeout=30,
     )
     return result.stdout, result.stderr.decode(errors="replace"), result.returncode
 

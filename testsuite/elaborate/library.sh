@@ -22,7 +22,7 @@ check_no_match "unread alias variables cost nothing" "$STATUS $ERR $OUT" '^[^0]|
 script -e 'probe shop.visit { println(shop_ledger[0]); exit() }'
 check_output "what feeds a global that is read stays" $'shop opens\n013'
 script -e 'probe shop.visit { println(from_c) }'
-check_error "embedded C fails once it is used" "'shop_in_c' is written in embedded C.*script uses this through"
+check_error "embedded C that cannot run fails once it is used" 'kfree.*script uses this through'
 script -e 'probe shop.visit { println(missing) }'
 check_error "so does a missing variable" 'unable to find .\$missing'
 

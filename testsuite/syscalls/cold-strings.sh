@@ -2,7 +2,7 @@
 # needs: root
 # Strings on pages that are not resident.  Their handlers run at the event all the same.
 mine='if (pid() != target()) next'
-run stap -c 'cold_strings names' -e "
+run stap -c 'cold_names names' -e "
 probe syscall.{openat,renameat2,execve} { $mine; if (name != \"execve\" || started++) printf(\"%s(%s)\", name, argstr) }
 probe syscall.{openat,renameat2}.return { $mine; println(\" = \", retval < 0) }
 global started"
@@ -13,7 +13,7 @@ openat\(AT_FDCWD, 0x70400000, O_RDONLY\) = 1
 openat\(AT_FDCWD, 0x1000, O_RDONLY\) = 1
 execve\("/proc/self/exe", \["again", "for the last time"\], '
 
-run stap -c 'cold_strings names' -e "
+run stap -c 'cold_names names' -e "
 probe syscall.openat {
 	$mine
 	try { printf(\"%-14s|\", user_string(\$filename)) } catch { print(\"fault|\") }
@@ -25,7 +25,7 @@ fault|none 0x70400000 0x70400000
 fault|none 0x1000 0x1000'
 
 count=300
-run stap -c "cold_strings opens $count" -e "
+run stap -c "cold_names opens $count" -e "
 global names, order, wrong, counts, matching
 probe syscall.openat { $mine; names[tid()] = filename_unquoted; order++ }
 probe syscall.openat { $mine; if (!(tid() in names) || order != ++calls) wrong++ }
@@ -42,7 +42,7 @@ check_output "one that is saved at the entry is its text at the return" \
 	"$(for ((index = 0; index < count; index++)); do echo "/cold/$index \"/cold/$index\""; done)
 0 wrong, $count match, $count counted"
 
-stap -c 'cold_strings blocked' -o lines -e "
+stap -c 'cold_names blocked' -o lines -e "
 global start
 probe syscall.write { $mine; if (count == 7) { start = gettimeofday_ms(); println(buf_str) } }
 probe syscall.write.return { $mine; if (start) println(gettimeofday_ms() - start >= 300) }" 2>errors &
@@ -54,7 +54,7 @@ check_equal "and the clock is that of the entry" "$(cat errors lines)" '"hel\"lo
 1'
 
 # A kernel that lets a program sleep at a system call's entry has the page faulted in first.
-run stap -c 'cold_strings opens 5' -e "
+run stap -c 'cold_names opens 5' -e "
 global known, unknown, faults
 probe syscall.openat {
 	$mine

@@ -5,6 +5,8 @@
 # These need a kernel module's types or the addresses of the kernel's variables, or end the run.
 apart='addr_to_node|.*_from_(clnt|client|xprt|msg|prog|rqst|rqst_str|req)|get_ip|get_prot|NFS_.*'
 apart+='|scsi_timer_pending|task_backtrace|exit|abort'
+# A kernel in lockdown has no way to write to a process.
+[[ -n $GUEST ]] || apart+='|set_user_.*'
 
 count=0
 while read -r result parameters; do

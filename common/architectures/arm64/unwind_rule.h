@@ -31,12 +31,13 @@ enum frame_place {
 
 struct unwind_rule {
 	int32_t offset;
-	uint8_t kind, frame_place;
+	uint8_t kind : 4, duty : 4, frame_place;
 	uint16_t link_slot; /* the return address is so many words below the frame's end; or in x30
 			     */
 };
 
 #define FRAME_POINTER_RULE ((struct unwind_rule){ .kind = RULE_FRAME_POINTER })
+#define IS_ORDINARY_RULE(rule) ((rule).kind == RULE_STACK || (rule).kind == RULE_FRAME)
 
 enum {
 	SIGNAL_CONTEXT_OFFSET = 128 + 176 + 8 + 29 * 8, /* past siginfo, within ucontext_t */

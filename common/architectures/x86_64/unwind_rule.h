@@ -47,12 +47,13 @@ enum {
 /* The two registers that calls preserve and that compilers base frames on. */
 struct unwind_rule {
 	int32_t offset;
-	uint8_t kind, base;
+	uint8_t kind : 4, duty : 4, base;
 	int8_t rbp_slot, rbx_slot;
 };
 
 #define FRAME_POINTER_RULE \
-	((struct unwind_rule){ 16, RULE_FRAME_POINTER, UNWIND_RBP, -2, SLOT_LOST })
+	((struct unwind_rule){ 16, RULE_FRAME_POINTER, 0, UNWIND_RBP, -2, SLOT_LOST })
+#define IS_ORDINARY_RULE(rule) ((rule).kind == RULE_REGISTER)
 
 enum {
 	SIGNAL_CONTEXT_OFFSET = 40, /* of the registers in a ucontext_t */

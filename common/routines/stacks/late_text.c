@@ -286,7 +286,8 @@ ROUTINE(spell_late_texts)
 	if (work->call.arguments[0] && is_plain_late_text(work, first))
 		return routine_append(work, out, first, NULL, NULL);
 	lateness->position = lateness->waiting = 0;
-	routine_loop(TEXT_LIMIT, spell_late_next, &(struct routine_frame){ work, out, first, NULL });
+	routine_loop(TEXT_LIMIT, spell_late_next,
+		     &(struct routine_frame){ .work = work, .out = out, .first = first });
 	if (lateness->waiting)
 		count_event(work, COUNTER_ABSENT_STRINGS);
 	return finish_text(work, out);

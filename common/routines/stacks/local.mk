@@ -1,4 +1,8 @@
 bpf_headers += \
+	common/routines/stacks/hotspot.h \
+	common/routines/stacks/language.h \
+	common/routines/stacks/language_table.h \
+	common/routines/stacks/language_work.h \
 	common/routines/stacks/late_text.h \
 	common/routines/stacks/name_table.h \
 	common/routines/stacks/shelf.h \
@@ -9,6 +13,11 @@ bpf_headers += \
 	common/routines/stacks/unwind_table.h
 
 bpf_objects += \
+	common/routines/stacks/hotspot_code.bpf \
+	common/routines/stacks/hotspot_frames.bpf \
+	common/routines/stacks/language_go.bpf \
+	common/routines/stacks/language_name.bpf \
+	common/routines/stacks/language_python.bpf \
 	common/routines/stacks/late_text.bpf \
 	common/routines/stacks/name_frame.bpf \
 	common/routines/stacks/name_kernel.bpf \
@@ -27,6 +36,11 @@ bpf_objects += \
 	common/routines/stacks/stack_user.bpf
 
 EXTRA_DIST += \
+	common/routines/stacks/hotspot_code.c \
+	common/routines/stacks/hotspot_frames.c \
+	common/routines/stacks/language_go.c \
+	common/routines/stacks/language_name.c \
+	common/routines/stacks/language_python.c \
 	common/routines/stacks/late_text.c \
 	common/routines/stacks/name_frame.c \
 	common/routines/stacks/name_kernel.c \
@@ -45,6 +59,10 @@ EXTRA_DIST += \
 	common/routines/stacks/stack_user.c
 
 libruntime_a_SOURCES += \
+	common/routines/stacks/hotspot.h \
+	common/routines/stacks/language.h \
+	common/routines/stacks/language_table.h \
+	common/routines/stacks/language_work.h \
 	common/routines/stacks/late_text.h \
 	common/routines/stacks/name_table.h \
 	common/routines/stacks/shelf.h \

@@ -73,13 +73,44 @@ INLINE void find_symbol(struct routine_work *work)
 	speller->size = speller->record.size;
 }
 
+LOOP_STEP(find_base_name)
+{
+	struct file_names *file = &SPELLER(frame->work)->file;
+	if (file->path[masked(index, sizeof(file->path))] == '/')
+		file->base_name = index + 1;
+	return LOOP_AGAIN;
+}
+
+/* No text is nested while a frame is named, so its room is free. */
+INLINE void name_by_text(struct routine_work *work, uint64_t id)
+{
+	struct speller *speller = SPELLER(work);
+	const struct text_record *text = &speller->nested;
+	if (!unshelve(work, id, &speller->nested, sizeof(speller->nested))) {
+		speller->is_unknown = true;
+		return;
+	}
+	uint64_t length =
+		copy_text(speller->record.text, text->bytes, sizeof(speller->record.text));
+	speller->has_symbol = speller->is_named = true;
+	speller->has_module = length + 1 < text->size;
+	speller->file.base_name = 0;
+	length = copy_text(speller->file.path, text->bytes + masked(length + 1, RECORD_TEXT_SIZE),
+			   sizeof(speller->file.path));
+	routine_loop(length, find_base_name, &(struct routine_frame){ .work = work });
+}
+
 ROUTINE(name_frame)
 {
 	if (!work)
 		return 0;
 	struct speller *speller = SPELLER(work);
-	speller->has_symbol = speller->has_module = speller->is_linked = false;
+	speller->has_symbol = speller->has_module = speller->is_linked = speller->is_named = false;
 	speller->linked = speller->frame.address;
+	if (named_text(speller->frame.address)) {
+		name_by_text(work, named_text(speller->frame.address));
+		return 0;
+	}
 	if (speller->frame.file == FILE_KERNEL)
 		return SPELLER_CALL(name_kernel_frame, work, NULL);
 	uint64_t key = block_key(speller->frame.file, NAME_HEADER_LEVEL, 0);

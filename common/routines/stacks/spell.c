@@ -158,7 +158,8 @@ ROUTINE(spell)
 	struct speller *speller = SPELLER(work);
 	speller->flags = work->call.arguments[0];
 	speller->position = speller->is_nested = speller->is_in_stack = speller->is_unknown = 0;
-	routine_loop(LOOP_LONGEST, spell_next, &(struct routine_frame){ work, out, first, NULL });
+	routine_loop(LOOP_LONGEST, spell_next,
+		     &(struct routine_frame){ .work = work, .out = out, .first = first });
 	if (speller->flags & SPELLING_IF_KNOWN && (speller->is_unknown || work->call.cut)) {
 		work->call.length = work->call.cut = 0;
 		append_text(work, out, first->bytes);

@@ -38,10 +38,40 @@ INLINE char *base_name(struct speller *speller)
 	return speller->file.path + masked(speller->file.base_name, sizeof(speller->file.path));
 }
 
+INLINE void put_line(struct routine_work *work, struct routine_text *out, uint32_t line)
+{
+	int64_t *arguments = work->call.arguments;
+	arguments[0] = line;
+	arguments[1] = 'u';
+	arguments[2] = 0;
+	arguments[3] = arguments[4] = FORMAT_ABSENT;
+	SPELLER_CALL(format_number, work, out);
+}
+
+/* `name [file:line]`. */
+INLINE void put_named_place(struct routine_work *work, struct routine_text *out, bool is_full)
+{
+	struct speller *speller = SPELLER(work);
+	put_text(work, out, speller->record.text);
+	if (!speller->has_module)
+		return;
+	PUT_LITERAL(work, out, " [");
+	put_text(work, out, is_full ? speller->file.path : base_name(speller));
+	if (speller->nested.count) {
+		PUT_LITERAL(work, out, ":");
+		put_line(work, out, speller->nested.count);
+	}
+	PUT_LITERAL(work, out, "]");
+}
+
 /* `name+0x10 [file]`, or for REFERENCE_PLACE `name+0x10/0x80 [path]`. */
 INLINE void put_place(struct routine_work *work, struct routine_text *out, bool is_full)
 {
 	struct speller *speller = SPELLER(work);
+	if (speller->is_named) {
+		put_named_place(work, out, is_full);
+		return;
+	}
 	if (speller->has_symbol) {
 		put_text(work, out, speller->record.text);
 		PUT_LITERAL(work, out, "+");
@@ -125,22 +155,21 @@ INLINE void put_source(struct routine_work *work, struct routine_text *out)
 {
 	struct speller *speller = SPELLER(work);
 	find_source_row(work, NAME_TABLE_LINES);
+	if (speller->is_named) {
+		speller->row.number = speller->nested.count;
+		speller->has_row = speller->has_module && speller->row.number;
+	}
+	forget_values();
 	if (!speller->has_row) {
 		put_number(work, out, speller->frame.address);
 		return;
 	}
 	if (speller->kind != REFERENCE_LINE)
-		put_text(work, out, speller->record.text);
+		put_text(work, out, speller->is_named ? speller->file.path : speller->record.text);
 	if (speller->kind == REFERENCE_FILE_AND_LINE)
 		PUT_LITERAL(work, out, ":");
-	if (speller->kind == REFERENCE_FILE)
-		return;
-	int64_t *arguments = work->call.arguments;
-	arguments[0] = speller->row.number;
-	arguments[1] = 'u';
-	arguments[2] = 0;
-	arguments[3] = arguments[4] = FORMAT_ABSENT;
-	SPELLER_CALL(format_number, work, out);
+	if (speller->kind != REFERENCE_FILE)
+		put_line(work, out, speller->row.number);
 }
 
 ROUTINE(spell_frame)

@@ -18,6 +18,7 @@ struct speller {
 
 	/* What is known of `frame`: see struct frame_name. */
 	uint64_t has_symbol, has_module, is_linked;
+	uint64_t is_named; /* then `nested` has its text */
 	uint64_t linked, offset, size, module_offset, module_size;
 
 	uint64_t table, sought, has_row; /* for routine_find_name_row */

@@ -143,6 +143,16 @@ INLINE uint64_t text_record_size(const struct text_record *record)
 	return offsetof(struct text_record, bytes) + masked(record->size, RECORD_TEXT_SIZE) + 1;
 }
 
+/* A frame of Python or Java has no instruction of its own.  Its address stands for a text: the
+ * function, a NUL and the source file, if any; `count` is the line, or 0. */
+#define NAMED_ADDRESS (UINT64_C(0x5a) << REFERENCE_PAYLOAD_BITS)
+
+/* The id of that text, or 0 for any other address. */
+INLINE uint64_t named_text(uint64_t address)
+{
+	return (address ^ NAMED_ADDRESS) >> REFERENCE_PAYLOAD_BITS ? 0 : address ^ NAMED_ADDRESS;
+}
+
 /* A text is hashed by words, up to the one with its NUL, which is padded with zeros. */
 INLINE uint64_t text_hash_start(uint64_t reference_prefix)
 {
@@ -293,7 +303,9 @@ struct file_notice {
 	X(MOUNT_PUBLIC, mount, "mnt")                                                 \
 	X(MOUNT_ROOT, mount, "mnt.mnt_root")                                          \
 	X(MOUNT_PARENT, mount, "mnt_parent")                                          \
-	X(MOUNT_POINT, mount, "mnt_mountpoint")
+	X(MOUNT_POINT, mount, "mnt_mountpoint")                                       \
+	X(TASK_THREAD_POINTER, task_struct, "thread.fsbase|thread.uw.tp_value")       \
+	X(TASK_STACK, task_struct, "stack")
 
 #define AS_KERNEL_MEMBER(tag, type, members) MEMBER_##tag,
 enum kernel_member {

@@ -80,7 +80,7 @@ LOOP_STEP(visit_node)
 INLINE void describe_area(struct routine_work *work)
 {
 	struct stack_work *stack = STACK_WORK(work);
-	struct mapping *mapping = &stack->mapping;
+	struct mapped_range *mapping = &stack->mapping;
 	uint64_t flags = AREA_WORD(stack, AREA_FLAGS);
 	mapping->start = AREA_WORD(stack, AREA_START);
 	mapping->size = AREA_WORD(stack, AREA_END) - mapping->start;

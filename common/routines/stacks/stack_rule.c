@@ -11,7 +11,6 @@ INLINE void find_rule(struct stack_work *stack, uint32_t offset)
 {
 	uint64_t number = 0;
 	stack->rule = (struct unwind_rule){ .kind = RULE_NONE };
-#pragma unroll
 	for (int level = MOST_LEVELS - 1; level >= 0; level--) {
 		if ((uint32_t)level >= stack->mapping.file.levels)
 			continue;
@@ -69,14 +68,9 @@ INLINE bool learn_task(struct stack_work *stack)
 /* RULE_NONE depends on the stack's bottom, which a walk from memos does not read. */
 INLINE void write_memo(struct stack_work *stack)
 {
-	if (stack->rule.kind == RULE_NONE)
-		return;
-	uint64_t key = memo_key(stack),
-		 place = (uint64_t)stack->frame.file << 32 | stack->frame.offset;
-	volatile struct memo_entry *entry = memo_entry(key);
-	entry->rule = stack->rule_word;
-	entry->place = place;
-	entry->check = key ^ stack->rule_word ^ place;
+	if (stack->rule.kind != RULE_NONE)
+		remember_words(memo_key(stack), stack->rule_word,
+			       (uint64_t)stack->frame.file << 32 | stack->frame.offset);
 }
 
 ROUTINE(stack_find_frame)

@@ -1,6 +1,6 @@
-/* Getting each distinct piece of a stack to the runtime. */
+/* Getting each distinct piece of a stack, and each name of a frame, to the runtime. */
+#include "common/routines/stacks/language.h"
 #include "common/routines/stacks/shelf.h"
-#include "common/routines/stacks/stack_work.h"
 
 INLINE uint64_t piece_size(const struct stack_work *stack)
 {
@@ -44,4 +44,19 @@ ROUTINE(stack_send_piece)
 	stack->piece.count = 0;
 	stack->piece.previous = stack_id(hash);
 	return (int64_t)stack->piece.previous;
+}
+
+ROUTINE(stack_send_name)
+{
+	if (!work)
+		return false;
+	struct naming *naming = &STACK_WORK(work)->language.naming;
+	shelve(work, naming->record.id, &naming->record, text_record_size(&naming->record), false);
+	uint64_t *set = seen_set(naming->hash);
+	if (!set || is_seen(set, naming->hash))
+		return set != NULL;
+	if (!send_record(&naming->record, text_record_size(&naming->record), false))
+		return false;
+	remember(set, naming->hash);
+	return true;
 }

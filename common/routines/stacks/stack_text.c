@@ -16,7 +16,7 @@ ROUTINE(user_address)
 INLINE struct stack_frame user_frame_at(struct routine_work *work, uint64_t address)
 {
 	struct stack_work *stack = STACK_WORK(work);
-	if (!stack->memory)
+	if (!stack->memory || named_text(address))
 		return (struct stack_frame){ .address = address };
 	find_mapping(work, address);
 	return mapped_frame(stack, address, PLACE_EXACT);
@@ -154,4 +154,10 @@ ROUTINE(kernel_stack_of_text)
 ROUTINE(user_stack_of_text)
 {
 	return work && first ? stack_of_text(work, first, true) : 0;
+}
+
+/* A kernel handler can read no other process's memory. */
+ROUTINE(user_stack_of_task)
+{
+	return 0;
 }

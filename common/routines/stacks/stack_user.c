@@ -1,5 +1,5 @@
 /* Walking the current task's user stack. */
-#include "common/routines/stacks/stack_work.h"
+#include "common/routines/stacks/language.h"
 
 enum {
 	ARGUMENT_REQUEST,
@@ -7,6 +7,10 @@ enum {
 	ARGUMENT_PC,
 	ARGUMENT_SP,
 	ARGUMENT_FP,
+};
+
+enum {
+	MOST_HIDDEN_STEPS = 512 /* that give no frame, besides one for each that does */
 };
 
 INLINE void choose_start(struct stack_work *stack, const int64_t *arguments)
@@ -35,10 +39,8 @@ INLINE uint64_t identify_layout(struct stack_work *stack)
 /* Does the work of stack_find_frame, if an earlier walk has. */
 INLINE bool recall_frame(struct stack_work *stack)
 {
-	uint64_t key = memo_key(stack);
-	const volatile struct memo_entry *entry = memo_entry(key);
-	uint64_t rule = entry->rule, place = entry->place;
-	if ((entry->check ^ rule ^ place) != key || !stack->layout)
+	uint64_t rule, place;
+	if (!recall_words(memo_key(stack), &rule, &place) || !stack->layout)
 		return false;
 	stack->rule_word = rule;
 	stack->frame =
@@ -53,28 +55,62 @@ INLINE long end_walk(struct stack_work *stack, uint64_t ending)
 	return LOOP_DONE;
 }
 
-/* Takes the frame that `registers` describe, and moves to its caller. */
+/* Sets `frame` to the one that `registers` describe, and moves to its caller.  Returns whether the
+ * frame is to be shown. */
+INLINE bool take_native(struct routine_work *work)
+{
+	struct stack_work *stack = STACK_WORK(work);
+	if (!recall_frame(stack) && !STACK_CALL(find_frame, work)) {
+		stack->ending = ENDING_BROKEN;
+		return false;
+	}
+	forget_values();
+	stack->is_shown = true;
+	stack->language.frame_start = stack->registers.values[UNWIND_SP];
+	stack->language.java.caller_stack = 0;
+	if (stack->ending == ENDING_CONTINUED && stack->frame.file == FILE_ANONYMOUS)
+		stack->is_shown = STACK_CALL(enter_java, work);
+	else if (stack->ending == ENDING_CONTINUED && stack->rule.duty >= DUTY_GO_FRAME)
+		STACK_CALL(leave_go, work);
+	forget_values();
+	if (stack->ending != ENDING_CONTINUED || stack->language.mode == MODE_SEEKING_JVM)
+		return stack->is_shown;
+
+	stack->ending = unwind_step(&stack->user_stack, &stack->registers, &stack->rule,
+				    stack->frame.offset);
+	forget_values();
+	if (stack->language.java.caller_stack)
+		stack->registers.values[UNWIND_SP] = stack->language.java.caller_stack;
+	if (stack->rule.duty == DUTY_INTERRUPT)
+		stack->registers.is_exact = true;
+	forget_values();
+	return stack->rule.duty == DUTY_PYTHON ? STACK_CALL(enter_python, work)
+					       : stack->is_shown != 0;
+}
+
 LOOP_STEP(take_frame)
 {
 	struct routine_work *work = frame->work;
 	struct stack_work *stack = STACK_WORK(work);
-	if (!recall_frame(stack) && !STACK_CALL(find_frame, work))
-		return end_walk(stack, ENDING_BROKEN);
-	if (stack->depth == stack->most)
-		return end_walk(stack, ENDING_TOO_DEEP);
-
+	uint64_t mode = stack->language.mode;
+	stack->is_shown = mode == MODE_NATIVE   ? take_native(work)
+			  : mode == MODE_PYTHON ? STACK_CALL(take_python, work)
+			  : mode == MODE_JAVA   ? STACK_CALL(take_java, work)
+						: STACK_CALL(seek_jvm, work);
 	forget_values();
-	if (work->call.arguments[ARGUMENT_REQUEST] == STACK_NAMES && stack->frame.file >= FILE_VDSO)
-		stack->frame.address = 0;
-	if (work->call.arguments[ARGUMENT_REQUEST] != STACK_FRAME)
-		add_frame(work, stack->frame);
-	if (++stack->depth == stack->most && stack->most_is_chosen)
-		return end_walk(stack, ENDING_WHOLE);
+	if (stack->is_shown) {
+		if (stack->depth == stack->most)
+			return end_walk(stack, ENDING_TOO_DEEP);
+		if (work->call.arguments[ARGUMENT_REQUEST] == STACK_NAMES &&
+		    stack->frame.file >= FILE_VDSO)
+			stack->frame.address = 0;
+		if (work->call.arguments[ARGUMENT_REQUEST] != STACK_FRAME)
+			add_frame(work, stack->frame);
+		if (++stack->depth == stack->most && stack->most_is_chosen)
+			return end_walk(stack, ENDING_WHOLE);
+	}
 	forget_values();
-	if (stack->ending == ENDING_CONTINUED)
-		stack->ending = unwind_step(&stack->user_stack, &stack->registers, &stack->rule,
-					    stack->frame.offset);
-	return stack->ending == ENDING_CONTINUED ? LOOP_AGAIN : LOOP_DONE;
+	return stack->ending == ENDING_CONTINUED || stack->language.mode ? LOOP_AGAIN : LOOP_DONE;
 }
 
 /* A number cannot wait for the runtime, as a stack can. */
@@ -84,7 +120,7 @@ INLINE int64_t chosen_address(struct routine_work *work)
 	if (stack->ending != ENDING_WHOLE)
 		count_event(work, COUNTER_CUT_STACKS);
 	bool is_found = stack->most_is_chosen && stack->depth == stack->most;
-	return is_found ? (int64_t)stack->registers.values[UNWIND_PC] : 0;
+	return is_found ? (int64_t)stack->frame.address : 0;
 }
 
 ROUTINE(user_stack)
@@ -107,7 +143,12 @@ ROUTINE(user_stack)
 	stack->ending = ENDING_CONTINUED;
 	begin_stack(stack);
 	stack->depth = stack->user_stack.start = 0;
-	routine_loop(DEEPEST_STACK + 1, take_frame, &(struct routine_frame){ .work = work });
+	stack->language.mode = stack->language.table_file = stack->language.system_stack = 0;
+	stack->language.python.file = stack->language.java.is_known = 0;
+	routine_loop(2 * stack->most + MOST_HIDDEN_STEPS, take_frame,
+		     &(struct routine_frame){ .work = work });
+	if (stack->ending == ENDING_CONTINUED)
+		stack->ending = ENDING_BROKEN;
 
 	if (arguments[ARGUMENT_REQUEST] == STACK_FRAME)
 		return chosen_address(work);

@@ -1,14 +1,15 @@
-/* stack_work.h - what the stack routines share in the kernel.  They exist only as BPF;
- * runtime/stacks/routines.c has the interpreter's. */
+/* stack_work.h - what the stack routines share in the kernel.  They exist as BPF;
+ * runtime/stacks/routines.c has the interpreter's, and task_walk.c runs the walk in user space. */
 #ifndef BPFTAP_STACK_WORK_H
 #define BPFTAP_STACK_WORK_H
+#include "common/routines/stacks/language_work.h"
 #include "common/routines/stacks/unwind_step.h"
 
 extern struct stack_state value_stack_state;
 extern char map_stack_seen, map_stack_ring, map_stack_overflow, map_stack_files, map_unwind_blocks;
 
 /* A range of addresses that is mapped alike, or not at all. */
-struct mapping {
+struct mapped_range {
 	uint64_t start, size;
 	uint64_t bias; /* an address minus its offset in the file */
 	uint64_t is_code;
@@ -27,7 +28,7 @@ struct stack_work {
 
 	/* Finding mappings.  Unless `wants_data`, only those of code are told apart. */
 	uint64_t memory, sought, wants_data;
-	struct mapping mapping, known[KNOWN_MAPPINGS];
+	struct mapped_range mapping, known[KNOWN_MAPPINGS];
 	uint64_t searches;
 	uint64_t node, tree_words[32];
 	uint64_t mount, entry;
@@ -43,10 +44,12 @@ struct stack_work {
 	};
 	uint64_t layout;     /* stands for this address space as it is now; 0 if nothing can */
 	uint64_t knows_task; /* `trampoline`, `pending_return` and the stack's bottom are set */
-	uint64_t depth, most, most_is_chosen, ending;
+	uint64_t depth, most, most_is_chosen, ending, is_shown;
 	uint64_t trampoline, pending_return, return_slot, return_address;
 	uint64_t snapshot_start, snapshot_end;
 	uint64_t buffer[BUFFER_WORDS]; /* for registers, or a reference */
+
+	struct language_work language;
 
 	/* Reading a text. */
 	uint64_t position, number, digits;
@@ -85,6 +88,7 @@ INLINE uint64_t kernel_word(struct stack_work *stack, uint64_t address)
 	return stack->word;
 }
 
+#ifdef __bpf__
 /* A wakeup costs more than a whole stack, and the runtime looks before it needs a record. */
 INLINE bool send_record(void *record, uint64_t size, bool wakes)
 {
@@ -116,6 +120,7 @@ INLINE void remember(uint64_t *set, uint64_t hash)
 				 : bpf_get_prandom_u32();
 	set[masked(way, SEEN_WAYS)] = hash;
 }
+#endif
 
 INLINE void begin_stack(struct stack_work *stack)
 {
@@ -209,8 +214,9 @@ INLINE uint64_t most_frames(int64_t count, bool *is_chosen)
 	return *is_chosen ? (uint64_t)count : most;
 }
 
-/* What earlier walks found at an address, good until the process changes its mappings.  All CPUs
- * write here without a lock: a torn entry fails its check. */
+/* What earlier walks found at an address, good until the process changes its mappings; languages
+ * keep pairs of words of their own here.  All CPUs write here without a lock: a torn entry fails
+ * its check. */
 struct memo_entry {
 	uint64_t check;       /* the key, exclusive-or the other two */
 	uint64_t rule, place; /* the file's number above the offset */
@@ -228,6 +234,22 @@ INLINE uint64_t memo_key(const struct stack_work *stack)
 INLINE volatile struct memo_entry *memo_entry(uint64_t key)
 {
 	return &value_unwind_memo[masked(key, UNWIND_MEMO_SIZE / sizeof(struct memo_entry))];
+}
+
+INLINE bool recall_words(uint64_t key, uint64_t *first, uint64_t *second)
+{
+	const volatile struct memo_entry *entry = memo_entry(key);
+	*first = entry->rule;
+	*second = entry->place;
+	return (entry->check ^ *first ^ *second) == key;
+}
+
+INLINE void remember_words(uint64_t key, uint64_t first, uint64_t second)
+{
+	volatile struct memo_entry *entry = memo_entry(key);
+	entry->rule = first;
+	entry->place = second;
+	entry->check = key ^ first ^ second;
 }
 
 /* Copies the task's user registers to `buffer`.  False for a kernel thread. */

@@ -11,7 +11,7 @@ enum {
 		1 << 20 /* beyond this, the frame pointer is taken to hold something else */
 };
 
-#ifdef __bpf__
+#if defined(__bpf__) || defined(WALKS_ANOTHER_TASK)
 enum {
 	WINDOW_WORDS = 64
 };

@@ -9,6 +9,20 @@
 #include "common/routines/routine.h"
 #include "cpu/unwind_rule.h"
 
+/* What a language adds to an ordinary rule. */
+enum frame_duty {
+	DUTY_NONE,
+	DUTY_PYTHON,    /* the frame may be one that runs Python functions */
+	DUTY_INTERRUPT, /* its caller has made no call */
+
+	/* Functions of Go's that may be on another stack than their caller. */
+	DUTY_GO_FRAME,    /* the frame pointer leads back */
+	DUTY_GO_SYSTEM,   /* the goroutine has saved the stack pointer */
+	DUTY_GO_GROWTH,   /* it has saved the caller's */
+	DUTY_GO_FOREIGN,  /* on the way to C, which has the place on its own stack */
+	DUTY_GO_CALLBACK, /* on the way from C */
+};
+
 enum {
 	BLOCK_ROWS = 320,
 	MOST_LEVELS = 3,

@@ -69,9 +69,4 @@ static inline bool has_wildcard(const char *pattern)
 	return strpbrk(pattern, "*?[");
 }
 
-static inline const char *last_path_component(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-	return slash ? slash + 1 : path;
-}
 #endif

@@ -24,6 +24,7 @@ static const struct provider *const providers[] = {
 	&process_address_provider,
 	&linkage_table_provider,
 	&marker_provider,
+	&python_provider,
 	&process_event_provider,
 	&late_texts_provider,
 	&exact_hooks_provider,

@@ -11,6 +11,7 @@ libtranslator_a_SOURCES += \
 	translator/providers/process/marker.c \
 	translator/providers/process/neighbours.c \
 	translator/providers/process/providers.h \
+	translator/providers/process/python.c \
 	translator/providers/process/restarts.c \
 	translator/providers/process/return_route.c \
 	translator/providers/process/return_route.h \

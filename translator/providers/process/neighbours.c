@@ -9,13 +9,6 @@ enum {
 	MOST_SEARCHED_BYTES = 4 << 20
 };
 
-bool file_is_go(const struct elf_file *file)
-{
-	return elf_file_section(file, ".go.buildinfo", NULL) ||
-	       elf_file_section(file, ".gopclntab", NULL) ||
-	       elf_file_section(file, ".note.go.buildid", NULL);
-}
-
 /* These load code or start processes only when they are asked to, by the names below. */
 static bool is_base_library(const struct elf_file *file)
 {

@@ -5,5 +5,5 @@
 
 extern const struct provider process_function_provider, process_address_provider,
 	linkage_table_provider;
-extern const struct provider marker_provider, process_event_provider;
+extern const struct provider marker_provider, process_event_provider, python_provider;
 #endif

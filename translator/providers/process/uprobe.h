@@ -1,6 +1,7 @@
 /* uprobe.h - what all probes on the code of user programs share. */
 #ifndef BPFTAP_UPROBE_H
 #define BPFTAP_UPROBE_H
+#include "common/elf/go_table.h"
 #include "translator/debuginfo/dwarf/user_files.h"
 #include "translator/providers/code/code_points.h"
 #include "translator/providers/process/providers.h"
@@ -75,8 +76,6 @@ const struct neighbourhood *neighbourhood_of(struct translation *translation,
 
 /* Whether the kernel can keep the breakpoints to one process, and miss nothing. */
 bool keeps_to_one_process(struct translation *translation, const struct probed_file *probed);
-
-bool file_is_go(const struct elf_file *file);
 
 /* restarts.c */
 
