@@ -152,6 +152,15 @@ static void load_event(struct interpreter *interpreter, const void *event, size_
 	region->readable = region->writable = whole;
 }
 
+struct routine_work *interpreter_work(struct interpreter *interpreter)
+{
+	if (!interpreter->work)
+		interpreter->work = MEMORY_NEW(struct routine_work);
+	interpreter->work->control = interpreter->host->control;
+	interpreter->work->host = interpreter->host;
+	return interpreter->work;
+}
+
 static void begin_run(struct interpreter *interpreter, struct exchange *exchange)
 {
 	const struct interpreter_host *host = interpreter->host;
@@ -164,11 +173,7 @@ static void begin_run(struct interpreter *interpreter, struct exchange *exchange
 	memset(interpreter->regions + REGION_ARRAYS, 0,
 	       interpreter->module->globals.count * sizeof(struct region));
 
-	if (!interpreter->work)
-		interpreter->work = MEMORY_NEW(struct routine_work);
-	struct routine_work *work = interpreter->work;
-	work->control = host->control;
-	work->host = host;
+	struct routine_work *work = interpreter_work(interpreter);
 	work->event = machine_event(interpreter);
 	work->exchange = exchange;
 	work->references = host->references ? host->references->references : NULL;

@@ -111,6 +111,9 @@ uint64_t call_routine(struct interpreter *interpreter, uint32_t number, const ui
 void machine_before_sort(struct interpreter *interpreter, uint32_t global);
 void machine_before_change(struct interpreter *interpreter, uint32_t global);
 
+/* It is large, so it is made on first use. */
+struct routine_work *interpreter_work(struct interpreter *interpreter);
+
 void end_loops(struct interpreter *interpreter, size_t remaining);
 
 /* Copies TEXT and a NUL into CAPACITY bytes, counting a cut, and returns the length.  Text that

@@ -165,7 +165,7 @@ bool interpreter_call_output(struct interpreter *interpreter, uint32_t number, c
 	const struct native_routine *routine = routine_numbered(number);
 	if (!routine || !(routine->flags & ROUTINE_OUTPUT))
 		return false;
-	interpreter->work->call.arguments[0] = argument;
+	interpreter_work(interpreter)->call.arguments[0] = argument;
 	*result = invoke(interpreter, routine, NULL, (const char *const[3]){ text });
 	return true;
 }

@@ -212,26 +212,28 @@ const struct btf_type *btf_file_prototype(struct btf_file *file, const char *nam
 	return btf_is_func_proto(prototype) ? prototype : NULL;
 }
 
-static int64_t enumerator_value(const struct btf_type *type, unsigned index)
+const char *btf_file_enumerator(const struct btf_file *file, const struct btf_type *type,
+				unsigned index, int64_t *value)
 {
-	if (btf_is_enum64(type))
-		return (int64_t)btf_enum64_value(&btf_enum64(type)[index]);
-	int32_t value = btf_enum(type)[index].val;
-	return btf_kflag(type) ? (int64_t)value : (int64_t)(uint32_t)value;
+	if (btf_is_enum64(type)) {
+		*value = (int64_t)btf_enum64_value(&btf_enum64(type)[index]);
+		return btf_file_name(file, btf_enum64(type)[index].name_off);
+	}
+	const struct btf_enum *narrow = &btf_enum(type)[index];
+	*value = btf_kflag(type) ? (int64_t)narrow->val : (int64_t)(uint32_t)narrow->val;
+	return btf_file_name(file, narrow->name_off);
 }
 
 bool btf_file_find_enumerator(const struct btf_file *file, const char *name, int64_t *value)
 {
 	for (uint32_t id = file->first_id; id < file->end_id; id++) {
 		const struct btf_type *type = btf_file_type(file, id);
-		for (unsigned index = 0; btf_is_any_enum(type) && index < btf_vlen(type); index++) {
-			uint32_t offset = btf_is_enum64(type) ? btf_enum64(type)[index].name_off
-							      : btf_enum(type)[index].name_off;
-			if (strcmp(btf_file_name(file, offset), name) == 0) {
-				*value = enumerator_value(type, index);
+		int64_t found;
+		for (unsigned index = 0; btf_is_any_enum(type) && index < btf_vlen(type); index++)
+			if (strcmp(btf_file_enumerator(file, type, index, &found), name) == 0) {
+				*value = found;
 				return true;
 			}
-		}
 	}
 	return false;
 }

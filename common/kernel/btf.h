@@ -43,4 +43,7 @@ const struct btf_type *btf_file_prototype(struct btf_file *file, const char *nam
 
 /* Searches the file's own enumerations. */
 bool btf_file_find_enumerator(const struct btf_file *file, const char *name, int64_t *value);
+/* Returns the name of that one of the enumeration TYPE. */
+const char *btf_file_enumerator(const struct btf_file *file, const struct btf_type *type,
+				unsigned index, int64_t *value);
 #endif

@@ -77,7 +77,9 @@ enum late_style {
 	X(kernel_stack_of_text, "l:sl", 0, ROUTINE_PURE)                                          \
 	X(user_stack_of_text, "l:sl", 0, ROUTINE_PURE)                                            \
 	/* (request, task, process): the id of another task's stack.  Only in the interpreter. */ \
-	X(user_stack_of_task, "l:lll", 0, ROUTINE_PURE)
+	X(user_stack_of_task, "l:lll", 0, ROUTINE_PURE)                                           \
+	/* (thread): where it waits in the kernel, as a folded stack.  Likewise. */               \
+	X(wait_path, "s:l", 511, ROUTINE_PURE | ROUTINE_HOST_ONLY)
 
 /* Routines that only generated code calls, and only in the kernel:
  *

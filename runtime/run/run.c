@@ -114,7 +114,10 @@ static void run_in_order(struct run *run, enum attachment_kind kind)
 	if (probes.count)
 		qsort(probes.items, probes.count, sizeof(*probes.items), compare_order);
 	VECTOR_EACH (probe, probes) {
+		if (kind == ATTACH_ERROR && probe == probes.items)
+			run->maps.control->exit_requested = 0;
 		if ((kind == ATTACH_BEGIN && probe > probes.items && should_stop(run)) ||
+		    (kind == ATTACH_ERROR && run->maps.control->exit_requested) ||
 		    (kind == ATTACH_END && handlers_have_failed(&run->handlers)))
 			return;
 		handlers_run(&run->handlers, (*probe)->program, NULL);

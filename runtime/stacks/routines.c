@@ -1,7 +1,9 @@
 /* The stack routines as the interpreter runs them. */
+#include "common/kernel/kernel_files.h"
 #include "runtime/stacks/state.h"
 
 #include <ctype.h>
+#include <fcntl.h>
 #include <stdlib.h>
 
 /* A handler that starts in the interpreter has interrupted nothing, so it has no stack; and one
@@ -122,4 +124,22 @@ ROUTINE(kernel_stack_of_text)
 ROUTINE(user_stack_of_text)
 {
 	return stack_of_text(work, first->bytes, true);
+}
+
+/* Each line is "[<0>] name+0x10/0x80", innermost first. */
+ROUTINE(wait_path)
+{
+	struct arena *arena = arena_create();
+	char *lines = read_whole_file(
+		arena, AT_FDCWD,
+		arena_printf(arena, "/proc/%d/stack", (int)work->call.arguments[0]), NULL);
+	for (char *line; lines && (line = strrchr(lines, '<')); *line = 0) {
+		const char *name = line + strcspn(line, " ");
+		name += strspn(name, " ");
+		if (work->call.length)
+			append_byte(work, out, ';');
+		append_bytes(work, out, name, strcspn(name, "+\n"));
+	}
+	arena_destroy(arena);
+	return finish_text(work, out);
 }

@@ -191,10 +191,14 @@ static void follow_processes(struct references *references, const struct module 
 			     interpreter_calls(module, STACK_ROUTINE_user_stack_of_text) ||
 			     (references->binaries.files_map >= 0 && !unwinds) ||
 			     module->name_tables;
-	if (names_numbers && host->target_is_held && !host->every_process)
-		address_spaces_follow(references->spaces, host->target_pid, unwinds);
-	else if (names_numbers && (host->target_pid || host->every_process))
-		address_spaces_follow(references->spaces, -1, false);
+	/* The frames of a language cannot be found afterwards, behind a file that had no table yet.
+	 */
+	if (names_numbers && (host->every_process || (host->target_pid && !host->target_is_held)))
+		address_spaces_follow(references->spaces, EVERY_PROCESS,
+				      unwinds ? host->target_pid : 0);
+	else if ((names_numbers || unwinds) && host->target_is_held)
+		address_spaces_follow(references->spaces, host->target_pid,
+				      unwinds ? EVERY_PROCESS : 0);
 	if ((names_numbers || unwinds) && host->target_pid && !host->target_is_held)
 		address_spaces_read(references->spaces, host->target_pid, unwinds);
 	if (unwinds)

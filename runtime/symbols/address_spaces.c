@@ -51,7 +51,7 @@ struct address_spaces {
 	struct table processes_read;
 	VECTOR(struct event_ring) rings;
 	int epoll;
-	bool prepares;
+	int prepared;
 };
 
 static void release(void *object)
@@ -183,7 +183,9 @@ static void take_record(struct address_spaces *spaces, const union event_record 
 					      .end = event->mapping.address + event->mapping.size,
 					      .path = event->mapping.path,
 					      .identity.inode = event->mapping.inode };
-		record_code(spaces, &mapped, event->mapping.offset, change.time, spaces->prepares);
+		record_code(spaces, &mapped, event->mapping.offset, change.time,
+			    spaces->prepared == EVERY_PROCESS ||
+				    spaces->prepared == change.process);
 	} else if (event->header.type == PERF_RECORD_FORK &&
 		   event->task.process != event->task.parent) {
 		change.kind = CHANGE_FORKED;
@@ -259,9 +261,9 @@ static void follow_on_cpu(struct address_spaces *spaces, int child, int cpu)
 		  &(struct epoll_event){ .events = EPOLLIN | EPOLLET });
 }
 
-void address_spaces_follow(struct address_spaces *spaces, int child, bool prepares)
+void address_spaces_follow(struct address_spaces *spaces, int child, int prepared)
 {
-	spaces->prepares = prepares;
+	spaces->prepared = prepared;
 	spaces->epoll = epoll_create1(EPOLL_CLOEXEC);
 	for (int cpu = 0; cpu < libbpf_num_possible_cpus(); cpu++)
 		follow_on_cpu(spaces, child, cpu);

@@ -8,9 +8,13 @@
 struct address_spaces;
 struct address_spaces *address_spaces_create(struct arena *arena, struct binaries *binaries);
 
-/* Starts to record changes: of the process CHILD and its descendants, or with -1 of all.  With
- * PREPARES, each new file gets its unwind table at once. */
-void address_spaces_follow(struct address_spaces *spaces, int child, bool prepares);
+enum {
+	EVERY_PROCESS = -1
+};
+
+/* Starts to record changes: of the process CHILD and its descendants, or of EVERY_PROCESS.  Each
+ * file that the process PREPARED maps gets its unwind table at once. */
+void address_spaces_follow(struct address_spaces *spaces, int child, int prepared);
 
 /* Records what the process has mapped now. */
 void address_spaces_read(struct address_spaces *spaces, int process, bool prepares);

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 DECLARATION = re.compile(r"(global|private|function|@define|%\( .*@define)\b")
-DIRECTIVE = re.compile(r"# (options|arguments|workload|probe|alone|not in the kernel)(?:: (.*))?$")
-RECORDED = re.compile(r"#[>!?]( |$)")
+DIRECTIVE = re.compile(r"# (options|arguments|workload|probe|alone|not in the kernel|differs)(?:: (.*))?$")
+RECORDED = re.compile(r"#=?[>!?]( |$)")
 MARK = "\x01case "
 
 
@@ -22,6 +22,13 @@ class Case:
     @property
     def name(self) -> str:
         return f"{self.path.stem}: {self.title}"
+
+    @property
+    def expected(self) -> list[str]:
+        """What was recorded; or for a case that `differs`, its lines that start with `#=`."""
+        if "differs" not in self.directives:
+            return self.recorded
+        return ["#" + line[2:] for line in self.recorded if line.startswith("#=")]
 
     @property
     def code(self) -> list[str]:

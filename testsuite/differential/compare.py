@@ -23,10 +23,10 @@ def stap(script: str, options: list[str], arguments: list[str]) -> tuple[bytes, 
 
 
 def agrees(case: Case, result: list[str], messages: str) -> bool:
-    if result != case.recorded:
-        difference = difflib.unified_diff(case.recorded, result, lineterm="", n=1)
+    if result != case.expected:
+        difference = difflib.unified_diff(case.expected, result, lineterm="", n=1)
         print(f"== {case.name}", *list(difference)[2:], messages[:400], sep="\n")
-    return result == case.recorded
+    return result == case.expected
 
 
 def run_alone(case: Case) -> bool:

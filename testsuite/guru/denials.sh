@@ -1,5 +1,8 @@
 # shellcheck shell=bash disable=SC2016
 # needs: stock
+# An overlay would open each file twice.
+mkdir plain && mount -t tmpfs none plain && cd plain || exit
+trap 'umount -l "$PWD"' EXIT
 echo open >open
 echo secret >secret
 run stap -g -c 'cat secret open' -e 'global seen

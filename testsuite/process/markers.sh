@@ -13,7 +13,7 @@ END
 for program in markers markers-O0; do
 	run stap markers.stp -c $program
 	check_output $program "-5 251 -500 65531 -5 4294967291 $((-5 << 40)) $((251 << 33))
--1 4000000000 $((1 << 40)) arg1=0xffffffffffffffff arg2=0xee6b2800 arg3=0x10000000000
+-1 4000000000 $((1 << 40)) \$arg1=0xffffffffffffffff \$arg2=0xee6b2800 \$arg3=0x10000000000
 161 -128 -24192 -9 -1 -20 30
 -20 10 -20 -40 -77 -7 255
 test two__sites first

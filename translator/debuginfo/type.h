@@ -25,6 +25,11 @@ struct debug_member {
 	unsigned bit_size; /* 0 unless a bit field */
 };
 
+struct debug_enumerator {
+	const char *name;
+	int64_t value;
+};
+
 /* Its distance from an object is the word at `table_offset` in the object's virtual table. */
 struct virtual_base {
 	struct debug_type *type;
@@ -50,6 +55,7 @@ struct debug_type {
 	uint64_t element_count;
 	VECTOR(struct debug_member) members;
 	VECTOR(struct virtual_base) virtual_bases;
+	VECTOR(struct debug_enumerator) enumerators;
 
 	void (*expand)(struct debug_type *type); /* NULL once done */
 };

@@ -34,12 +34,15 @@ static struct statement *build_line(struct builder builder, const struct express
 	return build_statement(builder, STATEMENT_EXPRESSION, print);
 }
 
-static struct statement *display_statistic(struct builder builder, const struct expression *place)
+static struct statement *display_statistic(struct builder builder, const struct expression *place,
+					   bool in_hexadecimal)
 {
 	static const enum extractor shown[] = { EXTRACT_COUNT, EXTRACT_MINIMUM, EXTRACT_MAXIMUM,
 						EXTRACT_SUM, EXTRACT_AVERAGE };
 	struct statement *line =
-		build_line(builder, place, " @count=%d @min=%d @max=%d @sum=%d @avg=%d");
+		build_line(builder, place,
+			   in_hexadecimal ? " @count=%#x @min=%#x @max=%#x @sum=%#x @avg=%#x"
+					  : " @count=%d @min=%d @max=%d @sum=%d @avg=%d");
 	for (size_t index = 0; index < ARRAY_LENGTH(shown); index++)
 		VECTOR_PUSH(builder.arena, line->expression->operands,
 			    build_extract(builder, shown[index], place));
@@ -49,10 +52,11 @@ static struct statement *display_statistic(struct builder builder, const struct 
 			build_line(builder, place, " @count=0x0"));
 }
 
-static struct statement *display_place(struct builder builder, struct expression *place)
+static struct statement *display_place(struct builder builder, struct expression *place,
+				       const struct settings *settings)
 {
 	if (place->type == TYPE_STATISTIC)
-		return display_statistic(builder, place);
+		return display_statistic(builder, place, is_before(settings, "1.4"));
 	const char *tail = "=%d";
 	if (place->type == TYPE_STRING)
 		tail = "=\"%s\"";
@@ -64,11 +68,11 @@ static struct statement *display_place(struct builder builder, struct expression
 }
 
 static struct statement *display_global(struct builder builder, struct handler *handler,
-					struct variable *global)
+					struct variable *global, const struct settings *settings)
 {
 	struct expression *place = build_variable(builder, global);
 	if (!global->key_count)
-		return display_place(builder, place);
+		return display_place(builder, place, settings);
 	struct statement *foreach =
 		build_statement(builder, STATEMENT_FOREACH, build_variable(builder, global));
 	foreach->loop = ARENA_NEW(builder.arena, struct foreach_loop);
@@ -82,7 +86,7 @@ static struct statement *display_global(struct builder builder, struct handler *
 		VECTOR_PUSH(builder.arena, foreach->loop->keys, build_variable(builder, key));
 		VECTOR_PUSH(builder.arena, place->operands, build_variable(builder, key));
 	}
-	foreach->body = display_place(builder, place);
+	foreach->body = display_place(builder, place, settings);
 	return foreach;
 }
 
@@ -107,7 +111,8 @@ void display_unread_globals(struct elaborator *elaborator)
 			struct builder builder = builder_at(elaborator, (*global)->location);
 			if (!handler)
 				handler = add_end_handler(elaborator, builder, 0);
-			VECTOR_PUSH(builder.arena, handler->body->statements,
-				    display_global(builder, handler, *global));
+			VECTOR_PUSH(
+				builder.arena, handler->body->statements,
+				display_global(builder, handler, *global, elaborator->settings));
 		}
 }

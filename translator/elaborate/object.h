@@ -55,6 +55,8 @@ const char *list_alternatives(const struct walk *walk, const char *name,
 /* pretty.c.  DEPTH is the number of `$` after the name. */
 struct expression *describe_object(struct access *access, const struct object *object,
 				   int64_t depth);
+/* For @enumname.  An object straight from a cast is the number that was cast. */
+struct expression *name_enumerator(struct access *access, const struct object *object);
 /* Whether NAME is $$vars or one of its kin. */
 bool is_variable_group(const char *name);
 struct expression *describe_variables(struct access *access, const char *group, int64_t depth);

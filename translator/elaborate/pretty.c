@@ -55,6 +55,43 @@ static struct expression *build_text_call(struct builder builder, const char *na
 	return call;
 }
 
+/* A value without a name is shown as its number. */
+struct expression *name_enumerator(struct access *access, const struct object *object)
+{
+	struct builder builder = access->builder;
+	struct debug_type *type = object->value.type;
+	if (!type || type->kind != DEBUG_ENUM) {
+		access_fail(access,
+			    "@enumname needs a value of an enumeration, or the name of one");
+		return NULL;
+	}
+	struct expression *value =
+		object->is_cast ? object->value.expression : object_value(access, object);
+	if (!value)
+		return NULL;
+	struct unit *unit = access->walk->unit;
+	struct variable *held =
+		add_local(access->walk->elaborator, unit,
+			  arena_printf(builder.arena, "__enumerated%zu", unit->locals.count),
+			  builder.location);
+	struct description description = { .access = access };
+	add_value(&description, "%d",
+		  debug_type_expand(type)->enumerators.count ? build_variable(builder, held)
+							     : value);
+	struct expression *name = finish(&description);
+	for (size_t index = type->enumerators.count; index-- > 0;) {
+		const struct debug_enumerator *enumerator = &type->enumerators.items[index];
+		struct expression *read =
+			index ? build_variable(builder, held)
+			      : build_assignment(builder, build_variable(builder, held), value);
+		name = build_expression(builder, EXPRESSION_CONDITIONAL, TYPE_STRING,
+					build_binary(builder, OPERATOR_EQUAL, read,
+						     build_number(builder, enumerator->value)),
+					build_string(builder, enumerator->name), name, NULL);
+	}
+	return name;
+}
+
 static struct expression *quote_characters(struct access *access, const struct object *object)
 {
 	struct builder builder = access->builder;
@@ -263,7 +300,7 @@ static void add_variable(struct description *description, const char *name, int6
 {
 	struct access *access = description->access;
 	struct object object;
-	add_text(description, name + 1);
+	add_text(description, name + !site_of(access->walk)->provider->shows_dollars);
 	add_text(description, "=");
 	if (find_named_object(access, name, &object))
 		add_found(description, &object, depth);

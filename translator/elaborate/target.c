@@ -312,15 +312,17 @@ static bool is_plain_group(struct access *access, const struct expression *expre
 static struct expression *lower_value(struct access *access, struct expression *expression,
 				      struct pointee **pointee)
 {
-	int64_t depth = expression->kind == EXPRESSION_PRETTY ? expression->number : 0;
-	struct expression *subject = depth ? operand(expression, 0) : expression;
+	bool is_text = expression->kind == EXPRESSION_PRETTY;
+	int64_t depth = is_text ? expression->number : 0;
+	struct expression *subject = is_text ? operand(expression, 0) : expression;
 	if (is_plain_group(access, subject))
 		return describe_variables(access, subject->text, depth);
 	struct object object;
 	if (!find_object(access, subject, &object))
 		return NULL;
-	if (depth)
-		return describe_object(access, &object, depth);
+	if (is_text)
+		return depth ? describe_object(access, &object, depth)
+			     : name_enumerator(access, &object);
 	struct debug_type *type = object_pointee(&object);
 	if (object.is_cast && object_is_aggregate(&object))
 		type = object.value.type;

@@ -13,7 +13,7 @@
 enum {
 	LARGEST_ALWAYS_INLINED = 80, /* in nodes */
 	DEEPEST_INLINING = 24,
-	SPARE_NESTING = 10,
+	SPARE_NESTING = 12,
 	MOST_LOCALS_IN_REGISTERS = 32, /* more would end up in the frame anyway, after much work */
 };
 

@@ -1,5 +1,6 @@
 /* statement.c - control flow. */
 #include "translator/lower/statement.h"
+#include "translator/analysis/effects.h"
 #include "translator/lower/calls.h"
 #include "translator/lower/commits.h"
 #include "translator/lower/errors.h"
@@ -99,6 +100,11 @@ static void lower_try(struct lowering *lowering, const struct statement *stateme
 	lowering->catcher = outer;
 	ir_jump(ir, after);
 	ir_start(ir, caught);
+	/* A spent budget is spent in the catch too. */
+	if (ir->block && statement_effects(lowering->generator->translation, statement->body,
+					   lowering->in_kernel ? SIDE_KERNEL : SIDE_INTERPRETER) &
+				 EFFECT_LOOPS)
+		count_actions(lowering, statement->location, 0);
 	if (ir->block && statement->expression) {
 		struct place place = prepare_place(lowering, statement->expression);
 		write_place(lowering, &place, (struct value){ .text = caught_text(lowering) });

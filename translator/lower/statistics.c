@@ -220,7 +220,8 @@ struct operand lower_extraction(struct lowering *lowering, const struct expressi
 	const struct statistic_layout *layout = &place.global->statistic;
 	if (extraction->extractor == EXTRACT_COUNT)
 		return read_total(lowering, &place, layout->count);
-	if (extraction->extractor == EXTRACT_SUM)
+	if (extraction->extractor == EXTRACT_SUM &&
+	    !is_before(lowering->generator->translation->settings, "1.5"))
 		return read_total(lowering, &place, layout->sum);
 
 	return extract(lowering, place.global, find_filled(lowering, &place, extraction->location),

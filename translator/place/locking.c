@@ -49,6 +49,33 @@ static enum stake stake_of_test(const struct locking *locking, const struct stat
 						      .expression = choice->expression });
 }
 
+static bool is_next(const struct statement *statement)
+{
+	while (statement->kind == STATEMENT_BLOCK && statement->statements.count == 1)
+		statement = statement->statements.items[0];
+	return statement->kind == STATEMENT_NEXT;
+}
+
+/* Turns `if (a || b) next` into `if (a) next else if (b) next`, if `a` has no stake. */
+static void separate_refusal(const struct locking *locking, struct statement *test)
+{
+	struct builder builder = { locking->translation->arena, test->location };
+	if (test->alternative || !is_next(test->body) || !stake_of_test(locking, test))
+		return;
+	struct expression *first = test->expression, *rest = NULL;
+	while (first->kind == EXPRESSION_BINARY && first->operation == OPERATOR_OR &&
+	       stake_of_test(locking, &(struct statement){ .expression = first })) {
+		rest = rest ? build_binary(builder, OPERATOR_OR, first->operands.items[1], rest)
+			    : first->operands.items[1];
+		first = first->operands.items[0];
+	}
+	if (stake_of_test(locking, &(struct statement){ .expression = first }))
+		return;
+	test->expression = first;
+	test->alternative =
+		build_if(builder, rest, build_statement(builder, STATEMENT_NEXT, NULL), NULL);
+}
+
 /* Turns `if (a && b)` into `if (a) if (b)`, until the outer test has no stake or is simple. */
 static void separate_filter(const struct locking *locking, struct statement *test)
 {
@@ -66,13 +93,6 @@ static void lock_before(const struct locking *locking, struct statement *stateme
 	struct builder builder = { locking->translation->arena, statement->location };
 	*statement = *build_block(builder, build_statement(builder, STATEMENT_LOCK, NULL),
 				  arena_copy(builder.arena, statement, sizeof(*statement)), NULL);
-}
-
-static bool is_next(const struct statement *statement)
-{
-	while (statement->kind == STATEMENT_BLOCK && statement->statements.count == 1)
-		statement = statement->statements.items[0];
-	return statement->kind == STATEMENT_NEXT;
 }
 
 /* An event that an open read turns away takes effect at that read, and needs no turn.  The others
@@ -125,9 +145,11 @@ static bool insert_lock(const struct locking *locking, struct statement *stateme
 		return insert_in_block(locking, statement->statements, is_awaited);
 	if (statement->kind == STATEMENT_IF) {
 		separate_filter(locking, statement);
+		separate_refusal(locking, statement);
 		enum stake stake = stake_of_test(locking, statement);
 		if (stake == STAKE_NONE) {
-			bool first = insert_lock(locking, statement->body, is_awaited);
+			bool first = insert_lock(locking, statement->body, is_awaited) ||
+				     is_next(statement->body);
 			return insert_lock(locking, statement->alternative, is_awaited) && first;
 		}
 		if (stake == STAKE_OPEN_READ && test_twice(locking, statement, is_awaited))

@@ -36,6 +36,7 @@ struct provider {
 	enum lookup (*find_variable)(struct site_query query, const char *name,
 				     struct target_value *value, const char **why);
 	struct visible_list (*list_variables)(struct site_query query);
+	bool shows_dollars; /* in those lists */
 
 	/* Returns $$parms in a form that differs between sites only in its literals; or NULL. */
 	struct expression *(*describe_parameters)(struct site_query query);

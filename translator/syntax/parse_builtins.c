@@ -208,6 +208,18 @@ static void parse_cast(struct parser *parser, struct expression *node)
 	parse_name_and_place(parser, node);
 }
 
+/* With a type, the operand is a cast whose "address" is the value. */
+static void parse_enumerated(struct parser *parser, struct expression *node)
+{
+	const struct token *token = parser_peek(parser);
+	parse_operand(parser, node);
+	if (!parser_accept(parser, ","))
+		return;
+	node->operands.items[0] =
+		parser_node(parser, token, EXPRESSION_CAST, node->operands.items[0]);
+	parse_name_and_place(parser, node->operands.items[0]);
+}
+
 static void parse_variable_name(struct parser *parser, struct expression *node)
 {
 	node->text = parser_expect_identifier(parser)->location.text;
@@ -240,6 +252,7 @@ static const struct at_operator {
 	{ "@probewrite", parse_variable_name, EXPRESSION_PROBEWRITE, false },
 	{ "@const", parse_name, EXPRESSION_CONSTANT, true },
 	{ "@enum", parse_name, EXPRESSION_CONSTANT, false },
+	{ "@enumname", parse_enumerated, EXPRESSION_PRETTY, false },
 	{ "@kderef", parse_dereference, EXPRESSION_RAW_ACCESS, true },
 	{ "@uderef", parse_dereference, EXPRESSION_RAW_ACCESS, false },
 	{ "@kregister", parse_register, EXPRESSION_RAW_ACCESS, true },

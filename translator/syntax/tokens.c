@@ -101,6 +101,13 @@ static struct token *add_token(struct lexer *lexer, enum token_kind kind, const 
 	return token;
 }
 
+/* The library is written in today's language, whatever --compatible says. */
+static bool is_newer_word(const struct lexer *lexer, const char *word)
+{
+	return strcmp(word, "private") == 0 && !lexer->reading->source->is_library &&
+	       is_before(lexer->reading->translation->settings, "3.0");
+}
+
 static struct token *add_lexeme(struct lexer *lexer, struct lexeme lexeme)
 {
 	struct arena *arena = lexer->reading->arena;
@@ -115,7 +122,8 @@ static struct token *add_lexeme(struct lexer *lexer, struct lexeme lexeme)
 	if (lexeme.kind == TOKEN_ARGUMENT)
 		return add_token(lexer, TOKEN_JUNK, spelling,
 				 "invalid nested substitution of command line arguments");
-	if (lexeme.kind == TOKEN_IDENTIFIER && is_keyword(spelling))
+	if (lexeme.kind == TOKEN_IDENTIFIER && is_keyword(spelling) &&
+	    !is_newer_word(lexer, spelling))
 		lexeme.kind = TOKEN_KEYWORD;
 	return add_token(lexer, lexeme.kind, spelling, lexeme.problem);
 }

@@ -140,6 +140,12 @@ static void print_target(struct buffer *out, const struct expression *expression
 		print_operand(out, expression, 0);
 		break;
 	case EXPRESSION_PRETTY:
+		if (!expression->number) {
+			buffer_append_text(out, "@enumname(");
+			print_expression(out, expression->operands.items[0]);
+			buffer_append_text(out, ")");
+			break;
+		}
 		print_operand(out, expression, 0);
 		if (expression->operands.items[0]->kind != EXPRESSION_TARGET &&
 		    expression->operands.items[0]->kind != EXPRESSION_MEMBER)

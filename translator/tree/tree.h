@@ -87,7 +87,7 @@ enum expression_kind {
 	EXPRESSION_MEMBER,  /* text, [value]: value->text */
 	EXPRESSION_INDEX,   /* [value, index], where the value is no plain array name */
 	EXPRESSION_ADDRESS, /* [value] */
-	EXPRESSION_PRETTY,  /* number: how many `$` followed, [value] */
+	EXPRESSION_PRETTY,  /* number: how many `$` followed, or 0 for @enumname, [value] */
 	EXPRESSION_CAST,    /* text: the type, where, [value] */
 	EXPRESSION_TARGET_GLOBAL, /* @var: text, where */
 	EXPRESSION_DEFINED,       /* [value] */

@@ -42,9 +42,11 @@ INLINE void put_escaped(struct quoting *quoting, uint8_t byte)
 	} else if (escape_letter(byte)) {
 		put(quoting, escape_letter(byte));
 	} else {
-		put(quoting, 'x');
-		put(quoting, digit_character(byte >> 4, 'a'));
-		put(quoting, digit_character(byte & 15, 'a'));
+		put(quoting, (char)('0' + (byte >> 6)));
+		if (byte) {
+			put(quoting, (char)('0' + (byte >> 3 & 7)));
+			put(quoting, (char)('0' + (byte & 7)));
+		}
 	}
 }
 

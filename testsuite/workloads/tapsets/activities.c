@@ -91,8 +91,10 @@ static void use_processes(void)
 		pid_t child = fork();
 		if (child == 0) {
 			usleep(30000);
-			execl("/absent", "absent", NULL);
-			execl("/proc/self/exe", "activities", "fail", NULL);
+			/* On the stack they are resident, which a key needs before Linux 7. */
+			char absent[] = "/absent", self[] = "/proc/self/exe";
+			execl(absent, "absent", NULL);
+			execl(self, "activities", "fail", NULL);
 		}
 		NEED(waitpid(child, NULL, 0) == child);
 	}

@@ -210,6 +210,17 @@ static void expand_aggregate(struct debug_type *type)
 			add_member(self, &child);
 }
 
+static void expand_enumeration(struct debug_type *type)
+{
+	struct dwarf_type *self = (struct dwarf_type *)type;
+	EACH_CHILD (child, &self->die)
+		if (dwarf_tag(&child) == DW_TAG_enumerator && dwarf_diename(&child))
+			VECTOR_PUSH(self->module->arena, type->enumerators,
+				    (struct debug_enumerator){
+					    dwarf_diename(&child),
+					    (int64_t)die_number(&child, DW_AT_const_value, 0) });
+}
+
 static void describe(struct debug_type *type, Dwarf_Die *die)
 {
 	int tag = die->addr ? dwarf_tag(die) : 0;
@@ -226,6 +237,7 @@ static void describe(struct debug_type *type, Dwarf_Die *die)
 		type->expand = expand_array;
 	} else if (tag == DW_TAG_enumeration_type) {
 		describe_enumeration(type, die);
+		type->expand = expand_enumeration;
 	} else if (tag == DW_TAG_subroutine_type) {
 		type->kind = DEBUG_FUNCTION;
 	} else if (tag) {

@@ -234,6 +234,9 @@ enum lookup dwarf_find_local(struct site_query query, struct code_place place, c
 		value->member = name + 1;
 		return object;
 	}
+	if (global.die.addr && query.site->event.is_return &&
+	    dwarf_tag(&global.die) != DW_TAG_enumerator)
+		return LOOKUP_AT_ENTRY;
 	if (strcmp(name, "$return") == 0 && has_result(query, place)) {
 		found = dwarf_read_result(&reading, value);
 	} else if (local) {

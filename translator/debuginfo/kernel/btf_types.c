@@ -119,6 +119,12 @@ static void expand(struct debug_type *type)
 	} else if (btf_is_composite(record)) {
 		expand_members(module, type, record);
 	}
+	for (unsigned index = 0; btf_is_any_enum(record) && index < btf_vlen(record); index++) {
+		struct debug_enumerator enumerator;
+		enumerator.name =
+			btf_file_enumerator(module->file, record, index, &enumerator.value);
+		VECTOR_PUSH(module->file->arena, type->enumerators, enumerator);
+	}
 }
 
 static enum debug_kind kind_of(const struct btf_type *record)

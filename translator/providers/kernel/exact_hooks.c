@@ -76,7 +76,7 @@ static bool may_use_kprobes(struct translation *translation)
 	if (perf_events_are_allowed())
 		return true;
 	struct btf_file *types = types_of_kernel(translation);
-	return types && btf_file_find(types, BTF_KIND_STRUCT, "bpf_kprobe_multi_link");
+	return types && btf_file_find(types, BTF_KIND_FUNC, "register_fprobe_ips");
 }
 
 bool kprobes_are_more_exact(struct translation *translation)

@@ -348,6 +348,7 @@ const struct provider marker_provider = {
 	.resolve = resolve_marker,
 	.find_variable = find_variable,
 	.list_variables = list_variables,
+	.shows_dollars = true,
 	.module_of = code_site_module,
 	.guard = uprobe_guard,
 };

@@ -23,6 +23,12 @@ static bool append_pattern(struct buffer *text, const char *pattern, size_t leng
 	return true;
 }
 
+static void append_markers(struct buffer *text, const char *program, const char *marker)
+{
+	buffer_printf(text, "%s.library(\"libpython3*\").mark(\"%s\")?, %s.mark(\"%s\")?", program,
+		      marker, program, marker);
+}
+
 static void resolve_python(struct resolution *resolution)
 {
 	struct translation *translation = resolution->translation;
@@ -36,10 +42,17 @@ static void resolve_python(struct resolution *resolution)
 				      ? "process"
 				      : "process(\"python3\")";
 	struct buffer text = { 0 };
-	buffer_printf(
-		&text,
-		"probe python = %s.library(\"libpython3*\").mark(\"%s\")!, %s.mark(\"%s\") {\n",
-		program, marker, program, marker);
+	/* Python 3.11 passes the marker of a call only while that of a line is on.  A handler that
+	 * does nothing would be dropped. */
+	buffer_append_text(&text, "probe python = ");
+	append_markers(&text, program, marker);
+	if (strcmp(marker, "function__entry") == 0) {
+		buffer_append_text(&text, ", ");
+		append_markers(&text, program, "line");
+	}
+	buffer_printf(&text,
+		      " {\nif ($$name != \"%s\") { if ($arg3 < -1) error(\"bad line\"); next }\n",
+		      marker);
 	buffer_append_text(&text,
 			   "funcname = user_string($arg2); lineno = $arg3\nif (funcname !~ \"^");
 	bool is_sound = append_pattern(&text, function, file - function, "[.]");
