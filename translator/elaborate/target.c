@@ -178,10 +178,15 @@ static bool find_global(struct access *access, const struct expression *global,
 {
 	const char *why = NULL;
 	/* With neither file nor module, @var("x") is $x. */
-	if (!global->where && !strchr(global->text, '@') &&
-	    look_up(access, arena_printf(access->builder.arena, "$%s", global->text), object,
-		    &why) == LOOKUP_FOUND)
-		return true;
+	enum lookup local =
+		global->where || strchr(global->text, '@')
+			? LOOKUP_MISSING
+			: look_up(access, arena_printf(access->builder.arena, "$%s", global->text),
+				  object, &why);
+	access->is_at_entry =
+		local == LOOKUP_AT_ENTRY && is_before(access->walk->elaborator->settings, "4.1");
+	if (local == LOOKUP_FOUND || access->is_at_entry)
+		return local == LOOKUP_FOUND;
 	return search_modules(access, global, search_global, object);
 }
 
