@@ -1,4 +1,4 @@
-# `make bench` needs root and bpftrace.  BENCH holds its arguments: see `bench/run --help`.
+# `make bench` needs root, bpftrace, nginx and wrk.  BENCH holds its arguments: see `bench/run --help`.
 bench_programs = bench/limit$(EXEEXT) bench/stopwatch$(EXEEXT) bench/workload
 EXTRA_PROGRAMS += bench/limit bench/stopwatch
 bench_limit_SOURCES = bench/limit.c bench/limit.h
@@ -16,7 +16,7 @@ bench: all $(bench_programs) bench/limit_kernel.bpf
 	$(srcdir)/bench/run --build . $(BENCH)
 
 .PHONY: bench
-EXTRA_DIST += bench/arrays bench/limit_kernel.c bench/run bench/workload.c
+EXTRA_DIST += bench/arrays bench/harness.py bench/limit_kernel.c bench/run bench/whole_tools.py bench/workload.c
 CLEANFILES += $(bench_programs) bench/limit_kernel.bpf
 
 bench-arrays: all

@@ -29,8 +29,11 @@ int main(int count, char **arguments)
 		int files = bpf_map_create(BPF_MAP_TYPE_HASH, NULL, 8, 8, STACK_MOST_FILES, NULL);
 		int blocks = bpf_map_create(BPF_MAP_TYPE_HASH, NULL, 8, UNWIND_BLOCK_SIZE,
 					    UNWIND_MOST_BLOCKS, &on_demand);
-		struct binaries binaries;
-		binaries_start(&binaries, arena_create(), files, blocks);
+		struct binaries binaries = { .arena = arena_create(),
+					     .files_map = files,
+					     .blocks_map = blocks,
+					     .state_map = -1 };
+		binaries_start(&binaries);
 
 		double start = milliseconds();
 		struct binary *binary = binaries_open_path(&binaries, arguments[1]);
@@ -44,6 +47,7 @@ int main(int count, char **arguments)
 		    unwind_rows_read(binaries.arena, binary->elf, &rows))
 			row_count = rows.count;
 		bytes = (size_t)binaries.block_count * BYTES_PER_BLOCK;
+		binaries_finish(&binaries);
 		arena_destroy(binaries.arena);
 		close(blocks);
 		close(files);

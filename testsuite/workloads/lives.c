@@ -46,7 +46,7 @@ static void ignore(int number)
 static void raise_family(void)
 {
 	for (int generation = 0; generation < 2; generation++)
-		if (syscall(SYS_fork) != 0) {
+		if (syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) != 0) {
 			wait(NULL);
 			if (!generation)
 				return;

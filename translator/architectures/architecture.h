@@ -13,6 +13,7 @@ struct architecture {
 
 	unsigned program_counter, stack_pointer, frame_pointer, flags, result, second_result;
 	unsigned syscall_number;
+	bool has_narrow_syscall_number; /* it is the lower half of its word */
 	unsigned call_argument_count;
 	const unsigned *call_arguments;
 	unsigned syscall_arguments[6];

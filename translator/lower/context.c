@@ -117,9 +117,12 @@ static struct operand register_address(struct ir *ir, struct operand registers,
 static struct operand task_register(struct lowering *lowering, struct operand number)
 {
 	struct operand address = register_address(lowering->ir, task_registers(lowering), number);
-	if (number.kind == OPERAND_NUMBER && lowering->in_kernel)
+	if (number.kind != OPERAND_NUMBER || !lowering->in_kernel)
+		return peek(lowering, false, address, 8, NULL);
+	if (number.number != architecture.syscall_number || !architecture.has_narrow_syscall_number)
 		return ir_load(lowering->ir, 8, address);
-	return peek(lowering, false, address, 8, NULL);
+	return ir_with(lowering->ir, BPF_ARSH,
+		       ir_with(lowering->ir, BPF_LSH, ir_load(lowering->ir, 4, address), 32), 32);
 }
 
 static struct operand saved_register(struct lowering *lowering, struct operand number)

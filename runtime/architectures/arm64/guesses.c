@@ -58,7 +58,7 @@ void guess_sequence(struct gap *gap)
 		int32_t words = 128 - (int32_t)(first >> 15 & 0x7f);
 		add_rule(gap, 0, no_frame);
 		add_rule(gap, 1,
-			 (struct unwind_rule){ 8 * words, RULE_STACK, FRAME_IN_RECORD,
+			 (struct unwind_rule){ 8 * words, RULE_STACK, DUTY_NONE, FRAME_IN_RECORD,
 					       (uint16_t)(words - 1) });
 		add_rule(gap, 2, second == POINTS_TO_RECORD ? FRAME_POINTER_RULE : unknown);
 	} else if (first == POINTS_TO_RECORD) {

@@ -32,6 +32,7 @@ const struct architecture architecture = {
 	.result = x0,
 	.second_result = x1,
 	.syscall_number = syscallno,
+	.has_narrow_syscall_number = true,
 	.call_argument_count = ARRAY_LENGTH(call_arguments),
 	.call_arguments = call_arguments,
 	.syscall_arguments = { orig_x0, x1, x2, x3, x4, x5 },
