@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([bpftap], [0.1])
+AC_INIT([bpftap], [0.2])
 AC_CONFIG_SRCDIR([common/module/module.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_HEADERS([config.h])

@@ -41,4 +41,23 @@ enum format_step {
 
 /* Reads the piece at *CURSOR and moves past it. */
 enum format_step format_next(const char **cursor, struct format_piece *piece);
+
+/* Goes through the pieces of FORMAT, which may be NULL, up to any that is invalid. */
+#define FORMAT_EACH(piece, format)                                                          \
+	for (struct format_walk piece##_walk = { .cursor = (format) }; piece##_walk.cursor; \
+	     piece##_walk.cursor = NULL)                                                    \
+		for (const struct format_piece *piece = &piece##_walk.current;              \
+		     format_next(&piece##_walk.cursor, &piece##_walk.current) == FORMAT_PIECE;)
+struct format_walk {
+	const char *cursor;
+	struct format_piece current;
+};
+
+/* Its value is the last of them. */
+static inline unsigned format_argument_count(const struct format_piece *piece)
+{
+	return piece->conversion ? 1U + (piece->width == FORMAT_FROM_ARGUMENT) +
+					   (piece->precision == FORMAT_FROM_ARGUMENT)
+				 : 0;
+}
 #endif

@@ -93,10 +93,8 @@ static unsigned print_effects(const struct expression *print)
 	unsigned effects = print->print.to_string ? 0 : EFFECT_SHOWS;
 	if (is_histogram_print(print))
 		return effects | EFFECT_RAISES;
-	struct format_piece piece;
-	for (const char *cursor = print->text;
-	     cursor && format_next(&cursor, &piece) == FORMAT_PIECE;)
-		if (piece.conversion == 'm' || piece.conversion == 'M')
+	FORMAT_EACH (piece, print->text)
+		if (piece->conversion == 'm' || piece->conversion == 'M')
 			effects |= EFFECT_PERISHABLE | EFFECT_RAISES;
 	return effects;
 }

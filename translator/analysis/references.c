@@ -107,16 +107,14 @@ unsigned text_refers(const struct plan *plan, const struct expression *expressio
 
 static bool is_padded_or_cut(const struct expression *print, size_t index)
 {
-	struct format_piece piece;
 	size_t next = 0;
-	for (const char *cursor = print->text;
-	     cursor && format_next(&cursor, &piece) == FORMAT_PIECE;) {
-		if (!piece.conversion)
+	FORMAT_EACH (piece, print->text) {
+		if (!piece->conversion)
 			continue;
-		next += (piece.width == FORMAT_FROM_ARGUMENT) +
-			(piece.precision == FORMAT_FROM_ARGUMENT);
+		next += (piece->width == FORMAT_FROM_ARGUMENT) +
+			(piece->precision == FORMAT_FROM_ARGUMENT);
 		if (next++ == index)
-			return piece.width != FORMAT_ABSENT || piece.precision != FORMAT_ABSENT;
+			return piece->width != FORMAT_ABSENT || piece->precision != FORMAT_ABSENT;
 	}
 	return false;
 }

@@ -72,15 +72,13 @@ static uint64_t print_longest(const struct plan *plan, const struct expression *
 	if (print->operands.count && argument[0]->kind == EXPRESSION_HISTOGRAM)
 		return plan->text_size;
 	uint64_t longest = 0;
-	struct format_piece piece;
-	for (const char *cursor = print->text; format_next(&cursor, &piece) == FORMAT_PIECE;) {
-		if (!piece.conversion) {
-			longest += piece.length;
+	FORMAT_EACH (piece, print->text) {
+		if (!piece->conversion) {
+			longest += piece->length;
 			continue;
 		}
-		argument += (piece.width == FORMAT_FROM_ARGUMENT) +
-			    (piece.precision == FORMAT_FROM_ARGUMENT);
-		longest += piece_longest(plan, &piece, *argument++);
+		argument += format_argument_count(piece);
+		longest += piece_longest(plan, piece, argument[-1]);
 	}
 	return longest;
 }
@@ -185,9 +183,8 @@ static bool may_shorten(const struct expression *expression)
 {
 	if (expression->kind != EXPRESSION_PRINT || !expression->text)
 		return expression->kind == EXPRESSION_INTRINSIC;
-	struct format_piece piece;
-	for (const char *cursor = expression->text; format_next(&cursor, &piece) == FORMAT_PIECE;)
-		if (piece.conversion == 's' && piece.precision != FORMAT_ABSENT)
+	FORMAT_EACH (piece, expression->text)
+		if (piece->conversion == 's' && piece->precision != FORMAT_ABSENT)
 			return true;
 	return false;
 }

@@ -214,13 +214,9 @@ static void infer_format(struct inference *inference, struct expression *print)
 	enum format_step step;
 	for (const char *cursor = print->text;
 	     (step = format_next(&cursor, &piece)) == FORMAT_PIECE;) {
-		if (piece.width == FORMAT_FROM_ARGUMENT)
-			expect_argument(inference, print, &count, TYPE_LONG);
-		if (piece.precision == FORMAT_FROM_ARGUMENT)
-			expect_argument(inference, print, &count, TYPE_LONG);
-		if (piece.conversion)
+		for (unsigned left = format_argument_count(&piece); left--;)
 			expect_argument(inference, print, &count,
-					piece.conversion == 's' ? TYPE_STRING : TYPE_LONG);
+					!left && piece.conversion == 's' ? TYPE_STRING : TYPE_LONG);
 	}
 	if (step == FORMAT_INVALID)
 		diagnose_error(diagnostics, print->location,

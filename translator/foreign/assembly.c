@@ -92,9 +92,7 @@ static bool check_format(struct assembler *assembler, const struct field *format
 	enum format_step step;
 	for (const char *cursor = format->operand.text;
 	     (step = format_next(&cursor, &piece)) == FORMAT_PIECE;)
-		if (piece.conversion)
-			wanted += 1u + (piece.width == FORMAT_FROM_ARGUMENT) +
-				  (piece.precision == FORMAT_FROM_ARGUMENT);
+		wanted += format_argument_count(&piece);
 	if (step == FORMAT_INVALID)
 		return assembler_fail(assembler, format, "invalid or missing conversion specifier");
 	return wanted == values ||

@@ -204,14 +204,11 @@ static void lower_printing(struct assembling *assembling,
 	print->print.to_string = to_string;
 	print->text = statement->arguments.items[0].text;
 	const struct assembly_operand *argument = statement->arguments.items + 1;
-	struct format_piece piece;
-	for (const char *cursor = print->text; format_next(&cursor, &piece) == FORMAT_PIECE;) {
-		int count = (piece.conversion != 0) + (piece.width == FORMAT_FROM_ARGUMENT) +
-			    (piece.precision == FORMAT_FROM_ARGUMENT);
-		while (piece.conversion && count--)
+	FORMAT_EACH (piece, print->text) {
+		for (unsigned count = format_argument_count(piece); count--;)
 			VECTOR_PUSH(builder.arena, print->operands,
 				    as_expression(assembling, builder, argument++,
-						  !count && piece.conversion == 's'));
+						  !count && piece->conversion == 's'));
 	}
 	if (to_string)
 		assign(assembling, statement, lower_text(assembling->lowering, print).address);

@@ -191,10 +191,9 @@ static bool can_splice(const struct expression *print)
 {
 	if (is_histogram_print(print))
 		return false;
-	struct format_piece piece;
-	for (const char *cursor = print->text; format_next(&cursor, &piece) == FORMAT_PIECE;)
-		if (piece.conversion && (strchr("cbm", piece.conversion) ||
-					 (piece.conversion == 's' && piece.flags & FORMAT_ZERO)))
+	FORMAT_EACH (piece, print->text)
+		if (piece->conversion && (strchr("cbm", piece->conversion) ||
+					  (piece->conversion == 's' && piece->flags & FORMAT_ZERO)))
 			return false;
 	return true;
 }
@@ -244,23 +243,22 @@ static void add_dump(struct message *message, const struct format_piece *piece,
 static void add_pieces(struct message *message, const struct expression *print)
 {
 	struct expression **argument = print->operands.items;
-	struct format_piece piece;
-	for (const char *cursor = print->text; format_next(&cursor, &piece) == FORMAT_PIECE;) {
-		if (!piece.conversion) {
-			add_literal(message, piece.text, piece.length);
+	FORMAT_EACH (piece, print->text) {
+		if (!piece->conversion) {
+			add_literal(message, piece->text, piece->length);
 			continue;
 		}
-		if (piece.conversion == 's' && piece.length == 2) {
+		if (piece->conversion == 's' && piece->length == 2) {
 			splice_text(message, *argument++);
 			continue;
 		}
-		buffer_append(&message->format, piece.text, piece.length);
-		if (piece.width == FORMAT_FROM_ARGUMENT)
+		buffer_append(&message->format, piece->text, piece->length);
+		if (piece->width == FORMAT_FROM_ARGUMENT)
 			add_argument(message, *argument++);
-		if (piece.precision == FORMAT_FROM_ARGUMENT)
+		if (piece->precision == FORMAT_FROM_ARGUMENT)
 			add_argument(message, *argument++);
-		if (piece.conversion == 'm' || piece.conversion == 'M')
-			add_dump(message, &piece, *argument++);
+		if (piece->conversion == 'm' || piece->conversion == 'M')
+			add_dump(message, piece, *argument++);
 		else
 			add_argument(message, *argument++);
 	}

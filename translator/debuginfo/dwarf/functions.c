@@ -204,7 +204,7 @@ static bool borrows_functions(struct dwarf_unit *unit)
 struct searching {
 	struct dwarf_module *module;
 	struct function_search search;
-	struct function_list found;
+	struct found_function_list found;
 	struct table seen;
 	struct table units; /* if it has any, the other units have nothing from the file */
 };
@@ -442,8 +442,8 @@ static void find_inlined(struct searching *searching)
 	}
 }
 
-static struct function_list find_as(struct dwarf_module *module, struct function_search search,
-				    const char *pattern)
+static struct found_function_list find_as(struct dwarf_module *module,
+					  struct function_search search, const char *pattern)
 {
 	search.name = pattern;
 	struct searching searching = { .module = module, .search = search };
@@ -459,11 +459,11 @@ static struct function_list find_as(struct dwarf_module *module, struct function
 
 /* In "f(char *)" the star is a wildcard only if no function takes that pointer, and the method may
  * be a constant one only if there is no other. */
-struct function_list dwarf_find_functions(struct dwarf_module *module,
-					  struct function_search search)
+struct found_function_list dwarf_find_functions(struct dwarf_module *module,
+						struct function_search search)
 {
 	const char *exact = pattern_with_pointers(module->arena, search.name);
-	struct function_list found = find_as(module, search, exact);
+	struct found_function_list found = find_as(module, search, exact);
 	if (!found.count && strchr(exact, '('))
 		found = find_as(module, search, arena_printf(module->arena, "%s const", exact));
 	if (!found.count && strcmp(exact, search.name) != 0)

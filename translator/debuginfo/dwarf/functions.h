@@ -11,7 +11,7 @@ struct function_match {
 	bool is_chosen_at_run_time;      /* one of the versions of an indirect function */
 };
 
-struct function_list {
+struct found_function_list {
 	VECTOR_FIELDS(struct function_match);
 };
 
@@ -25,8 +25,8 @@ struct function_search {
 /* functions.c */
 
 /* Each copy is found once, whatever its aliases. */
-struct function_list dwarf_find_functions(struct dwarf_module *module,
-					  struct function_search search);
+struct found_function_list dwarf_find_functions(struct dwarf_module *module,
+						struct function_search search);
 
 /* The out-of-line function whose code holds ADDRESS, or NULL. */
 struct dwarf_function *dwarf_function_at(struct dwarf_module *module, uint64_t address);

@@ -133,11 +133,12 @@ static bool names_library(const char *pattern, const char *name)
 						  (name[length] == '.' || name[length] == '-'));
 }
 
-struct file_list user_libraries_matching(struct translation *translation, struct elf_file *program,
-					 int pid, const char *pattern, const char **why)
+struct elf_file_list user_libraries_matching(struct translation *translation,
+					     struct elf_file *program, int pid, const char *pattern,
+					     const char **why)
 {
 	struct arena *arena = translation->arena;
-	struct file_list files = { 0 };
+	struct elf_file_list files = { 0 };
 	struct table seen = { 0 };
 	const struct dependencies *all = dependencies_of(translation, program, pid);
 	VECTOR_EACH (use, all->uses) {
@@ -200,7 +201,8 @@ struct elf_file *user_file_at_address(struct translation *translation, int pid, 
 	return NULL;
 }
 
-static bool is_replaced_version(const char *shown, const char *path, const struct file_list *files)
+static bool is_replaced_version(const char *shown, const char *path,
+				const struct elf_file_list *files)
 {
 	const char *mark = strstr(shown, " (deleted)");
 	size_t length = mark ? (size_t)(mark - shown) : 0;
@@ -212,7 +214,7 @@ static bool is_replaced_version(const char *shown, const char *path, const struc
 }
 
 static void add_replaced_in(struct translation *translation, int pid, const char *path,
-			    struct file_list *files, struct table *inodes)
+			    struct elf_file_list *files, struct table *inodes)
 {
 	struct arena *arena = translation->arena;
 	struct mapping_list mappings = read_mappings(arena, pid);
@@ -232,7 +234,7 @@ static void add_replaced_in(struct translation *translation, int pid, const char
 }
 
 void user_files_add_replaced(struct translation *translation, const char *path,
-			     struct file_list *files)
+			     struct elf_file_list *files)
 {
 	struct arena *arena = translation->arena;
 	int target = translation->settings->target_pid;

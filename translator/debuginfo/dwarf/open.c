@@ -15,7 +15,7 @@ struct opening {
 struct debug_module *dwarf_open_user_file(struct translation *translation, const char *path,
 					  const char **why)
 {
-	struct file_list files =
+	struct elf_file_list files =
 		user_files_matching(translation, translation->settings->target_pid, path, why);
 	if (!files.count)
 		return NULL;

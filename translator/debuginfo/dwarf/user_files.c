@@ -200,7 +200,7 @@ struct elf_file *user_file_find(struct translation *translation, int pid, const 
 }
 
 static void add_matches(struct translation *translation, const char *root, const char *pattern,
-			struct file_list *files)
+			struct elf_file_list *files)
 {
 	struct arena *arena = translation->arena;
 	struct table seen = { 0 };
@@ -228,10 +228,10 @@ static void add_matches(struct translation *translation, const char *root, const
 	globfree(&found);
 }
 
-struct file_list user_files_matching(struct translation *translation, int pid, const char *pattern,
-				     const char **why)
+struct elf_file_list user_files_matching(struct translation *translation, int pid,
+					 const char *pattern, const char **why)
 {
-	struct file_list files = { 0 };
+	struct elf_file_list files = { 0 };
 	struct elf_file *file = user_file_find(translation, pid, pattern, why);
 	if (file)
 		VECTOR_PUSH(translation->arena, files, file);

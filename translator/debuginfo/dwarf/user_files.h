@@ -9,7 +9,7 @@
 
 #include <sys/stat.h>
 
-struct file_list {
+struct elf_file_list {
 	VECTOR_FIELDS(struct elf_file *);
 };
 
@@ -19,8 +19,8 @@ struct elf_file *user_file_find(struct translation *translation, int pid, const 
 				const char **why);
 
 /* The same for a pattern, which may be a glob. */
-struct file_list user_files_matching(struct translation *translation, int pid, const char *pattern,
-				     const char **why);
+struct elf_file_list user_files_matching(struct translation *translation, int pid,
+					 const char *pattern, const char **why);
 
 bool process_exists(struct arena *arena, int pid);
 
@@ -44,14 +44,15 @@ struct stat user_file_assume_inode(struct translation *translation, const struct
 
 /* The libraries that match PATTERN, among those that PROGRAM needs or process PID has mapped.
  * Failing that, PATTERN is sought as dlopen() would. */
-struct file_list user_libraries_matching(struct translation *translation, struct elf_file *program,
-					 int pid, const char *pattern, const char **why);
+struct elf_file_list user_libraries_matching(struct translation *translation,
+					     struct elf_file *program, int pid, const char *pattern,
+					     const char **why);
 
 /* An upgrade leaves running processes with the old file.  Adds those that once had the name of one
  * of FILES, or else PATH: all that the target and its descendants map, or without a target the
  * programs of all processes. */
 void user_files_add_replaced(struct translation *translation, const char *path,
-			     struct file_list *files);
+			     struct elf_file_list *files);
 
 /* The library called NAME in the loader's own folders under ROOT, or NULL. */
 struct elf_file *user_library_named(struct translation *translation, const char *root,

@@ -296,7 +296,7 @@ struct neighbours {
 	bool is_inside_next; /* the function of `after` starts at or before the line */
 };
 
-static struct neighbours find_neighbours(const struct function_list *functions,
+static struct neighbours find_neighbours(const struct found_function_list *functions,
 					 const struct line_list *lines, uint64_t wanted)
 {
 	struct neighbours near = { 0, UINT64_MAX, false };
@@ -314,7 +314,7 @@ static struct neighbours find_neighbours(const struct function_list *functions,
 	return near;
 }
 
-static void move_to_nearest(struct finding *finding, const struct function_list *functions,
+static void move_to_nearest(struct finding *finding, const struct found_function_list *functions,
 			    const struct line_list *lines)
 {
 	VECTOR_EACH (range, finding->pattern.lines) {
@@ -329,7 +329,7 @@ static void move_to_nearest(struct finding *finding, const struct function_list 
 	finding->pattern.is_relative = false;
 }
 
-static void explain_no_line(struct finding *finding, const struct function_list *functions,
+static void explain_no_line(struct finding *finding, const struct found_function_list *functions,
 			    const struct line_list *lines)
 {
 	uint64_t line =
@@ -346,9 +346,9 @@ static void explain_no_line(struct finding *finding, const struct function_list 
 	buffer_release(&advice);
 }
 
-static void add_statements(struct finding *finding, const struct function_list *found)
+static void add_statements(struct finding *finding, const struct found_function_list *found)
 {
-	struct function_list functions = { 0 };
+	struct found_function_list functions = { 0 };
 	VECTOR_EACH (match, *found)
 		if (match->function)
 			VECTOR_PUSH(finding->arena, functions, *match);
@@ -456,7 +456,7 @@ static void find_by_name(struct finding *finding)
 					    has(finding, "exported")),
 		.with_remainders = has_callees || has_statements || has(finding, "label"),
 	};
-	struct function_list functions = dwarf_find_functions(finding->module, search);
+	struct found_function_list functions = dwarf_find_functions(finding->module, search);
 	if (!functions.count) {
 		if (!finding->only_inlined)
 			explain_no_function(finding, search);

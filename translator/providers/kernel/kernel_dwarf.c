@@ -162,7 +162,7 @@ enum lookup kernel_dwarf_find_variable(struct site_query query, const char *modu
 	if (!described)
 		return LOOKUP_FAILED;
 	struct function_search search = { .name = symbol, .out_of_line = true };
-	struct function_list functions = dwarf_find_functions(described, search);
+	struct found_function_list functions = dwarf_find_functions(described, search);
 	VECTOR_EACH (match, functions)
 		if (strcmp(match->symbol->name, symbol) == 0)
 			return dwarf_find_local(query,

@@ -60,7 +60,7 @@ static void add_with_libraries(struct translation *translation, struct neighbour
 			       struct elf_file *file, int pid)
 {
 	const char *why;
-	struct file_list libraries = user_libraries_matching(translation, file, pid, "*", &why);
+	struct elf_file_list libraries = user_libraries_matching(translation, file, pid, "*", &why);
 	add_module(translation, files, file);
 	VECTOR_EACH (library, libraries)
 		add_module(translation, files, *library);

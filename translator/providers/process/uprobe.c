@@ -25,11 +25,11 @@ static const struct probe_context return_context = {
 	.is_synchronous = true,
 };
 
-static struct file_list find_programs(struct resolution *resolution, int *pid)
+static struct elf_file_list find_programs(struct resolution *resolution, int *pid)
 {
 	struct translation *translation = resolution->translation;
 	const struct expression *argument = resolution->point->components.items[0].argument;
-	struct file_list programs = { 0 };
+	struct elf_file_list programs = { 0 };
 	struct elf_file *program = NULL;
 	if (!argument) {
 		program = user_file_of_target(translation, &resolution->why);
@@ -58,8 +58,8 @@ static void add_libraries(struct resolution *resolution, struct probed_file proc
 	int running = process.pid, target = translation->settings->target_pid;
 	if (!running && target && user_file_of_target(translation, &ignored) == process.file)
 		running = target;
-	struct file_list libraries = user_libraries_matching(translation, process.file, running,
-							     pattern, &resolution->why);
+	struct elf_file_list libraries = user_libraries_matching(translation, process.file, running,
+								 pattern, &resolution->why);
 	VECTOR_EACH (library, libraries) {
 		struct probed_file probed = { *library, process.file, process.pid, NULL };
 		probed.point = arena_printf(arena, "%s%s", process.point,
@@ -74,7 +74,7 @@ struct probed_list probed_files(struct resolution *resolution)
 	const char *library = point_text(resolution->point, "library", NULL);
 	struct probed_list list = { 0 };
 	int pid = 0;
-	struct file_list programs = find_programs(resolution, &pid);
+	struct elf_file_list programs = find_programs(resolution, &pid);
 	VECTOR_EACH (program, programs) {
 		struct probed_file process = { .file = *program, .pid = pid };
 		process.point = pid ? arena_printf(arena, "process(%d)", pid)
