@@ -37,10 +37,11 @@ INLINE void spell_octal_escape(char escape[4], uint8_t byte)
 	escape[3] = (char)('0' + (byte & 7));
 }
 
-/* LETTERS is 'a' or 'A'.  Without a branch, which the verifier would follow for every digit. */
+/* LETTERS is 'a' or 'A'.  Without a branch, or a mask of all ones or none: the verifier would
+ * follow both ways for every digit. */
 INLINE char digit_character(uint64_t digit, uint64_t letters)
 {
-	return (char)('0' + digit + (opaque(9 - digit) >> 63) * (letters - '0' - 10));
+	return (char)('0' + digit + opaque(opaque(9 - digit) >> 63) * (letters - '0' - 10));
 }
 
 INLINE uint64_t excess(int64_t wanted, uint64_t present)

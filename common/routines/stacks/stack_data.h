@@ -223,7 +223,8 @@ INLINE uint64_t write_address(char *into, uint64_t address)
 #pragma unroll
 	for (int index = 0; index < 16; index++) {
 		uint64_t digit = address >> 4 * (15 - index) & 15;
-		into[2 + index] = (char)('0' + digit + (opaque(9 - digit) >> 63) * ('a' - '9' - 1));
+		into[2 + index] =
+			(char)('0' + digit + opaque(opaque(9 - digit) >> 63) * ('a' - '9' - 1));
 	}
 	into[3 + masked(count - 1, 16)] = 0;
 	return 2 + count;
