@@ -10,6 +10,7 @@
 enum {
 	ATTACH_TYPE_NETFILTER = 45, /* Debian 12's headers are too old for it */
 	MOST_NEIGHBOURS = 1024,
+	KERNEL_NOT_SUPPORTED = 524,
 };
 
 static bool attach_to_function(struct attachments *attachments,
@@ -26,8 +27,13 @@ static bool attach_to_function(struct attachments *attachments,
 	int program = programs_load(attachments->programs, site->program, use);
 	if (use.target_object)
 		close(use.target_object);
-	return attachments_settle(attachments, site,
-				  program < 0 ? program : bpf_link_create(program, 0, type, NULL));
+	int link = program < 0 ? program : bpf_link_create(program, 0, type, NULL);
+	if (link == -KERNEL_NOT_SUPPORTED || link == -EOPNOTSUPP)
+		return log_error(attachments->programs->log,
+				 "cannot attach probe %s: this kernel has no BPF trampolines, "
+				 "which arm64 has from Linux 6.4",
+				 site->point);
+	return attachments_settle(attachments, site, link);
 }
 
 bool attach_override(struct attachments *attachments, const struct module_attachment *site)

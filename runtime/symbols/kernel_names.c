@@ -217,6 +217,15 @@ static Dwfl *begin_dwarf(struct arena *arena)
 	return dwfl_report_end(dwarf, NULL, NULL) == 0 ? dwarf : NULL;
 }
 
+/* Where _stext was linked.  libdw takes the first symbol for the start of the image, which it is
+ * not on arm64. */
+static uint64_t start_of_text(Elf *elf)
+{
+	GElf_Shdr header = { 0 };
+	elf_file_section(&(struct elf_file){ .elf = elf }, ".text", &header);
+	return header.sh_addr;
+}
+
 const struct source_places *kernel_names_find_source(struct names *names, uint64_t call)
 {
 	if ((int64_t)call >= 0)
@@ -230,6 +239,8 @@ const struct source_places *kernel_names_find_source(struct names *names, uint64
 	Dwarf *dwarf = module ? dwfl_module_getdwarf(module, &bias) : NULL;
 	if (!dwarf)
 		return NULL;
+	if (call - kernel->start < kernel->end - kernel->start)
+		bias = kernel->start - start_of_text(dwarf_getelf(dwarf));
 	void **index = table_insert_pointer(names->arena, &kernel->sources, module);
 	if (!*index)
 		*index = source_index_create(names->arena, dwarf, true);

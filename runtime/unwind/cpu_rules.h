@@ -43,8 +43,9 @@ struct gap {
 
 /* Returns whether the gap is known as a whole, after adding any rule that it needs. */
 bool guess_whole_gap(struct gap *gap);
-/* These add rules for a function that starts at `at`, and for a known sequence that does. */
-void guess_function_start(struct gap *gap);
+/* These add rules for a function of SIZE that starts at `at`, and for a known sequence that does.
+ */
+void guess_function_start(struct gap *gap, uint64_t size);
 void guess_sequence(struct gap *gap);
 
 /* For a function of Go's, where its table gives SIZE. */

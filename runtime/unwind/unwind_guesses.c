@@ -39,7 +39,7 @@ void unwind_rows_guess(struct arena *arena, struct elf_file *file, uint64_t star
 				unwind_rows_add(arena, rows, gap.at,
 						(struct unwind_rule){ .kind = RULE_NONE });
 			else if (next->type != STT_OBJECT && next->type != STT_TLS)
-				guess_function_start(&gap);
+				guess_function_start(&gap, next->size);
 			next = first_from(elf_file_symbols(file), address + 1);
 		}
 		guess_sequence(&gap);

@@ -7,22 +7,17 @@
 extern long memstart_addr;
 extern unsigned long kimage_voffset;
 #define PAGE_OFFSET (-(1UL << CONFIG_ARM64_VA_BITS))
-#define vmemmap __first_page()
+#define vmemmap (__first_mapped_page - (memstart_addr >> PAGE_SHIFT))
 #define __va(address) ((void *)(((unsigned long)(address) - memstart_addr) | PAGE_OFFSET))
 #define __pa(address) __physical((unsigned long)(address))
 static unsigned long __physical(unsigned long address)
 {
 	return address - PAGE_OFFSET < -PAGE_OFFSET / 2 ? address - PAGE_OFFSET + memstart_addr : address - kimage_voffset;
 }
-extern struct mem_section **mem_section;
-/* Every section's map is a part of one array, and is stored as that array's start. */
-static struct page *__first_page(void)
-{
-	unsigned long section = (memstart_addr >> (PAGE_SHIFT == 16 ? 29 : 27)), row = PAGE_SIZE / sizeof(struct mem_section);
-	while (!mem_section[section / row] || !mem_section[section / row][section % row].section_mem_map)
-		section++;
-	return (struct page *)(mem_section[section / row][section % row].section_mem_map & ~63UL);
-}
+/* The page that PAGE_OFFSET maps.  This needs none of the kernel's variables, which Debian's does not list. */
+#define __first_mapped_page ((struct page *)(LINUX_VERSION_CODE < KERNEL_VERSION(6, 9, 0) ? 0 - (-PAGE_OFFSET >> PAGE_SHIFT) * sizeof(struct page) : -(1UL << 30) - (-PAGE_OFFSET - (1UL << (CONFIG_ARM64_VA_BITS > 48 ? 47 : CONFIG_ARM64_VA_BITS - 1)) >> PAGE_SHIFT) * sizeof(struct page)))
+#define page_address(page) ((void *)(PAGE_OFFSET + ((unsigned long)((page) - __first_mapped_page) << PAGE_SHIFT)))
+#define virt_to_page(address) (__first_mapped_page + ((unsigned long)(address) - PAGE_OFFSET >> PAGE_SHIFT))
 static int preempt_count(void) { return current->thread_info.preempt.count; }
 #define task_pt_regs(task) ((struct pt_regs *)(task_stack_page(task) + THREAD_SIZE) - 1)
 #define current_pt_regs() task_pt_regs(current)

@@ -216,8 +216,6 @@ static const char *bdevname(const struct block_device *device, char *to)
 #define page_to_pfn(page) ((unsigned long)((page) - vmemmap))
 #define pfn_to_page(frame) (vmemmap + (frame))
 #define page_to_phys(page) PFN_PHYS(page_to_pfn(page))
-#define page_address(page) __va(page_to_phys(page))
-#define virt_to_page(address) pfn_to_page(PFN_DOWN(__pa(address)))
 static struct page *compound_head(const struct page *page)
 {
 	unsigned long link = __either(page->compound_head, page->compound_info);

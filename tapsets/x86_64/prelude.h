@@ -16,6 +16,8 @@ static unsigned long __physical(unsigned long address)
 {
 	return address >= __START_KERNEL_map ? address - __START_KERNEL_map + phys_base : address - PAGE_OFFSET;
 }
+#define page_address(page) __va(page_to_phys(page))
+#define virt_to_page(address) pfn_to_page(PFN_DOWN(__pa(address)))
 static int preempt_count(void)
 {
 	return this_cpu_read(__either(pcpu_hot.preempt_count, __preempt_count)) & INT_MAX;

@@ -5,6 +5,11 @@ mkdir plain && mount -t tmpfs none plain && cd plain || exit
 trap 'umount -l "$PWD"' EXIT
 echo open >open
 echo secret >secret
+if [[ $HOSTTYPE$GUEST == aarch646.1 ]]; then
+	run stap -g -c true -e 'probe lsm.file_open { println(1) }'
+	check_error "the missing feature is named" "no BPF trampolines"
+	exit 0
+fi
 run stap -g -c 'cat secret open' -e 'global seen
 probe lsm.file_open {
 	if (pid() != target()) next

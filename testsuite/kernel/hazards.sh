@@ -16,7 +16,7 @@ if exists rqspinlock_t; then
 	check_equal "locks that cannot deadlock may be watched" "$STATUS" 0
 else
 	check_error "a tracepoint under a lock is refused" "unsafe to probe.*locks.*<input>:1:7"
-	run stap -p2 -e 'probe kernel.function("_raw_spin_unlock_irqrestore") {}'
+	run stap -p2 -e 'probe kernel.function(%( arch == "arm64" %? "__raw_spin_lock_irq" %: "_raw_spin_unlock_irqrestore" %)) {}'
 	check_error "as is a function" "unsafe to probe.*locks.*<input>:1:7"
 fi
 

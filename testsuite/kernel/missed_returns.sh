@@ -24,8 +24,8 @@ check_all() {
 	check_output "$1" 60
 }
 
-check_all "a single function has room for all" 'kernel.function("__x64_sys_rt_sigtimedwait").return'
-check_all "by kprobe too" 'kprobe.function("__x64_sys_rt_sigtimedwait").return'
+check_all "a single function has room for all" 'kernel.function("'"$SYSCALL_PREFIX"'rt_sigtimedwait").return'
+check_all "by kprobe too" 'kprobe.function("'"$SYSCALL_PREFIX"'rt_sigtimedwait").return'
 no_definitions() { ! grep -q . /sys/kernel/tracing/kprobe_events; }
 check "which leaves nothing behind" no_definitions
 

@@ -30,6 +30,7 @@ probe process.function("trigger") {
 	table[$number] = 1
 	if ($number < 199) next
 	foreach (key in table) total++
-	try { foreach (key in table) foreach (other in table) total += 0 } catch (why) { println(total, " ", why) }
+	println(total)
+	try { foreach (key in table) foreach (other in table) total += 0 } catch { println("caught") }
 }'
-check_output "only a loop within a loop counts against MAXACTION" "200 MAXACTION exceeded"
+check_match "only a loop within a loop counts against MAXACTION, which no try catches" "$STATUS $OUT $ERR" '^1 200 ERROR: MAXACTION exceeded'

@@ -14,8 +14,8 @@ check_count() {
 
 check_count "system calls" syscall.getppid 'execname() == "crowd"'
 check_count "and their returns" syscall.kill.return 'retval == 0'
-check_count "a kernel function" 'kernel.function("__x64_sys_getppid")' 1
-check_count "its returns" 'kernel.function("__x64_sys_kill").return' '$return == 0'
-# The target takes that lock at other times too.  Register 15 has the number of its system call.
+check_count "a kernel function" 'kernel.function("'"$SYSCALL_PREFIX"'getppid")' 1
+check_count "its returns" 'kernel.function("'"$SYSCALL_PREFIX"'kill").return' '$return == 0'
+# The target takes that lock at other times too.  A register has the number of its system call.
 check_count "a tracepoint" 'kernel.trace("mmap_lock_start_locking")' \
-	'!$write && $mm == @cast(task_current(), "task_struct")->mm && __builtin_user_register(15) == syscall_num("mincore")'
+	'!$write && $mm == @cast(task_current(), "task_struct")->mm && __builtin_user_register(%( arch == "arm64" %? 35 %: 15 %)) == syscall_num("mincore")'

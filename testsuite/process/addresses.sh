@@ -8,8 +8,15 @@ target=$!
 exec 3>input
 wait_for grep -q libplugin "/proc/$target/maps"
 
-base=0x$(grep -m 1 '/callers$' "/proc/$target/maps" | cut -d- -f1)
-address_of() { echo $((base + 0x$(nm "$WORKLOADS/callers" | sed -n "s/ . $1\$//p"))); }
+# address_of NAME: in the program, or else in its library.
+address_of() {
+	local file offset
+	for file in callers libplugin.so; do
+		offset=$(nm --defined-only "$WORKLOADS/$file" | sed -n "s/ . $1\$//p")
+		[[ -z $offset ]] || break
+	done
+	echo $((0x$(grep -m 1 "/$file\$" "/proc/$target/maps" | cut -d- -f1) + 0x$offset))
+}
 
 stap -g -e 'probe timer.ms(50) { warn("live") }
 probe process($1).statement($2).absolute { println("call ", int_arg(1)) }

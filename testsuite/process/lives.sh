@@ -26,8 +26,8 @@ check_output "process(PID) goes on after it" steps=1
 
 run stap -c 'lives at' -e 'probe syscall.{execve,execveat}.return { if (pid() == target()) print(name, retval, " ") }
 probe syscall_any.return { if (pid() == target() && isinstr(name, "exec")) print(name, " ") }
-probe process.syscall.return { if ($syscall == 322) print("322 ") }'
-check_output "execveat returns as itself" "execve0 execve execveat0 execveat 322 "
+probe process.syscall.return { if ($syscall == syscall_num("execveat")) print("number ") }'
+check_output "execveat returns as itself" "execve0 execve execveat0 execveat number "
 
 run stap -c 'lives signals' -e 'global returns
 probe syscall.rt_sigreturn.return, syscall_any.return {
@@ -38,7 +38,7 @@ check_output "and so does rt_sigreturn" 'returns["rt_sigreturn"]=6'
 start lives family
 run stap -x "$pid" -e "$(until_end)"'global steps, calls, members, sampled
 probe process.function("step") { steps++ }
-probe process.syscall { calls += $syscall == 110 }
+probe process.syscall { calls += $syscall == syscall_num("getppid") }
 probe syscall.getppid { members += target_set_pid(pid()) }
 probe perf.sw.cpu_clock.process { if (pid() != target()) sampled[pid()] = 1 }
 probe end { foreach (process in sampled) processes++; printdln(" ", steps, calls, members, processes) }'

@@ -15,7 +15,7 @@ probe process.function("retry").label("again") { note("label", 1) }
 probe process.statement(@1) { note("statement", $number) }
 probe process.function("factorial").return {
 	note("entry", @entry($number) * 100 + $return)
-	note("static", $depth_reached)
+	note("static", @var("depth_reached"))
 }
 probe process.function("widen") { note("loop at the start", $span->start) }
 probe process.function("widen").return { note("struct result", $return->end) }
@@ -25,8 +25,8 @@ probe process.library("libplugin.so").function("plugin_add") {
 	note("copied global", $plugin_total)
 }
 probe process.library("libplugin*").function("plugin_add").return {
-	note("library static", $plugin_calls)
-	note("library thread-local", $plugin_last)
+	note("library static", @var("plugin_calls"))
+	note("library thread-local", @var("plugin_last"))
 }
 probe process.function("measure") { note("other file", @var("plugin_calls", @2) + $depth_reached) }
 probe end { foreach (what+ in seen) println(what, ":", seen[what]) }

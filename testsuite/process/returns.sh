@@ -23,8 +23,8 @@ check_output "with all probed, only the abandoned calls are missing" \
 	$'_start 1\nexit_by_pointer_or_not 3\nexit_or_not 3\nrisky 6'
 
 run stap -c exits -e 'probe process.function("exit_by_jump").return, process.function("exit_by_pointer").return {
-	where[ppfunc(), probefunc(), register("rip") == uaddr(), usymname(ustack(0)),
-	      register("rsp") - @entry(register("rsp"))]++
+	where[ppfunc(), probefunc(), register(%( arch == "arm64" %? "pc" %: "rip" %)) == uaddr(), usymname(ustack(0)),
+	      register("sp") - @entry(register("sp")) + %( arch == "arm64" %? 8 %: 0 %)]++
 }
 global where probe end { foreach ([a+, b, c, d, e] in where) printdln(" ", a, b, c, d, e, where[a, b, c, d, e]) }'
 check_output "the handler is in the caller" $'exit_by_jump main 1 main 8 6\nexit_by_pointer main 1 main 8 6'

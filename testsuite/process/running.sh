@@ -6,7 +6,7 @@ callers wait <input &
 target=$!
 exec 3>input
 wait_for grep -q libplugin "/proc/$target/maps"
-stap -x $target -e 'probe begin { println("total ", @var("plugin_total", "callers")) }
+stap -x $target -e 'probe begin { println("total ", @var("plugin_total", %( arch == "arm64" %? "libplugin.so" %: "callers" %))) }
 probe timer.ms(50) { warn("live") }
 probe process($1).begin { println("begin ", pid() == target()) }
 probe process($1).function("middle") { println("middle ", $number) }

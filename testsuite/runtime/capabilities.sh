@@ -9,5 +9,5 @@ check_output "a system call's handler prints" "$(seq 0 299)"
 
 run with_two stap -c 'crowd calls 1 2' -e '
 probe kernel.trace("sched_process_exec") { if (pid() == target()) println(execname()) }
-probe kernel.function("__x64_sys_getppid").return { if (pid() == target()) println(returnval() == stp_pid()) }'
+probe kernel.function("'"$SYSCALL_PREFIX"'getppid").return { if (pid() == target()) println(returnval() == stp_pid()) }'
 check_output "so do those of a tracepoint and a function" $'crowd\n1\n1'

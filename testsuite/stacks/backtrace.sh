@@ -25,7 +25,7 @@ check_match 'recursion, alloca and qsort' "$(names 1)" \
 check_match 'a realigned frame' "$(names 2)" ';main;realigned;observe$'
 check_match 'a signal' "$(names 3)" ';main;interrupted;.*;handle_signal;observe$'
 check_match 'a signal on its own stack' "$(names 4)" ';main;interrupted;.*;handle_signal;observe$'
-check_match 'a thread' "$(names 5)" '^_*clone3?;start_thread;run_thread;observe$'
+check_match 'a thread' "$(names 5)" '^(_*clone3?|thread_start);start_thread;run_thread;observe$'
 check_match 'a child, and a call that ends its function' "$(names 6)" ';main;ends_in_call;end_child;observe$'
 check_match 'a library that was closed' "$(names 7)" ';main;through_plugin;plugin_call;inner_one;observe$'
 check_match 'another in its place' "$(names 8)" ';main;through_plugin;plugin_call;inner_two;observe$'

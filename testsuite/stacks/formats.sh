@@ -32,7 +32,7 @@ symbols=$(nm -S "$program")
 read -r mark mark_size _ < <(grep ' mark$' <<<"$symbols")
 read -r host host_size _ < <(grep ' has_inlined$' <<<"$symbols")
 mark=$(hex "0x$mark") mark_size=$(hex "0x$mark_size") host_size=$(hex "0x$host_size")
-back=$(hex "0x$(objdump -d --disassemble=has_inlined "$program" | sed -n '/call.*<mark>/{n;s/^ *\([0-9a-f]*\):.*/\1/p}')")
+back=$(hex "0x$(objdump -d --disassemble=has_inlined "$program" | sed -n '/\(call\|bl\)\s.*<mark>/{n;s/^ *\([0-9a-f]*\):.*/\1/p}')")
 offset=$(hex $((back - 0x$host)))
 file=$(addr2line -e "$program" "$mark") && file=${file%:*}
 line() { grep -n "line: $1" "$SOURCE/testsuite/workloads/stacks/scenes.c" | cut -d: -f1; }

@@ -29,8 +29,8 @@ check_equal 'no warning' "$STATUS$ERR" 0
 line 'the probed place' 'at 1 vfs_write vfs_write kernel'
 line caller "caller ksys_write $hex 1"
 line callers "callers $hex $hex "
-line print_backtrace " $hex : vfs_write\\+$hex/$hex \\[kernel\\]$newline $hex : ksys_write\\+.* : entry_SYSCALL_64.*"
+line print_backtrace " $hex : vfs_write\\+$hex/$hex \\[kernel\\]$newline $hex : ksys_write\\+.* : (entry_SYSCALL_64|el0t_64_sync).*"
 line 'a return probe' 'back in ksys_write ksys_write'
-line 'a return probe that reads an argument' 'with arguments 1 (__x64_sys_write|x64_sys_call|do_syscall_64)'
+line 'a return probe that reads an argument' 'with arguments 1 (__x64_sys_write|x64_sys_call|do_syscall_64|__arm64_sys_write|invoke_syscall)'
 line 'a stored stack' "vfs_write\\+$hex \\[kernel\\]${newline}ksys_write\\+$hex \\[kernel\\]"
 line 'a module' "module ovl_open\\+0x4/$hex \\[overlay\\] overlay"

@@ -9,7 +9,7 @@ check 'on the CPU: samples arrive' test "$(total ';spin')" -ge 20
 check_equal 'on the CPU: all are whole' "$(total '^scenes;_start;.*;main;spin')" "$(total ';spin')"
 check_equal 'on the CPU: none is cut in the vDSO, the PLT or the kernel' \
 	"$(total '\\[cut\\];(\\[vdso|.*(clock_gettime|getgid))')" 0
-check 'on the CPU: kernel frames follow' test "$(total ';spin;.*;entry_SYSCALL_64[a-z_]*;do_syscall_64')" -gt 0
+check 'on the CPU: kernel frames follow' test "$(total ';spin;.*;(entry_SYSCALL_64[a-z_]*;do_syscall_64|el0_svc)')" -gt 0
 
 run stap "$SOURCE/examples/off-cpu.stp" -c 'scenes nap'
 slept=$(total '^scenes;_start;.*;main;nap;usleep;.*;do_nanosleep;schedule;__schedule(;__traceiter_sched_switch|;__bpf_trace_sched_switch)* [0-9]+$')

@@ -4,7 +4,7 @@
 stap -e '
 global stacks
 probe begin { println("ready") }
-probe kernel.trace("sys_enter") { if ($id == 110 && execname() == "scenes") stacks[folded_ubacktrace()]++ }
+probe kernel.trace("sys_enter") { if ($id == syscall_num("getppid") && execname() == "scenes") stacks[folded_ubacktrace()]++ }
 probe end { foreach (stack in stacks) println(stack) }' >output 2>&1 &
 wait_for grep -qs ready output
 sleep 1

@@ -19,7 +19,7 @@ for point in oneshot 'process.function("trigger")'; do
 	check_equal "the stack of a sleeper in $point" \
 		"$(grep -oE '[a-zA-Z0-9_.]+\+0x[0-9a-f]+' <<<"$OUT" | tail -n "$(wc -l </proc/$sleeper/stack)")" \
 		"$(cut -d ' ' -f 2 /proc/$sleeper/stack | cut -d / -f 1)"
-	check_match "which starts in the scheduler" "$OUT" $'^[^\n]*\n[^\n]*__schedule\\+'
+	check_match "which starts in the scheduler" "$OUT" $'^[^\n]*\n[^\n]*__s(chedule|witch_to)\\+'
 done
 kill $sleeper
 wait $sleeper

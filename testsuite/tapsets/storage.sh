@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# needs: stock slow 6.1
+# needs: x86_64 stock slow 6.1
 # The aliases for block and SCSI devices, on a disk that the kernel simulates.
 # shellcheck source=testsuite/lib/modules.sh
 . "$SOURCE/testsuite/lib/modules.sh"

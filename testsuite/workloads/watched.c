@@ -5,6 +5,7 @@
 #define _SDT_HAS_SEMAPHORES 1
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <sys/sdt.h>
 #include <unistd.h>
@@ -29,6 +30,7 @@ int main(int count, char **arguments)
 	for (int round = 0; round < 3; round++)
 		if (pthread_create(&thread, NULL, step, arguments) || pthread_join(thread, NULL))
 			return 1;
-	puts(*(volatile unsigned char *)step == 0xcc ? "probed" : "untouched");
+	uint32_t first = *(volatile uint32_t *)step;
+	puts((first & 0xff) == 0xcc || first >> 21 == 0x6a1 /* brk */ ? "probed" : "untouched");
 	return 0;
 }

@@ -7,6 +7,7 @@
 struct architecture {
 	const char *name; /* as the `arch` condition sees it */
 	unsigned elf_machine;
+	bool child_leaves_syscall;  /* a new task passes sys_exit */
 	bool keeps_stores_in_order; /* other CPUs see a store after all earlier accesses */
 	unsigned register_count;
 	const char *const *register_names;

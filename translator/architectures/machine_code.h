@@ -86,13 +86,14 @@ int thunk_register(const char *name);
 
 enum relocation_kind {
 	RELOCATION_OTHER,
-	RELOCATION_ADDRESS,       /* the slot gets a symbol's address */
-	RELOCATION_CALL,          /* the same, perhaps on the first call */
-	RELOCATION_POINTER,       /* the same in data, which the program may change */
-	RELOCATION_OWN_ADDRESS,   /* an address in the same file */
-	RELOCATION_CHOSEN,        /* what the function at such an address returns */
-	RELOCATION_THREAD_OFFSET, /* the distance of a thread-local from the thread pointer */
-	RELOCATION_THREAD_MODULE, /* the index of a file's thread-local block */
+	RELOCATION_ADDRESS,           /* the slot gets a symbol's address */
+	RELOCATION_CALL,              /* the same, perhaps on the first call */
+	RELOCATION_POINTER,           /* the same in data, which the program may change */
+	RELOCATION_OWN_ADDRESS,       /* an address in the same file */
+	RELOCATION_CHOSEN,            /* what the function at such an address returns */
+	RELOCATION_THREAD_OFFSET,     /* the distance of a thread-local from the thread pointer */
+	RELOCATION_THREAD_MODULE,     /* the index of a file's thread-local block */
+	RELOCATION_THREAD_DESCRIPTOR, /* a function and its argument, which find a thread-local */
 };
 enum relocation_kind relocation_kind_of(unsigned type, unsigned word_size);
 

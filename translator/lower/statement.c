@@ -89,6 +89,11 @@ static void lower_loop(struct lowering *lowering, const struct statement *statem
 	ir_start(ir, loop.exit);
 }
 
+static bool is_empty(const struct statement *statement)
+{
+	return !statement || (statement->kind == STATEMENT_BLOCK && !statement->statements.count);
+}
+
 static void lower_try(struct lowering *lowering, const struct statement *statement)
 {
 	struct ir *ir = lowering->ir;
@@ -100,10 +105,11 @@ static void lower_try(struct lowering *lowering, const struct statement *stateme
 	lowering->catcher = outer;
 	ir_jump(ir, after);
 	ir_start(ir, caught);
-	/* A spent budget is spent in the catch too. */
-	if (ir->block && statement_effects(lowering->generator->translation, statement->body,
-					   lowering->in_kernel ? SIDE_KERNEL : SIDE_INTERPRETER) &
-				 EFFECT_LOOPS)
+	/* A spent budget is spent in the catch too, as in SystemTap if that has any statement. */
+	if (ir->block && (statement->expression || !is_empty(statement->alternative)) &&
+	    statement_effects(lowering->generator->translation, statement->body,
+			      lowering->in_kernel ? SIDE_KERNEL : SIDE_INTERPRETER) &
+		    EFFECT_LOOPS)
 		count_actions(lowering, statement->location, 0);
 	if (ir->block && statement->expression) {
 		struct place place = prepare_place(lowering, statement->expression);

@@ -14,6 +14,10 @@ enum {
 #define RETURN 0xd65f03c0U
 #define ASKS_FOR_SIGNAL_RETURN 0xd2801168U /* mov x8, 139 */
 #define SYSTEM_CALL 0xd4000001U
+#define CALLS(word) ((word) >> 26 == 0x25 || ((word)&0xfffff000) == 0xd63f0000)
+#define SETS_STACK_POINTER(word) \
+	(((word)&0x3f80001f) == 0x1100001f || ((word)&0x3fe0001f) == 0x0b20001f)
+#define ACCESSES_STACK(word) (((word)&0x0a0003e0) == 0x080003e0)
 
 /* adrp x16, PAGE; ldr x17, [x16, REST] */
 #define STARTS_LINKAGE(first, second) \
@@ -45,10 +49,24 @@ bool guess_whole_gap(struct gap *gap)
 	return true;
 }
 
-void guess_function_start(struct gap *gap)
+/* As those of the vDSO, which has no tables. */
+static bool leaves_stack_alone(const struct gap *gap, uint64_t size)
+{
+	for (uint64_t index = 0; index < size / SIZE; index++) {
+		uint32_t word = instruction(gap, index);
+		if (!word || CALLS(word) || SETS_STACK_POINTER(word) || ACCESSES_STACK(word))
+			return false;
+	}
+	return size;
+}
+
+void guess_function_start(struct gap *gap, uint64_t size)
 {
 	add_rule(gap, 0, no_frame);
-	add_rule(gap, 1 + IS_HINT(instruction(gap, 0)), unknown);
+	add_rule(gap,
+		 leaves_stack_alone(gap, size) ? (int64_t)size / SIZE
+					       : 1 + IS_HINT(instruction(gap, 0)),
+		 unknown);
 }
 
 void guess_sequence(struct gap *gap)

@@ -55,7 +55,7 @@ static bool is_padding(struct gap gap)
 }
 
 /* After push %rbp, the compiler may do other things before mov %rsp,%rbp. */
-void guess_function_start(struct gap *gap)
+void guess_function_start(struct gap *gap, MAYBE_UNUSED uint64_t size)
 {
 	struct gap rest = *gap;
 	rest.at += LOOKING_AT(gap, ENDBR64) ? strlen(ENDBR64) : 0;
@@ -82,7 +82,7 @@ static void recognise(struct gap *gap)
 		add_rule(gap, 1, RULE_REGISTER, 16);
 		add_rule(gap, 4, RULE_FRAME_POINTER, 0);
 	} else if (LOOKING_AT(gap, ENDBR64)) {
-		guess_function_start(gap);
+		guess_function_start(gap, 0);
 	} else if (LOOKING_AT(gap, "\x5d\xc3") || LOOKING_AT(gap, "\xc9\xc3")) {
 		/* pop %rbp or leave; ret */
 		if (VECTOR_LAST(*gap->rows).rule.kind == RULE_FRAME_POINTER) {

@@ -76,18 +76,26 @@ static FRAME void has_inlined(void)
 
 static FRAME void run_jit(int through_link)
 {
+#ifdef __x86_64__
 	/* push %rbp; mov %rsp,%rbp; call *%rsi; pop %rbp; ret */
 	static const char code[] = "\x55\x48\x89\xe5\xff\xd6\x5d\xc3";
+#else
+	/* stp x29, x30, [sp, -16]!; mov x29, sp; blr x1; ldp x29, x30, [sp], 16; ret */
+	static const unsigned code[] = { 0xa9bf7bfd, 0x910003fd, 0xd63f0020, 0xa8c17bfd,
+					 0xd65f03c0 };
+#endif
 	char *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
 			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	memcpy(page, code, sizeof(code));
+	__builtin___clear_cache(page, page + sizeof(code));
 	char path[64], *real = realpath(".", NULL), *target;
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
 	if (asprintf(&target, "%s/linked.map", real) < 0 ||
 	    (through_link && symlink(target, path) < 0))
 		exit(1);
 	FILE *map = fopen(through_link ? target : path, "w");
-	fprintf(map, "%lx 8 stale\nnonsense\n%lx 8 jit:hot; %%s loop\n", (long)page, (long)page);
+	fprintf(map, "%lx 8 stale\nnonsense\n%lx %zx jit:hot; %%s loop\n", (long)page, (long)page,
+		sizeof(code) & ~1UL);
 	fclose(map);
 	printf("%s\n", path);
 	fflush(stdout);

@@ -23,6 +23,8 @@ enum relocation_kind relocation_kind_of(unsigned type, unsigned word_size)
 		return RELOCATION_THREAD_OFFSET;
 	case R_AARCH64_TLS_DTPMOD:
 		return RELOCATION_THREAD_MODULE;
+	case R_AARCH64_TLSDESC:
+		return RELOCATION_THREAD_DESCRIPTOR;
 	default:
 		return RELOCATION_OTHER;
 	}

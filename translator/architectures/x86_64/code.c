@@ -29,6 +29,8 @@ enum relocation_kind relocation_kind_of(unsigned type, unsigned word_size)
 		return RELOCATION_THREAD_OFFSET;
 	case R_X86_64_DTPMOD64:
 		return RELOCATION_THREAD_MODULE;
+	case R_X86_64_TLSDESC:
+		return RELOCATION_THREAD_DESCRIPTOR;
 	default:
 		return RELOCATION_OTHER;
 	}

@@ -32,6 +32,7 @@ const struct architecture architecture = {
 	.flags = eflags,
 	.result = rax,
 	.second_result = rdx,
+	.child_leaves_syscall = true,
 	.syscall_number = orig_rax,
 	.call_argument_count = ARRAY_LENGTH(call_arguments),
 	.call_arguments = call_arguments,

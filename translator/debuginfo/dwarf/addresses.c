@@ -253,6 +253,20 @@ static struct expression *from_thread_pointer(struct reading *reading, struct ex
 			: NULL;
 }
 
+static struct expression *from_descriptor(struct reading *reading,
+					  const struct relocation *relocation)
+{
+	struct expression *argument =
+		reading_memory(reading, reading_address(reading, relocation->slot + WORD), WORD);
+	if (!argument)
+		return NULL;
+	struct expression *address =
+		build_tapset_call(reading->builder, "__described_thread_local", 0, NULL);
+	VECTOR_PUSH(reading->builder.arena, address->operands, argument);
+	VECTOR_PUSH(reading->builder.arena, address->operands, reading_thread_pointer(reading));
+	return address;
+}
+
 struct expression *reading_imported_variable(struct reading *reading, const char *name)
 {
 	struct builder builder = reading->builder;
@@ -266,6 +280,8 @@ struct expression *reading_imported_variable(struct reading *reading, const char
 			return slot_contents(reading, relocation);
 		if (relocation->kind == RELOCATION_THREAD_OFFSET)
 			return from_thread_pointer(reading, slot_contents(reading, relocation));
+		if (relocation->kind == RELOCATION_THREAD_DESCRIPTOR)
+			return from_descriptor(reading, relocation);
 	}
 	return reading_fail(reading, "is defined in another file, which @var must name");
 }
@@ -292,6 +308,9 @@ struct expression *reading_thread_local(struct reading *reading, uint64_t offset
 				reading,
 				from_thread_pointer(reading, slot_contents(reading, relocation)),
 				offset - relocation->value);
+		if (relocation->is_own && relocation->kind == RELOCATION_THREAD_DESCRIPTOR)
+			return reading_offset(reading, from_descriptor(reading, relocation),
+					      offset - relocation->value);
 		if (relocation->is_own && relocation->kind == RELOCATION_THREAD_MODULE)
 			index = relocation;
 	}

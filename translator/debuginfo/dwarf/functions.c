@@ -6,7 +6,9 @@
 #include "translator/debuginfo/dwarf/variables.h"
 
 enum {
-	LARGE_DWARF = 32 << 20
+	LARGE_DWARF = 32 << 20,
+	/* Two instructions that arm64 keeps for tracers, and that GCC leaves out of a function. */
+	PATCHED_ENTRY_SIZE = 8,
 };
 
 /* All inlined copies of a function, across units. */
@@ -299,12 +301,21 @@ static void add_symbol(struct searching *searching, const struct name_match *nam
 	const struct elf_symbol *symbol = named->thing;
 	struct function_match match = { named->name, symbol->address, NULL, symbol, false };
 	if ((symbol->type == STT_GNU_IFUNC && add_versions(searching, match)) ||
-	    !wants_unit(searching, dwarf_unit_at(module, symbol->address)))
+	    !wants_unit(searching,
+			dwarf_unit_at(module, symbol->address + (symbol->size > PATCHED_ENTRY_SIZE
+									 ? PATCHED_ENTRY_SIZE
+									 : 0))))
 		return;
 	if (symbol->is_label && !module->is_kernel && !is_unwindable(module, symbol->address))
 		return;
 	struct dwarf_function *function = dwarf_function_at(module, symbol->address);
-	if (function && function->entry == symbol->address)
+	if (!function && symbol->size > PATCHED_ENTRY_SIZE) {
+		match.entry += PATCHED_ENTRY_SIZE;
+		function = dwarf_function_at(module, match.entry);
+	}
+	if (!function || function->entry != match.entry)
+		match.entry = symbol->address;
+	if (function && function->entry == match.entry)
 		match.function = function;
 	else if (clone_suffix(symbol->name))
 		match.name = symbol->name;

@@ -57,6 +57,8 @@ static void set_event(struct arena *arena, struct site *site, struct code_point 
 	struct dwarf_module *module = point->place.module;
 	const struct elf_symbol *symbol = elf_file_symbol_at(module->file, point->place.address);
 	const struct elf_symbol *first = elf_file_symbols(module->file)->items;
+	/* The kernel takes a return probe only where the symbol starts. */
+	uint64_t address = symbol && point->is_return ? symbol->address : point->place.address;
 	if (!symbol)
 		symbol = first;
 	while (symbol > first && table_find_name(repeated_names(module), symbol->name))
@@ -66,7 +68,7 @@ static void set_event(struct arena *arena, struct site *site, struct code_point 
 	site->event.kind = ATTACH_KPROBE;
 	site->event.name = symbol->name;
 	site->event.path = strcmp(name, "kernel") == 0 ? "" : name;
-	site->event.offset = point->place.address - symbol->address;
+	site->event.offset = address - symbol->address;
 	site_set_text(arena, site, "type", point->is_return ? "kretprobe" : "kprobe");
 	site_set_text(arena, site, "module", name);
 	site->event.size = 0;

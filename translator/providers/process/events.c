@@ -14,6 +14,13 @@ static const struct probe_context task_context = {
 	.is_synchronous = true,
 };
 
+/* For a new task that does not leave by way of sys_exit. */
+static const struct probe_context first_run_context = {
+	.program_type = BPF_PROG_TYPE_KPROBE,
+	.registers = REGISTERS_OF_TASK,
+	.has_cookie = true,
+};
+
 static const struct occasion {
 	const char *event; /* the last components */
 	const char *tracepoint;
@@ -49,6 +56,11 @@ static bool has_old_threads(const struct translation *translation,
 	return process->pid || !translation->settings->command;
 }
 
+static bool is_birth(const struct occasion *occasion)
+{
+	return occasion->test && strcmp(occasion->test, "__task_is_born") == 0;
+}
+
 TRANSLATION_STATE(int64_t, last_group);
 
 static void add_sites(struct resolution *resolution, struct probed_file process)
@@ -68,6 +80,11 @@ static void add_sites(struct resolution *resolution, struct probed_file process)
 		site->details = arena_copy(arena, &details, sizeof(details));
 		site->event.kind = ATTACH_RAW_TRACEPOINT;
 		site->event.name = occasion->tracepoint;
+		if (is_birth(occasion) && !architecture.child_leaves_syscall) {
+			site->context = &first_run_context;
+			site->event.kind = ATTACH_KPROBE;
+			site->event.name = "schedule_tail";
+		}
 		site->context_words = occasion->words;
 		site->confined = !process.pid;
 		site_set_text(arena, site, "type", "utrace");
