@@ -82,7 +82,7 @@ static bool parse_symbol(char *line, struct kernel_symbol *symbol)
 	}
 	if (strcmp(module, symbol->module) != 0)
 		symbol->module = module;
-	return !is_padding(symbol->name);
+	return true;
 }
 
 struct kernel_symbol_list *kernel_symbols_read(struct arena *arena, const char *path,
@@ -101,7 +101,11 @@ struct kernel_symbol_list *kernel_symbols_read(struct arena *arena, const char *
 
 	struct kernel_symbol symbol = { .module = "" };
 	for (char *line; (line = strsep(&text, "\n"));)
-		if (parse_symbol(line, &symbol))
+		if (!parse_symbol(line, &symbol))
+			continue;
+		else if (is_padding(symbol.name))
+			VECTOR_PUSH(arena, symbols->paddings, symbol.address);
+		else
 			symbols->items[symbols->count++] = symbol;
 	return symbols;
 }

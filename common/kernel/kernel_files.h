@@ -19,6 +19,7 @@ struct kernel_symbol {
 
 struct kernel_symbol_list {
 	VECTOR_FIELDS(struct kernel_symbol);
+	VECTOR(uint64_t) paddings; /* where the bytes before a function start */
 };
 
 /* Reads /proc/kallsyms or a System.map, in its order, without the labels of the padding before

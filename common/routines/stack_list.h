@@ -61,10 +61,10 @@ enum late_style {
 #define STACK_OF_TASK (ROUTINE_PURE | ROUTINE_READS_TASK)
 
 #define STACK_ROUTINES(X)                                                                         \
-	/* (frames, size, request, count), with the SIZE bytes that bpf_get_stack() left in       \
-	 * FRAMES. The code generator calls it for __builtin_kernel_stack(): only it has the      \
-	 * context. */                                                                            \
-	X(store_kernel_stack, "l:blll", 0, STACK_OF_TASK)                                         \
+	/* (frames, size, request, count, caller), with the SIZE bytes that bpf_get_stack() left  \
+	 * in FRAMES, which may lack CALLER.  The code generator calls it for                                  \
+	 * __builtin_kernel_stack(): only it has the context. */                                  \
+	X(store_kernel_stack, "l:bllll", 0, STACK_OF_TASK)                                        \
 	/* (request, count, pc, sp, fp); the task's own registers serve for those that are 0. */  \
 	X(user_stack, "l:lllll", 0, STACK_OF_TASK)                                                \
 	/* Where the task is in user space, or 0. */                                              \

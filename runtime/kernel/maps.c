@@ -285,7 +285,8 @@ static bool resolve_symbols(struct maps *maps, struct log *log)
 		if (!addresses[index])
 			return log_error(log,
 					 "/proc/kallsyms gives no address for '%s'.  It shows "
-					 "addresses only with sudo or CAP_SYSLOG.",
+					 "addresses only with sudo or CAP_SYSLOG, and variables "
+					 "only with CONFIG_KALLSYMS_ALL.",
 					 names[index]);
 		memcpy(maps->constants + module->symbols.items[index].offset, &addresses[index],
 		       sizeof(addresses[index]));

@@ -63,6 +63,10 @@ static void read_symbols(struct names *names, struct kernel_names *kernel)
 		return;
 	}
 	kernel->start = start->address;
+	/* They end the function before, as the kernel measures it. */
+	VECTOR_EACH (address, symbols->paddings)
+		VECTOR_PUSH(names->arena, *symbols,
+			    (struct kernel_symbol){ .address = *address, .module = "*" });
 	kernel->symbols = *symbols;
 	qsort(symbols->items, symbols->count, sizeof(*symbols->items), compare_symbols);
 	VECTOR_EACH (symbol, *symbols)
@@ -95,7 +99,8 @@ struct frame_name kernel_names_describe(struct names *names, uint64_t address, u
 	if ((int64_t)address >= 0)
 		return name;
 	struct kernel_names *kernel = kernel_of(names);
-	if (call > kernel->end)
+	bool is_loose = call < kernel->start || call >= kernel->end;
+	if (is_loose)
 		refresh(names, kernel);
 	const struct kernel_symbol *symbols = kernel->symbols.items;
 	size_t low = 0, high = kernel->symbols.count;
@@ -106,12 +111,12 @@ struct frame_name kernel_names_describe(struct names *names, uint64_t address, u
 		else
 			high = middle;
 	}
-	if (!low || call < kernel->start)
+	if (!low || !symbols[low - 1].name || (call < kernel->start && !*symbols[low - 1].module))
 		return name;
 	const struct kernel_symbol *symbol = &symbols[low - 1];
 	uint64_t size =
 		low < kernel->symbols.count ? symbols[low].address - symbol->address : UINT64_MAX;
-	if (call >= kernel->end && size > LARGEST_LOOSE_SYMBOL)
+	if (is_loose && size > LARGEST_LOOSE_SYMBOL)
 		size = *symbol->module ? round_up(symbol->address + 1, 4096) - symbol->address : 0;
 	if (call - symbol->address >= size)
 		return name;

@@ -51,7 +51,8 @@ function first_word:string() %{
 probe process.function("trigger") { describe(); check_memory(); println(first_word()) }
 END
 run stap -g read.stp -c 'trigger 1'
-check_output "tasks, files, CPUs and pages" "trigger 1 1 $(id -u) $(nproc)
+grep -qw init_task /proc/kallsyms || check_error "the kernel's variables must be listed" CONFIG_KALLSYMS_ALL
+! grep -qw init_task /proc/kallsyms || check_output "tasks, files, CPUs and pages" "trigger 1 1 $(id -u) $(nproc)
 $(readlink /proc/$$/fd/7) 1
 $(readlink /proc/$$/fd/8) 1
 1 1 1

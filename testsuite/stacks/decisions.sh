@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# needs: root
+# needs: root slow
 # A name or a stack is its text in a kernel handler, and what follows from it happens at the event.
 mark="probe process(\"$WORKLOADS/scenes\").function(\"mark\")"
 

@@ -79,6 +79,7 @@ int main(int count, char **arguments)
 	widen((struct span){ -1, 1 });
 	retry(3);
 	measure("measured");
+	usleep(1); /* on arm64 the kernel learns the thread pointer only now */
 	plugin_total = 200;
 	plugin_add(5);
 	plugin_add(6);

@@ -31,7 +31,8 @@ struct architecture {
 	 * stacked argument; which is also how far the pointer has moved once the function has
 	 * returned. */
 	unsigned return_address_size;
-	unsigned link_register; /* holds the return address there, if that size is 0 */
+	unsigned link_register;  /* holds the return address there, if that size is 0 */
+	unsigned signature_bits; /* at the top of a saved one */
 	unsigned goroutine_register;
 
 	unsigned dwarf_register_count;

@@ -365,8 +365,7 @@ static struct operand lower_in_target(struct lowering *lowering)
 	return truth_of_branches(ir, inside, outside);
 }
 
-static struct operand copy_kernel_stack(struct lowering *lowering, struct operand request,
-					struct operand count)
+static struct operand copy_kernel_stack(struct lowering *lowering, const struct value *arguments)
 {
 	struct ir *ir = lowering->ir;
 	/* One frame more than is kept shows that the stack was cut. */
@@ -380,8 +379,11 @@ static struct operand copy_kernel_stack(struct lowering *lowering, struct operan
 	struct operand filled = IR_HELPER(ir, BPF_FUNC_get_stack, lowering->context, frames,
 					  number_operand((int64_t)size), number_operand(skipped));
 	filled = ir_with(ir, BPF_ARSH, ir_with(ir, BPF_LSH, filled, 32), 32);
-	return call_library(lowering, intrinsic_named("store_kernel_stack"), NULL,
-			    (struct routine_arguments){ { frames }, { filled, request, count } });
+	return call_library(
+		lowering, intrinsic_named("store_kernel_stack"), NULL,
+		(struct routine_arguments){ { frames },
+					    { filled, arguments[0].number, arguments[1].number,
+					      arguments[2].number } });
 }
 
 /* A whole stack goes to the STACK_TRACE map, unless another has its bucket.  Without registers the
@@ -396,12 +398,13 @@ static struct operand lower_kernel_stack(struct lowering *lowering, const struct
 	if (lowering->site->context->registers != REGISTERS_IN_CONTEXT ||
 	    lowering->plan->compares_stacks ||
 	    lowering->generator->module->limits.backtrace < STACK_TRACE_FRAMES)
-		return copy_kernel_stack(lowering, request, count);
+		return copy_kernel_stack(lowering, arguments);
 
 	struct ir_block *copy = ir_new_block(ir), *done = ir_new_block(ir);
 	struct operand id = ir_copy(ir, ZERO);
 	ir_jump_if(ir, BPF_JEQ, request, number_operand(STACK_FRAME), copy);
 	ir_jump_if(ir, BPF_JSGE, count, ZERO, copy);
+	ir_jump_if(ir, BPF_JNE, arguments[2].number, ZERO, copy);
 	struct operand map =
 		indexed_operand(OPERAND_MAP, library_map(lowering->generator, "stack_traces"));
 	struct operand bucket = IR_HELPER(ir, BPF_FUNC_get_stackid, lowering->context, map, ZERO);
@@ -409,7 +412,7 @@ static struct operand lower_kernel_stack(struct lowering *lowering, const struct
 	ir_move(ir, id, ir_with(ir, BPF_ADD, bucket, 1));
 	ir_branch(ir, BPF_JSGE, bucket, ZERO, done, copy);
 	ir_start(ir, copy);
-	ir_move(ir, id, copy_kernel_stack(lowering, request, count));
+	ir_move(ir, id, copy_kernel_stack(lowering, arguments));
 	ir_jump(ir, done);
 	ir_start(ir, done);
 	return id;

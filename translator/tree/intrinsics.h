@@ -43,7 +43,7 @@ enum {
 	X(READ_NOTE, read_note, "l:lll", 0, TASK_FACT | ROUTINE_READS_MEMORY)                     \
 	/* 1 during a 32-bit system call; 0 in a handler that the interpreter starts. */          \
 	X(IN_COMPAT_SYSCALL, in_compat_syscall, "l:", 0, ROUTINE_PURE)                            \
-	X(KERNEL_STACK, kernel_stack, "l:ll", 0, TASK_FACT) /* see store_kernel_stack */          \
+	X(KERNEL_STACK, kernel_stack, "l:lll", 0, TASK_FACT) /* see store_kernel_stack */         \
 	/* A property of the site (struct site_property); "" or 0 if it has none of that name. */ \
 	X(SITE_TEXT, site_text, "s:S", LONGEST_UNBOUNDED, ROUTINE_PURE)                           \
 	X(SITE_NUMBER, site_number, "l:S", 0, ROUTINE_PURE)                                       \

@@ -21,13 +21,23 @@ INLINE uint64_t count_tracer_frames(const struct routine_text *frames, uint64_t 
 	return skipped;
 }
 
+/* `return_address`, unless it is 0, comes after the first. */
+INLINE uint64_t frame_numbered(const struct stack_work *stack, const struct routine_text *frames,
+			       uint64_t number)
+{
+	if (stack->return_address && number == 1)
+		return stack->return_address;
+	return address_at(frames, stack->position + number - (stack->return_address && number));
+}
+
 LOOP_STEP(add_kernel_frame)
 {
 	uint64_t position = STACK_WORK(frame->work)->position + index;
 	add_frame(frame->work,
-		  (struct stack_frame){ .address = address_at(frame->first, position),
-					.file = FILE_KERNEL,
-					.place = position ? PLACE_RETURN : PLACE_EXACT });
+		  (struct stack_frame){
+			  .address = frame_numbered(STACK_WORK(frame->work), frame->first, index),
+			  .file = FILE_KERNEL,
+			  .place = position ? PLACE_RETURN : PLACE_EXACT });
 	return LOOP_AGAIN;
 }
 
@@ -39,10 +49,13 @@ ROUTINE(store_kernel_stack)
 	uint64_t walked = at_most(work->call.arguments[0], TEXT_LIMIT) / sizeof(uint64_t);
 	uint64_t count = work->call.arguments[2];
 	stack->position = count_tracer_frames(first, walked);
+	stack->return_address = address_at(first, 1) == (uint64_t)work->call.arguments[3]
+					? 0
+					: work->call.arguments[3];
 	forget_values();
-	uint64_t available = walked - stack->position;
+	uint64_t available = walked - stack->position + (stack->return_address != 0);
 	if (work->call.arguments[1] == STACK_FRAME)
-		return count < available ? (int64_t)address_at(first, stack->position + count) : 0;
+		return count < available ? (int64_t)frame_numbered(stack, first, count) : 0;
 
 	bool is_chosen;
 	uint64_t most = most_frames((int64_t)count, &is_chosen);

@@ -31,6 +31,7 @@ const struct architecture architecture = {
 	.flags = pstate,
 	.result = x0,
 	.second_result = x1,
+	.signature_bits = 16,
 	.syscall_number = syscallno,
 	.has_narrow_syscall_number = true,
 	.call_argument_count = ARRAY_LENGTH(call_arguments),

@@ -99,6 +99,10 @@ struct frame_rule dwarf_frame_rule(struct dwarf_module *module, uint64_t address
 		!is_signal_frame &&
 		dwarf_frame_register(frame, column, space, &operations, &count) == 0 &&
 		(count || !operations);
+	rule.saves_return_address =
+		rule.has_return_address && count == 2 && operations[1].atom == DW_OP_plus_uconst;
+	if (rule.saves_return_address)
+		rule.return_address_offset = operations[1].number;
 	if (dwarf_frame_cfa(frame, &operations, &count) == 0 && count == 1 &&
 	    operations->atom == DW_OP_bregx) {
 		rule.base_register = operations->number;

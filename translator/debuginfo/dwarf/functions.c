@@ -499,6 +499,8 @@ struct function_match dwarf_describe_address(struct dwarf_module *module, uint64
 						    : dwarf_function_at(module, address);
 	const struct elf_symbol *symbol = elf_file_symbol_at(module->file, address);
 	struct function_match match = { 0 };
+	if (!function && symbol && symbol->address == address && symbol->size > PATCHED_ENTRY_SIZE)
+		function = dwarf_function_at(module, address + PATCHED_ENTRY_SIZE);
 	if (function) {
 		match = dwarf_describe_function(function);
 	} else if (symbol && symbol->type == STT_FUNC) {

@@ -92,8 +92,8 @@ struct frame_rule {
 	bool has_frame; /* the stack is known to hold more of the function's than that address */
 	uint64_t base_register;
 	int64_t base_offset; /* the two give the stack pointer before the call */
-	bool saves_frame_pointer;
-	int64_t frame_pointer_offset; /* from that */
+	bool saves_frame_pointer, saves_return_address;
+	int64_t frame_pointer_offset, return_address_offset; /* from that */
 };
 struct frame_rule dwarf_frame_rule(struct dwarf_module *module, uint64_t address);
 

@@ -35,7 +35,8 @@ static void visit_call(struct walk *walk, struct transfer call, const struct cal
 		       unsigned depth)
 {
 	struct function_match callee = dwarf_describe_address(walk->module, call.to, false);
-	if (!callee.name || callee.entry != call.to ||
+	if (!callee.name ||
+	    (callee.entry != call.to && !(callee.symbol && callee.symbol->address == call.to)) ||
 	    (path && !dwarf_frame_rule(walk->module, call.from - 1).is_known))
 		return;
 	/* What the kernel calls outside of its source is tracing hooks and thunks. */
@@ -140,6 +141,20 @@ static struct expression *peek(struct reading *reading, const struct expression 
 		NULL);
 }
 
+static struct expression *without_signature(const struct reading *reading,
+					    struct expression *address)
+{
+	struct builder builder = reading->builder;
+	if (!architecture.signature_bits)
+		return address;
+	return build_binary(builder,
+			    reading->place.module->is_kernel ? OPERATOR_SHIFT_RIGHT
+							     : OPERATOR_SHIFT_RIGHT_LOGICAL,
+			    build_binary(builder, OPERATOR_SHIFT_LEFT, address,
+					 build_number(builder, architecture.signature_bits)),
+			    build_number(builder, architecture.signature_bits));
+}
+
 /* Steps from the function that is at ADDRESS to its caller. */
 static struct frame unwind(struct reading *reading, struct frame frame, uint64_t address,
 			   bool is_entry)
@@ -155,7 +170,14 @@ static struct frame unwind(struct reading *reading, struct frame frame, uint64_t
 				     rule.base_offset);
 	if (rule.saves_frame_pointer)
 		frame.base = peek(reading, frame.stack, rule.frame_pointer_offset);
-	frame.return_address = peek(reading, frame.stack, -(int64_t)machine->return_address_size);
+	if (rule.saves_return_address || machine->return_address_size)
+		frame.return_address =
+			peek(reading, frame.stack,
+			     rule.saves_return_address ? rule.return_address_offset
+						       : -(int64_t)machine->return_address_size);
+	else
+		frame.return_address = reading_register(reading, machine->link_register);
+	frame.return_address = without_signature(reading, frame.return_address);
 	return frame;
 }
 

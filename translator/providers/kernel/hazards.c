@@ -17,7 +17,7 @@ static const char *const recursing_tracepoints[] = { "sched_set_need_resched_tp"
 /* Fired by whoever has just won a spin lock. */
 static const char *const locked_tracepoints[] = { "contention_end", "lock_acquired", NULL };
 
-static const char *const locked_functions[] = { "_raw_spin_*lock*",
+static const char *const locked_functions[] = { "*_raw_spin_*lock*",
 						"do_raw_spin_*",
 						"*queued_spin_*lock*",
 						"pv_wait*",
