@@ -210,7 +210,9 @@ bool store_sort(struct store *store, unsigned order)
 		return true;
 	if (!can_sort(global, by))
 		return false;
-	struct module_key value = { .type = global->type, .offset = (uint32_t)store->value_offset, .size = global->value_size };
+	struct module_key value = { .type = global->type,
+				    .offset = (uint32_t)store->value_offset,
+				    .size = global->value_size };
 	sort_by_field(store, by >= SORT_BY_KEY ? global->keys[by - SORT_BY_KEY] : value, by,
 		      order & SORT_DESCENDING);
 	store->was_sorted = true;
@@ -219,7 +221,9 @@ bool store_sort(struct store *store, unsigned order)
 
 void store_sort_by_word(struct store *store, int32_t offset)
 {
-	struct module_key word = { .type = MODULE_LONG, .offset = (uint32_t)store->value_offset + (uint32_t)offset, .size = 8 };
+	struct module_key word = { .type = MODULE_LONG,
+				   .offset = (uint32_t)store->value_offset + (uint32_t)offset,
+				   .size = 8 };
 	sort_by_field(store, word, SORT_NONE, false);
 }
 

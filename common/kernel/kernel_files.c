@@ -85,6 +85,21 @@ static bool parse_symbol(char *line, struct kernel_symbol *symbol)
 	return true;
 }
 
+/* A kernel whose data section is marked executable, as Debian's 7.2 is, lists its variables with
+ * the letters of code. */
+static void mark_variables(struct kernel_symbol_list *symbols)
+{
+	bool is_data = false;
+	VECTOR_EACH (symbol, *symbols) {
+		if (symbol->name[0] == '_' && strcmp(symbol->name, "_sdata") == 0)
+			is_data = true;
+		else if (symbol->name[0] == '_' && strcmp(symbol->name, "_edata") == 0)
+			return;
+		if (is_data && !*symbol->module && kernel_symbol_is_code(symbol))
+			symbol->type = symbol->type == 't' ? 'd' : 'D';
+	}
+}
+
 struct kernel_symbol_list *kernel_symbols_read(struct arena *arena, const char *path,
 					       const char **why)
 {
@@ -107,6 +122,7 @@ struct kernel_symbol_list *kernel_symbols_read(struct arena *arena, const char *
 			VECTOR_PUSH(arena, symbols->paddings, symbol.address);
 		else
 			symbols->items[symbols->count++] = symbol;
+	mark_variables(symbols);
 	return symbols;
 }
 

@@ -257,6 +257,8 @@ struct module_program {
 	/* Of a raw tracepoint's context it reads only what the record has in the same place, so it
 	 * can be loaded for either. */
 	bool fits_record;
+	/* Another program does its work later if the kernel skips it, so that is no loss. */
+	bool is_dispensable;
 	VECTOR(struct bpf_insn) code;
 	VECTOR(struct module_function) functions; /* by rising start; the first is the entry */
 	VECTOR(struct module_position) positions; /* by rising instruction */

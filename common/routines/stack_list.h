@@ -62,7 +62,7 @@ enum late_style {
 
 #define STACK_ROUTINES(X)                                                                         \
 	/* (frames, size, request, count, caller), with the SIZE bytes that bpf_get_stack() left  \
-	 * in FRAMES, which may lack CALLER.  The code generator calls it for                                  \
+	 * in FRAMES, which may lack CALLER.  The code generator calls it for                     \
 	 * __builtin_kernel_stack(): only it has the context. */                                  \
 	X(store_kernel_stack, "l:bllll", 0, STACK_OF_TASK)                                        \
 	/* (request, count, pc, sp, fp); the task's own registers serve for those that are 0. */  \

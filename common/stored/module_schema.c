@@ -119,6 +119,7 @@ static const struct column program_columns[] = {
 	NUMBER(type),
 	FLAG(sleepable),
 	FLAG(fits_record),
+	FLAG(is_dispensable),
 	LIST(code, SECTION_CODE),
 	LIST(functions, SECTION_FUNCTIONS),
 	LIST(positions, SECTION_POSITIONS),

@@ -314,8 +314,11 @@ struct bpf_prog_info program_information(int descriptor)
 uint64_t programs_missed_runs(const struct programs *programs)
 {
 	uint64_t missed = 0;
-	VECTOR_EACH (loaded, programs->loaded)
-		if (!programs->maps->module->programs.items[loaded->program].sleepable)
+	VECTOR_EACH (loaded, programs->loaded) {
+		const struct module_program *program =
+			&programs->maps->module->programs.items[loaded->program];
+		if (!program->sleepable && !program->is_dispensable)
 			missed += program_information(loaded->descriptor).recursion_misses;
+	}
 	return missed;
 }

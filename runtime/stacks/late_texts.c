@@ -1,9 +1,9 @@
 /* What a REFERENCE_LATE reads as; common/routines/stacks/late_text.h says how it comes about. */
 #include "bpfinterp/statistic.h"
+#include "common/kernel/processes.h"
 #include "common/routines/stacks/late_text.h"
 #include "runtime/stacks/state.h"
 #include "runtime/system/machine.h"
-#include "common/kernel/processes.h"
 
 #include <sys/uio.h>
 

@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct unwind_rows rows = { 0 };
 	if (file && unwind_rows_read(arena, file, &rows)) {
 		struct source_index *source =
-			source_index_create(arena, elf_file_dwarf(file, &why));
+			source_index_create(arena, elf_file_dwarf(file, &why), true);
 		assert(rows.count && rows.items[0].start == 0);
 		for (size_t index = 1; index < rows.count; index++) {
 			assert(rows.items[index - 1].start < rows.items[index].start);

@@ -4,10 +4,10 @@
 
 if grep -qw init_task /proc/kallsyms; then
 	run stap -e 'global hits probe kernel.function("finish_task_switch") { hits++ }
-		probe kernel.data("pid_max").rw { if (execname() == "cat") watched = 1 } global watched
-		probe begin { println(@var("pid_max"), " ", kernel_string(@var("init_task")->comm)) }
-		probe end { printdln(" ", hits > 0, watched) }' -c 'cat /proc/sys/kernel/pid_max'
-	most=$(</proc/sys/kernel/pid_max)
+		probe kernel.data("vm_swappiness").rw { if (execname() == "cat") watched = 1 } global watched
+		probe begin { println(@var("vm_swappiness"), " ", kernel_string(@var("init_task")->comm)) }
+		probe end { printdln(" ", hits > 0, watched) }' -c 'cat /proc/sys/vm/swappiness'
+	most=$(</proc/sys/vm/swappiness)
 	check_output "globals, a watchpoint and a compiler's clone" "$most swapper/0"$'\n'"$most"$'\n1 1'
 
 	run stap -p2 -e 'probe begin { println(@var("sysctl_nr_open")) }'

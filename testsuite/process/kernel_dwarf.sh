@@ -14,14 +14,14 @@ probe kernel.statement("ksys_write@fs/read_write.c:*") {
 }
 probe kernel.function("file_ppos@fs/read_write.c").inline { if (pid() == target()) seen["inline"] = 1 }
 probe kernel.function("ksys_write@fs/read_write.c") {
-	if (pid() == target()) seen["global"] = @var("pid_max@kernel/pid.c")
+	if (pid() == target()) seen["global"] = @var("sysctl_nr_open@fs/file.c")
 }
 probe end { foreach (what+ in seen) println(what, " ", seen[what]) }
 END
 run stap -w kernel.stp -c 'dd if=/dev/zero of=/dev/null bs=321 count=1 status=none'
 check_output "points and variables from the kernel's DWARF" "callee 321
 entry 321
-global $(</proc/sys/kernel/pid_max)
+global $(</proc/sys/fs/nr_open)
 inline 1
 return 642
 statement 1"

@@ -7,6 +7,8 @@
 load_module sd_mod || unsupported 'no simulated disk'
 load_module scsi_debug delay=0 || unsupported 'no simulated disk'
 wait_for test -b /dev/sda
+# Newer kernels keep it in a module.
+grep -q mq-deadline /sys/block/sda/queue/scheduler || load_module mq-deadline
 echo mq-deadline >/sys/block/sda/queue/scheduler
 
 transfers='dd if=/dev/zero of=/dev/sda bs=12288 seek=2 count=1 oflag=direct status=none

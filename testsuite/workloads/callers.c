@@ -5,6 +5,7 @@
 // build callers-twin: -O1 -g -L. -lplugin '-Wl,-rpath,$ORIGIN'
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define OPAQUE __attribute__((noipa)) static
 

@@ -136,6 +136,7 @@ static void generate_program(struct generator *generator, const struct program_p
 		.sleepable = plan->sleeps,
 		.fits_record = in_kernel && !plan->sleeps &&
 			       handler->site->context->registers == REGISTERS_BEHIND_FIRST_WORD,
+		.is_dispensable = handler->site->context->is_dispensable,
 		.commit = commit ? (int32_t)commit->plan->program : MODULE_NONE,
 	};
 	VECTOR_EACH (access, handler->plan->accesses)

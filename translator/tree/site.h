@@ -49,8 +49,9 @@ struct probe_context {
 	bool has_returned;   /* see struct returns */
 	bool runs_alone;     /* begin, end and error: no other handler runs meanwhile */
 	bool follows_errors; /* it runs once an error has ended the run */
-	bool outlasts_exit;  /* its handler changes nothing of the script's, and runs until detached
-			      */
+	/* Its handler changes nothing of the script's, and runs until detached. */
+	bool outlasts_exit;
+	bool is_dispensable; /* see struct module_program */
 };
 
 /* Whether the kernel may be about to fault in the user's memory that a handler finds missing. */

@@ -9,6 +9,7 @@
 static const struct probe_context after_fault_context = {
 	.program_type = BPF_PROG_TYPE_RAW_TRACEPOINT,
 	.outlasts_exit = true,
+	.is_dispensable = true,
 };
 
 static struct handler *build_answering(struct builder builder, struct site site,
