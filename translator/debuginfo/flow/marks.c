@@ -242,6 +242,20 @@ static bool is_out_of_turn(struct dwarf_function *function, struct position pass
 	       !has_label(&origin, before.line, here.line, 0);
 }
 
+/* The mark of the statement before MARK's in the same block, if it has the same address. */
+static const struct row *neighbour_before(const struct flow *flow, const struct row *mark)
+{
+	for (const struct row *row = mark;
+	     row > flow->rows.items && row[-1].address == mark->address;)
+		if ((--row)->is_statement)
+			return row->position.file == mark->position.file &&
+					       row->position.column == mark->position.column &&
+					       row->position.line < mark->position.line
+				       ? row
+				       : NULL;
+	return NULL;
+}
+
 /* Whether a jump from FROM lands on a label that comes after MARK.  It does if it has just passed a
  * copy of that mark or of a later one.  A statement without code is also missed by a jump from
  * where the source does not lead to it, or from outside the indented block that it ends. */
@@ -263,8 +277,10 @@ static bool lands_after(const struct flow *flow, struct dwarf_function *function
 	if (next && next->position.file == here.file && next->position.line > here.line &&
 	    next->position.column < here.column && passed->position.column < here.column)
 		return true;
+	const struct row *neighbour = neighbour_before(flow, mark);
 	return row[-1].position.line != here.line &&
-	       is_out_of_turn(function, passed->position, here);
+	       is_out_of_turn(function, passed->position, here) &&
+	       (!neighbour || lands_after(flow, function, neighbour, from));
 }
 
 static void pass_over_joins(struct flow *flow, struct dwarf_function *function,
