@@ -78,7 +78,7 @@ def load(address: str) -> tuple[int, float]:
 
 def traced_load(bench: Bench, tool: Tool, command: Sequence[str | Path], address: str) -> float:
     output = bench.folder / "output"
-    with output.open("w") as stream, subprocess.Popen(command, stdout=stream) as tracer:
+    with output.open("w") as stream, subprocess.Popen(command, stdout=stream, stderr=subprocess.DEVNULL) as tracer:
         while "tracing" not in output.read_text() and tracer.poll() is None:
             time.sleep(0.05)
         requests, each = load(address)

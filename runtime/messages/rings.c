@@ -38,6 +38,8 @@ struct rings {
 	struct maps *maps;
 	struct perf_buffer *output;
 	struct shared_ring urgent, spare;
+	const struct map *spare_map; /* or NULL */
+	struct log *log;
 	struct message_queue queue;
 	uint64_t collection_time;
 	uint64_t complete_time; /* every handler that began before this has finished */
@@ -93,7 +95,8 @@ static bool open_shared(struct rings *rings, struct shared_ring *ring, const str
 static const struct map *spare_ring(const struct maps *maps)
 {
 	for (size_t index = 0; index < maps->module->maps.count; index++)
-		if (is_spare_ring(maps->items[index].definition))
+		if (is_spare_ring(maps->items[index].definition) &&
+		    maps->items[index].descriptor >= 0)
 			return &maps->items[index];
 	return NULL;
 }
@@ -123,7 +126,7 @@ static uint64_t choose_ring_size(uint64_t wanted, size_t cpu_count, uint64_t ava
 
 static bool open_output(struct rings *rings, struct maps *maps, struct log *log)
 {
-	if (rings->spare.buffer && !perf_events_are_allowed())
+	if (rings->spare_map && !perf_events_are_allowed())
 		return true;
 	uint64_t wanted = maps->ring_size, available = available_memory();
 	size_t cpu_count = online_cpus(maps->arena).count;
@@ -164,8 +167,9 @@ struct rings *rings_open(struct maps *maps, struct log *log, message_receiver *r
 	rings->collection_time = now();
 	arena_defer(maps->arena, close_rings, rings);
 	rings->urgent.is_urgent = true;
+	rings->spare_map = spare_ring(maps);
+	rings->log = log;
 	bool is_open = open_shared(rings, &rings->urgent, &maps->items[MAP_URGENT], log) &&
-		       open_shared(rings, &rings->spare, spare_ring(maps), log) &&
 		       (maps->descriptors[MAP_OUTPUT] < 0 || open_output(rings, maps, log));
 	return is_open ? rings : NULL;
 }
@@ -183,13 +187,23 @@ uint64_t rings_deadline(const struct rings *rings)
 	return rings->collection_time + (rings->queue.count ? HOLD_TIME : POLL_INTERVAL);
 }
 
+/* Most runs never use the spare ring, so it is mapped once it has a message. */
+static void consume_spare(struct rings *rings)
+{
+	if (rings->spare_map && !rings->spare.buffer &&
+	    poll(&(struct pollfd){ rings->spare_map->descriptor, POLLIN, 0 }, 1, 0) != 0 &&
+	    !open_shared(rings, &rings->spare, rings->spare_map, rings->log))
+		rings->spare_map = NULL;
+	consume_shared(&rings->spare);
+}
+
 /* Urgent messages are taken first, so that none is seen without what was printed before it. */
 static void collect(struct rings *rings)
 {
 	consume_shared(&rings->urgent);
 	if (rings->output)
 		perf_buffer__consume(rings->output);
-	consume_shared(&rings->spare);
+	consume_spare(rings);
 	rings->collection_time = now();
 	if (rings->queue.latest_time > rings->collection_time + rings->clock_lag)
 		rings->clock_lag = rings->queue.latest_time - rings->collection_time;

@@ -132,7 +132,8 @@ void kernel_names_find_tracer(struct names *names, struct stack_state *state)
 	const struct kernel_symbol_list *symbols = &kernel_of(names)->symbols;
 	for (size_t index = 0; index + 1 < symbols->count; index++) {
 		const struct kernel_symbol *symbol = &symbols->items[index];
-		if (strncmp(symbol->name, TRACER_PREFIX, strlen(TRACER_PREFIX)) != 0 ||
+		if (!symbol->name ||
+		    strncmp(symbol->name, TRACER_PREFIX, strlen(TRACER_PREFIX)) != 0 ||
 		    strchr(symbol->name, '.') || !kernel_symbol_is_code(symbol))
 			continue;
 		if (!state->tracer_start)

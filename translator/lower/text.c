@@ -70,24 +70,34 @@ void clear_memory(struct lowering *lowering, struct operand address, unsigned si
 			ir_store(lowering->ir, 8, displaced(address, offset), ZERO);
 }
 
-void copy_text(struct lowering *lowering, struct text into, struct text from)
+/* What follows the NUL is never written, and a helper must not be shown that on the stack. */
+static void keep_off_stack(struct ir *ir, struct text text)
 {
-	struct ir *ir = lowering->ir;
-	/* What follows the NUL is never written, and a helper must not be shown that on the stack.
-	 */
-	if (!is_padded(into) && ir->block)
+	if (!is_padded(text) && ir->block)
 		ir->needs_scratch = true;
-	if (is_padded(from)) {
-		unsigned size = is_padded(into) ? into.size : from.size;
-		for (unsigned offset = 0; offset < size; offset += 8)
-			ir_store(ir, 8, displaced(into.address, offset),
-				 text_word(lowering, from, offset));
-		return;
-	}
+}
+
+/* Returns the number of bytes copied, with the NUL. */
+static struct operand copy_unpadded(struct lowering *lowering, struct text into, struct text from)
+{
+	keep_off_stack(lowering->ir, into);
 	if (is_padded(into))
 		clear_memory(lowering, into.address, into.size);
-	IR_HELPER(ir, BPF_FUNC_probe_read_kernel_str, into.address,
-		  number_operand(into.longest + 1), text_address(lowering, from));
+	return IR_HELPER(lowering->ir, BPF_FUNC_probe_read_kernel_str, into.address,
+			 number_operand(into.longest + 1), text_address(lowering, from));
+}
+
+void copy_text(struct lowering *lowering, struct text into, struct text from)
+{
+	if (!is_padded(from)) {
+		copy_unpadded(lowering, into, from);
+		return;
+	}
+	keep_off_stack(lowering->ir, into);
+	unsigned size = is_padded(into) ? into.size : from.size;
+	for (unsigned offset = 0; offset < size; offset += 8)
+		ir_store(lowering->ir, 8, displaced(into.address, offset),
+			 text_word(lowering, from, offset));
 }
 
 unsigned cut_place(struct lowering *lowering, struct text text)
@@ -120,9 +130,24 @@ struct text limit_text(struct lowering *lowering, struct text text, unsigned lon
 {
 	if (text.longest <= longest)
 		return text;
-	struct text_builder builder = start_text(lowering, new_text(lowering, longest));
+	struct ir *ir = lowering->ir;
+	struct text into = new_text(lowering, longest);
+	struct ir_block *done = NULL;
+	/* Most texts have room to spare, and only a cut needs the library. */
+	if (lowering->in_kernel && !is_padded(text) && !text.literal) {
+		struct ir_block *full = ir_new_cold_block(ir);
+		done = ir_new_block(ir);
+		ir_branch(ir, BPF_JGT, copy_unpadded(lowering, into, text), number_operand(longest),
+			  full, done);
+		ir_start(ir, full);
+	}
+	struct text_builder builder = start_text(lowering, into);
 	append_text(lowering, &builder, text);
-	return builder.into;
+	if (done) {
+		ir_jump(ir, done);
+		ir_start(ir, done);
+	}
+	return into;
 }
 
 static bool refers(const struct lowering *lowering, const struct expression *expression)
@@ -138,6 +163,23 @@ static struct operand padded_difference(struct lowering *lowering, struct text a
 		struct operand word = text_word(lowering, a, offset);
 		word = ir_arithmetic(lowering->ir, BPF_XOR, word, text_word(lowering, b, offset));
 		difference = ir_arithmetic(lowering->ir, BPF_OR, difference, word);
+	}
+	return difference;
+}
+
+/* The same for a long text and a short literal, whose NUL is as far as it looks. */
+static struct operand literal_difference(struct lowering *lowering, struct text text,
+					 struct text literal)
+{
+	struct ir *ir = lowering->ir;
+	struct operand difference = ZERO;
+	for (unsigned offset = 0; offset <= literal.longest; offset += 8) {
+		struct operand word = ir_load(ir, 8, displaced(text.address, offset));
+		unsigned bytes = literal.longest + 1 - offset;
+		word = ir_arithmetic(ir, BPF_XOR, word, text_word(lowering, literal, offset));
+		if (bytes < 8)
+			word = ir_with(ir, BPF_LSH, word, 64 - 8 * bytes);
+		difference = ir_arithmetic(ir, BPF_OR, difference, word);
 	}
 	return difference;
 }
@@ -173,6 +215,9 @@ struct operand compare_texts(struct lowering *lowering, const struct expression 
 	bool is_equality = comparison->operation == OPERATOR_EQUAL ||
 			   comparison->operation == OPERATOR_NOT_EQUAL;
 	if (is_equality && !expands) {
+		struct text literal = a.literal ? a : b, other = a.literal ? b : a;
+		if (literal.literal && is_padded(literal) && !is_padded(other))
+			return literal_difference(lowering, other, literal);
 		a = enough_to_compare(lowering, a, b);
 		b = enough_to_compare(lowering, b, a);
 		if (is_padded(a) && is_padded(b))
