@@ -68,8 +68,8 @@ TOOLS = [
 
 def load(address: str) -> tuple[int, float]:
     """Returns how many requests were answered, and the microseconds of each."""
-    text = subprocess.run(["wrk", "-t1", f"-c{CONNECTIONS}", "-d1s", address], capture_output=True,
-                          text=True, check=True).stdout
+    text = subprocess.run(["taskset", "-c", "1", "wrk", "-t1", f"-c{CONNECTIONS}", "-d1s", address],
+                          capture_output=True, text=True, check=True).stdout
     found = re.search(r"(\d+) requests in.*Requests/sec: *([\d.]+)", text, re.S)
     if not found or "Non-2xx" in text:
         raise Failure(text)
@@ -112,7 +112,7 @@ def server(bench: Bench) -> None:
     configuration = bench.folder / "nginx.conf"
     configuration.write_text(CONFIGURATION.format(folder=bench.folder, port=port))
     address = f"http://127.0.0.1:{port}/page"
-    with subprocess.Popen(["nginx", "-e", "stderr", "-c", configuration]) as nginx:
+    with subprocess.Popen(["taskset", "-c", "0", "nginx", "-e", "stderr", "-c", configuration]) as nginx:
         try:
             time.sleep(0.5)
             urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address).close()
