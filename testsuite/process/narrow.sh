@@ -46,7 +46,7 @@ probe process.function("take").return { printdln(" ", $return, @entry($small)) }
 probe process.function("main").callee("make") { println("callee ", $first) }
 probe process.function("make").return { printdln(" ", $return->second, @entry($first)) }
 probe process.plt("shared_work") { println("linked ", int_arg(1)) }
-probe process.library("libshared.so").function("shared_work").return { printdln(" ", $return, $shared_own) }
+probe process.library("libshared.so").function("shared_work").return { printdln(" ", $return, @entry($shared_own)) }
 END
 for build in 'gcc -O0' 'gcc -O2 -fno-ipa-cp -fno-pie -no-pie' 'clang -O0' 'clang -O2'; do
 	gcc -m32 -g -O2 -shared -fPIC -o libshared.so shared.c

@@ -11,5 +11,5 @@ check_output "a system call's handler prints" "$(seq 0 299)"
 [[ $HOSTTYPE == x86_64 ]] || exit 0
 run with_two stap -c 'crowd calls 1 2' -e '
 probe kernel.trace("sched_process_exec") { if (pid() == target()) println(execname()) }
-probe kernel.function("'"$SYSCALL_PREFIX"'getppid").return { if (pid() == target()) println(returnval() == stp_pid()) }'
+probe kernel.function("'"$SYSCALL_PREFIX"'kill").return { if (pid() == target()) println($return == 0) }'
 check_output "so do those of a tracepoint and a function" $'crowd\n1\n1'
