@@ -2,7 +2,9 @@
 # needs: stock
 # Functions that share a name all fire, and a module's never stands for the kernel's.
 check "several functions are called s_show" test "$(grep -cw s_show /proc/kallsyms)" -gt 1
-run stap -w -c 'grep -m 1 -q . /proc/kallsyms' -e 'global calls
+# One is the tracer's own, and only newer kernels say which.
+[[ $GUEST == 6.1 ]] && quiet=(-w) || quiet=()
+run stap "${quiet[@]}" -c 'grep -m 1 -q . /proc/kallsyms' -e 'global calls
 	probe kernel.function("s_show") { if (pid() == target()) calls++ }
 	probe end { println(calls > 0) }'
 check_output "the one that lists symbols fires" 1

@@ -11,6 +11,7 @@
 #include "translator/providers/kernel/hazards.h"
 #include "translator/providers/kernel/kernel_dwarf.h"
 #include "translator/providers/kernel/providers.h"
+#include "translator/providers/kernel/tracefs.h"
 #include "translator/providers/kernel/verdicts.h"
 
 #include <bpf/bpf.h>
@@ -202,13 +203,24 @@ static bool is_exported(struct translation *translation, const struct kernel_fun
 				   NULL);
 }
 
+static bool is_untraceable_namesake(struct translation *translation,
+				    const struct kernel_function *function)
+{
+	const struct kernel_symbol *symbol = function->symbol;
+	return function->has_namesake && symbol->address && !*symbol->module &&
+	       !tracefs_allows_address(translation, symbol->address);
+}
+
 static void add_functions(struct resolution *resolution, struct kernel_function_list functions,
 			  bool from_wildcard)
 {
 	struct translation *translation = resolution->translation;
 	VECTOR_EACH (function, functions)
-		if (!has_component(resolution, "exported") ||
-		    (function->symbol->type == 'T' && is_exported(translation, function)))
+		if (is_untraceable_namesake(translation, function))
+			resolution_explain(resolution, "the kernel does not let '%s' be traced",
+					   function->name);
+		else if (!has_component(resolution, "exported") ||
+			 (function->symbol->type == 'T' && is_exported(translation, function)))
 			add_function(resolution, function, from_wildcard);
 	if (resolution->sites.count > MOST_TRAMPOLINES || has_component(resolution, "kprobe") ||
 	    kprobes_are_more_exact(translation))

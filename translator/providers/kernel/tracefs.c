@@ -10,7 +10,8 @@
 struct tracefs {
 	int folder; /* or -1 */
 	struct table systems, traceable, forbidden;
-	bool has_read_systems, has_read_functions;
+	VECTOR(uint64_t) hooks; /* where the traceable functions call the tracer */
+	bool has_read_systems, has_read_functions, has_read_hooks;
 };
 
 static void close_tracefs(void *object)
@@ -174,4 +175,22 @@ bool tracefs_allows_function(struct translation *translation, const char *symbol
 	tracefs->has_read_functions = true;
 	return (!tracefs->traceable.count || table_find_name(&tracefs->traceable, symbol)) &&
 	       !table_find_name(&tracefs->forbidden, symbol);
+}
+
+bool tracefs_allows_address(struct translation *translation, uint64_t address)
+{
+	enum {
+		FARTHEST_HOOK = 12 /* from the start of its function */
+	};
+	struct tracefs *tracefs = open_tracefs(translation);
+	char *text = tracefs->has_read_hooks
+			     ? NULL
+			     : tracefs_read(translation, "available_filter_functions_addrs");
+	tracefs->has_read_hooks = true;
+	for (char *line; (line = strsep(&text, "\n")) && *line;)
+		VECTOR_PUSH(translation->arena, tracefs->hooks, strtoull(line, NULL, 16));
+	VECTOR_EACH (hook, tracefs->hooks)
+		if (*hook - address <= FARTHEST_HOOK)
+			return true;
+	return !tracefs->hooks.count;
 }

@@ -24,4 +24,7 @@ bool tracefs_find_field(struct translation *translation, const char *system, con
 
 /* False if the kernel is known to refuse probes on the function SYMBOL. */
 bool tracefs_allows_function(struct translation *translation, const char *symbol);
+
+/* The same for the function at ADDRESS, which Linux tells from 6.5. */
+bool tracefs_allows_address(struct translation *translation, uint64_t address);
 #endif
