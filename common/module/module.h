@@ -198,7 +198,7 @@ enum cut_risk {
 	CUT_NOWHERE,
 	CUT_WITHIN,  /* it may hold all of a string that was cut, and is then at least as long */
 	CUT_UNSEEN,  /* it may have been made from part of one */
-	CUT_ALREADY, /* it may come from an initial value that is too long; never in a module */
+	CUT_ALREADY, /* it may come from an initial value that is too long */
 };
 
 struct module_format {

@@ -333,8 +333,9 @@ static void run_command(struct handlers *handlers, const struct module_format *f
 	uint64_t *counters = handlers->maps->control->counters;
 	buffer_truncate(&handlers->text, 0);
 	format_into(handlers, message, size, &handlers->text);
-	if (format->cut_risk == CUT_NOWHERE ||
-	    !__atomic_load_n(&counters[COUNTER_CUT_STRINGS], __ATOMIC_RELAXED) ||
+	bool has_cut = format->cut_risk == CUT_ALREADY ||
+		       __atomic_load_n(&counters[COUNTER_CUT_STRINGS], __ATOMIC_RELAXED);
+	if (format->cut_risk == CUT_NOWHERE || !has_cut ||
 	    (format->cut_risk == CUT_WITHIN && handlers->text.length + 1 < limits->string_size)) {
 		commands_add(&handlers->commands, buffer_text(&handlers->text));
 		return;

@@ -422,10 +422,6 @@ void send_request(struct lowering *lowering, enum action action, const struct ex
 		add_text(&message, text);
 	if (action == ACTION_SYSTEM)
 		message.cut_risk = text_cut_risk(lowering->plan, text);
-	if (message.cut_risk == CUT_ALREADY)
-		diagnose_error(lowering->generator->translation->diagnostics, users_place(lowering),
-			       "this command is made from a global whose initial value is cut; "
-			       "raise -DMAXSTRINGLEN");
 	send_parts(&message, action);
 }
 
