@@ -17,7 +17,8 @@ echo "nfsd 127.0.0.1 $never local" >$caches/auth.unix.ip/channel
 echo "local $PWD/exported $never $((0x2402)) 0 0 0" >$caches/nfsd.export/channel
 printf 'local 1 \\x00000000 %s\n' "$never $PWD/exported" >$caches/nfsd.fh/channel
 echo '-3 +4' >/proc/fs/nfsd/versions
-echo 1 >/proc/fs/nfsd/threads
+# Newer kernels do not choose a port by themselves.
+echo 1 2>/dev/null >/proc/fs/nfsd/threads || { echo tcp 2049 >/proc/fs/nfsd/portlist && echo 1 >/proc/fs/nfsd/threads; }
 echo Y 2>/dev/null >/proc/fs/nfsd/v4_end_grace || true
 check mounting busybox mount -t nfs4 -o vers=4.1,addr=127.0.0.1,clientaddr=127.0.0.1 127.0.0.1:/ mounted
 
