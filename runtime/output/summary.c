@@ -106,9 +106,11 @@ bool report_losses(struct summary *summary)
 		     limits->backtrace);
 	REPORT_COUNT("lost_stacks", counters[COUNTER_LOST_STACKS], "stack",
 		     "lost: the table of stacks, or of their files, was full.");
-	REPORT_COUNT("unknown_names", counters[COUNTER_UNKNOWN_NAMES], "decision",
-		     "made on a name or stack that was not known yet, in a file first met at that "
-		     "event or in JIT code.  Its address stood in.");
+	REPORT_COUNT(
+		"unknown_names", counters[COUNTER_UNKNOWN_NAMES], "decision",
+		"made on a name or stack that was not known yet, in a file first met at that "
+		"event or in JIT code, or on one that newer stacks had crowded out.  Its address "
+		"stood in.");
 	REPORT_COUNT("absent_strings", counters[COUNTER_ABSENT_STRINGS], "string",
 		     "not resident when needed, and treated as unreadable.");
 	REPORT_COUNT("lost_descendants", counters[COUNTER_LOST_DESCENDANTS], "descendant",

@@ -9,7 +9,7 @@ peak='awk "/^VmHWM/ { print int(\$2 / 1024) }" /proc/$PPID/status >peak'
 # Each run of the program is loaded elsewhere, and so adds 16,384 stacks: over 10 MB.
 runs=16 calls=18725
 run stap -c "for run in \$(seq $runs); do scenes paths 16384; done; $peak" -e '
-global stacks[300000], total, whole, first, long_key, moving, turn, saved
+global stacks[300000], total, whole, first, long_key, moving, turn
 '"$mark"' {
 	stacks[ubacktrace()]++
 	if (!turn) {
@@ -22,7 +22,7 @@ global stacks[300000], total, whole, first, long_key, moving, turn, saved
 }
 probe process("'"$WORKLOADS"'/scenes").function("main").return {
 	text = @entry(sprintf("%23s", "") . sprint_ubacktrace())
-	saved += isinstr(text, " main+0x")
+	print(text)
 }
 probe timer.ms(20), end {
 	foreach (stack in stacks limit 10) whole += !isinstr(fold_ustack(stack), "_start;")
@@ -30,11 +30,12 @@ probe timer.ms(20), end {
 	delete stacks
 }
 probe end {
-	printf("%d %d %d %s %s ", total, whole, saved, fold_ustack(ustack_top(first, 2)), fold_ustack(moving[turn]))
+	printf("%d %d %s %s ", total, whole, fold_ustack(ustack_top(first, 2)), fold_ustack(moving[turn]))
 	foreach (key in long_key) println(substr(key, 0, 5), isinstr(key, "\n_start+"))
 }' -w -DMAXSKIPPED=1000
-check_output 'what the globals hold outlasts the collections' \
-	"$((runs * calls)) 0 $runs branch;mark branch;mark mark+1"
+check_equal 'what @entry holds outlasts the collections' "$(grep -c '^ \{23\}main+0x' <<<"$OUT")" $runs
+OUT=${OUT##*$'\n'}
+check_output 'so does what the globals hold' "$((runs * calls)) 0 branch;mark branch;mark mark+1"
 read_file megabytes peak
 check "and the rest is forgotten: ${megabytes:-} MB" test "${megabytes:-999}" -lt 120
 
