@@ -98,12 +98,11 @@ static void measure(struct drawing *drawing)
 		high = decimal_width(linear_label(shape, drawing->last)) +
 		       (drawing->last == drawing->last_bucket);
 	}
-	int width = low > high ? low : high;
-	drawing->label_width = width > NARROWEST_LABEL ? width : NARROWEST_LABEL;
+	int width = MAX(low, high);
+	drawing->label_width = MAX(width, NARROWEST_LABEL);
 
 	for (int bucket = drawing->first; bucket <= drawing->last; bucket++)
-		if (drawing->counts[bucket] > drawing->largest)
-			drawing->largest = drawing->counts[bucket];
+		drawing->largest = MAX(drawing->largest, drawing->counts[bucket]);
 }
 
 static bool is_shown(const struct drawing *drawing, int bucket)

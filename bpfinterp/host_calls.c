@@ -150,8 +150,7 @@ HOST_CALL(loop_begin)
 						   sizeof(*interpreter->loops));
 	}
 	size_t most = (int64_t)arguments[4] < 0 ? 0 : arguments[4];
-	if (most > store->count)
-		most = store->count;
+	most = MIN(most, store->count);
 	uint32_t *elements = memory_resize(NULL, most + 1, sizeof(*elements));
 	interpreter->loops[interpreter->loop_count++] = (struct loop){
 		.global = (uint32_t)arguments[0],

@@ -11,7 +11,7 @@ static struct region new_region(size_t size, const void *contents, size_t conten
 {
 	struct region region = { memory_array(size + REGION_PADDING, 1), size, size };
 	if (contents)
-		memcpy(region.bytes, contents, contents_size < size ? contents_size : size);
+		memcpy(region.bytes, contents, MIN(contents_size, size));
 	return region;
 }
 

@@ -68,7 +68,7 @@ static const char *read_bytes(struct reader *reader, size_t *length)
 
 	switch (field->kind) {
 	case FIELD_TEXT:
-		*length = strnlen(bytes, field->size < room ? field->size : room);
+		*length = strnlen(bytes, MIN(field->size, room));
 		return bytes;
 	case FIELD_PACKED_TEXT:
 		*length = strnlen(bytes, room);

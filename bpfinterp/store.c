@@ -295,8 +295,7 @@ static bool next_element(const struct store *store, size_t *cursor, size_t *elem
 			return true;
 	}
 	*element = *cursor - store->order_count + store->order_end;
-	if (*element < store->oldest)
-		*element = store->oldest;
+	*element = MAX(*element, store->oldest);
 	while (*element < store->used && !element_is_live(store, *element))
 		++*element;
 	*cursor = *element + 1 - store->order_end + store->order_count;

@@ -59,8 +59,7 @@ static void append_source(const struct diagnostics *diagnostics, struct buffer *
 	}
 	size_t length = strcspn(line, "\r\n");
 	size_t caret = location->column ? location->column - 1 : 0;
-	if (caret > length)
-		caret = length;
+	caret = MIN(caret, length);
 	size_t first = caret < WIDEST_SOURCE ? 0 : caret - WIDEST_SOURCE / 2;
 
 	buffer_printf(out, "%*s", indent, "source: ");

@@ -110,9 +110,7 @@ static int compare_suggestions(const void *left, const void *right)
 {
 	const struct suggestion *a = left;
 	const struct suggestion *b = right;
-	if (a->distance != b->distance)
-		return a->distance < b->distance ? -1 : 1;
-	return strcmp(a->name, b->name);
+	return COMPARE(a->distance, b->distance) ?: strcmp(a->name, b->name);
 }
 
 const char *similar_names(struct arena *arena, const char *name,
@@ -127,7 +125,7 @@ const char *similar_names(struct arena *arena, const char *name,
 	}
 	if (!near.count)
 		return "";
-	qsort(near.items, near.count, sizeof(*near.items), compare_suggestions);
+	VECTOR_SORT(near, compare_suggestions);
 
 	struct buffer out = { 0 };
 	for (size_t index = 0, shown = 0; index < near.count && shown < MOST_SUGGESTIONS; index++)

@@ -6,6 +6,7 @@ libcommon_a_SOURCES += \
 	common/base/diagnostics.c common/base/diagnostics.h \
 	common/base/json.c common/base/json.h \
 	common/base/memory.c common/base/memory.h \
+	common/base/order.h \
 	common/base/progress.c common/base/progress.h \
 	common/base/table.c common/base/table.h \
 	common/base/vector.c common/base/vector.h

@@ -3,6 +3,9 @@
 #ifndef BPFTAP_VECTOR_H
 #define BPFTAP_VECTOR_H
 #include "common/base/arena.h"
+#include "common/base/order.h"
+
+#include <stdlib.h>
 
 #define VECTOR_FIELDS(type) \
 	type *items;        \
@@ -31,6 +34,33 @@ void *vector_make_room(struct arena *arena, void *items, size_t count, size_t *c
 #define VECTOR_EACH(item, vector)                                \
 	for (__typeof__(*(vector).items) *item = (vector).items; \
 	     item && item < (vector).items + (vector).count; item++)
+
+/* A pointer to the first item for which CONDITION holds, or NULL.  It sees each as ITEM does above.
+ */
+#define VECTOR_FIND(item, vector, condition)                      \
+	({                                                        \
+		__typeof__(*(vector).items) *found_##item = NULL; \
+		VECTOR_EACH (item, vector)                        \
+			if (condition) {                          \
+				found_##item = item;              \
+				break;                            \
+			}                                         \
+		found_##item;                                     \
+	})
+
+#define VECTOR_ANY(item, vector, condition) (VECTOR_FIND(item, vector, condition) != NULL)
+
+/* For a vector of pointers: the item itself, or NULL. */
+#define VECTOR_PICK(item, vector, condition)                                               \
+	({                                                                                 \
+		__typeof__((vector).items) picked_ = VECTOR_FIND(item, vector, condition); \
+		picked_ ? *picked_ : NULL;                                                 \
+	})
+
+#define VECTOR_SORT(vector, compare)                                          \
+	((vector).count ? qsort((vector).items, (vector).count,               \
+				sizeof(__typeof__(*(vector).items)), compare) \
+			: (void)0)
 
 #define VECTOR_LAST(vector) ((vector).items[(vector).count - 1])
 

@@ -126,23 +126,15 @@ struct elf_symbol elf_file_export(const struct elf_file *file, const char *name)
 	return (struct elf_symbol){ 0 };
 }
 
-static int compare_numbers(uint64_t left, uint64_t right)
-{
-	return (left > right) - (left < right);
-}
-
 /* Of aliases, `read` is better than `__read`, and that than the unexported `__GI___libc_read`. */
 static int compare_symbols(const void *one, const void *other)
 {
 	const struct elf_symbol *left = one, *right = other;
-	int order = compare_numbers(left->address, right->address);
-	if (!order)
-		order = (left->binding == STB_LOCAL) - (right->binding == STB_LOCAL);
-	if (!order)
-		order = compare_numbers(strspn(left->name, "_"), strspn(right->name, "_"));
-	if (!order)
-		order = compare_numbers(strlen(left->name), strlen(right->name));
-	return order ? order : strcmp(left->name, right->name);
+	int order = COMPARE(left->address, right->address);
+	order = order ?: COMPARE(left->binding == STB_LOCAL, right->binding == STB_LOCAL);
+	order = order ?: COMPARE(strspn(left->name, "_"), strspn(right->name, "_"));
+	order = order ?: COMPARE(strlen(left->name), strlen(right->name));
+	return order ?: strcmp(left->name, right->name);
 }
 
 const struct elf_symbol_list *elf_file_symbols(struct elf_file *file)
@@ -161,7 +153,7 @@ const struct elf_symbol_list *elf_file_symbols(struct elf_file *file)
 	if (!symbols->count)
 		return symbols;
 
-	qsort(symbols->items, symbols->count, sizeof(*symbols->items), compare_symbols);
+	VECTOR_SORT(*symbols, compare_symbols);
 	size_t kept = 1;
 	for (size_t index = 1; index < symbols->count; index++) {
 		struct elf_symbol *last = &symbols->items[kept - 1], *next = &symbols->items[index];
@@ -175,15 +167,7 @@ const struct elf_symbol_list *elf_file_symbols(struct elf_file *file)
 /* Returns how many symbols start below ADDRESS. */
 static size_t count_below(const struct elf_symbol_list *symbols, uint64_t address)
 {
-	size_t low = 0, high = symbols->count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (symbols->items[middle].address < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return COUNT_BEFORE(index, symbols->count, symbols->items[index].address < address);
 }
 
 const struct elf_symbol *elf_file_symbol_at(struct elf_file *file, uint64_t address)

@@ -100,12 +100,9 @@ struct go_function go_function_numbered(const struct go_table *table, size_t num
 
 bool go_function_at(const struct go_table *table, uint64_t address, struct go_function *function)
 {
-	size_t low = 0, high = go_function_count(table);
-	while (high - low > 1) {
-		size_t middle = low + (high - low) / 2;
-		*(start_of(table, middle) <= address ? &low : &high) = middle;
-	}
-	*function = go_function_numbered(table, low);
+	size_t count =
+		COUNT_BEFORE(index, go_function_count(table), start_of(table, index) <= address);
+	*function = go_function_numbered(table, count ? count - 1 : 0);
 	return address - function->address < go_function_size(table, function);
 }
 

@@ -103,7 +103,7 @@ static void read_cache(struct arena *arena, const char *root, struct buffer *con
 	if (descriptor < 0)
 		return;
 	ssize_t size = read(descriptor, buffer_extend(contents, status.st_size), status.st_size);
-	buffer_truncate(contents, size < 0 ? 0 : size);
+	buffer_truncate(contents, MAX(size, 0));
 	close(descriptor);
 }
 

@@ -294,10 +294,7 @@ static bool locks_in_user_space(const struct stored_file *file, const struct mod
 
 static bool defers_handlers(const struct module *module)
 {
-	VECTOR_EACH (global, module->globals)
-		if (strcmp(global->name, "__waiting_syscalls") == 0)
-			return true;
-	return false;
+	return VECTOR_ANY(global, module->globals, strcmp(global->name, "__waiting_syscalls") == 0);
 }
 
 /* A routine that is gone took over the tokens and the last match. */
@@ -316,12 +313,10 @@ static bool puts_off_more_than_output(const struct module *module)
 		if (format->action != ACTION_RESUME || format->program >= module->programs.count)
 			continue;
 		const struct module_program *rest = &module->programs.items[format->program];
-		VECTOR_EACH (access, rest->accesses)
-			if (access->kind != ACCESS_READ)
-				return true;
-		VECTOR_EACH (instruction, rest->code)
-			if (reads_clock_or_kept_state(instruction))
-				return true;
+		if (VECTOR_ANY(access, rest->accesses, access->kind != ACCESS_READ))
+			return true;
+		if (VECTOR_ANY(instruction, rest->code, reads_clock_or_kept_state(instruction)))
+			return true;
 	}
 	return false;
 }
@@ -362,9 +357,8 @@ static bool decides_on_names(const struct module *module)
  * gone can be read from FILE, with word_at() and old_column(). */
 static const char *find_fault(const struct stored_file *file, const struct module *module)
 {
-	VECTOR_EACH (site, module->attachments)
-		if (site->kind == ATTACH_UPROBE && site->is_return)
-			return "its return probes change return addresses, which can kill programs";
+	if (VECTOR_ANY(site, module->attachments, site->kind == ATTACH_UPROBE && site->is_return))
+		return "its return probes change return addresses, which can kill programs";
 	struct stored_section globals = stored_section(file, ".bpftap.globals");
 	for (size_t row = 0; row < module->globals.count; row++)
 		if ((int32_t)word_at(&globals, row,

@@ -195,9 +195,8 @@ static bool is_program(const struct module *module, uint32_t index, bool in_kern
 /* The formatter holds each field against the size of the message. */
 static bool format_is_valid(const struct module *module, const struct module_format *format)
 {
-	VECTOR_EACH (field, format->fields)
-		if (field->kind > FIELD_PACKED_BYTES)
-			return false;
+	if (VECTOR_ANY(field, format->fields, field->kind > FIELD_PACKED_BYTES))
+		return false;
 	return format->action <= ACTION_SWITCH_FILE && format->key_count <= MAXIMUM_KEYS &&
 	       (format->action != ACTION_RESUME || is_program(module, format->program, false));
 }
@@ -240,9 +239,8 @@ static bool program_is_valid(const struct module *module, const struct module_pr
 		    (function == program->functions.items ? function->start != 0
 							  : function->start <= function[-1].start))
 			return false;
-	VECTOR_EACH (access, program->accesses)
-		if (!access_is_valid(module, program, access))
-			return false;
+	if (VECTOR_ANY(access, program->accesses, !access_is_valid(module, program, access)))
+		return false;
 	/* The kernel looks these up in a table of ours, whose end it does not know. */
 	VECTOR_EACH (instruction, program->code)
 		if (instruction->code == (BPF_LD | BPF_IMM | BPF_DW) && instruction->src_reg &&

@@ -47,7 +47,7 @@ int leave_to_child(struct arena *arena, struct number_list kept, void (*finish)(
 	VECTOR_PUSH(arena, sorted, gate[0]);
 	VECTOR_EACH (descriptor, kept)
 		VECTOR_PUSH(arena, sorted, *descriptor);
-	qsort(sorted.items, sorted.count, sizeof(int), compare_numbers);
+	VECTOR_SORT(sorted, compare_numbers);
 	pid_t child = _Fork();
 	if (child == 0) {
 		outlive_parent(&sorted, gate[0]);

@@ -81,7 +81,7 @@ static bool attach_in_order(struct attachments *attachments, int sign)
 	VECTOR_EACH (entry, attachments->groups) {
 		const struct site_group *group = *entry;
 		int64_t order = group->sites.items[0]->order;
-		if ((order > 0) - (order < 0) != sign)
+		if (COMPARE(order, 0) != sign)
 			continue;
 		const struct probe_mechanism *mechanism = group->mechanism;
 		bool together = group->sites.count >= mechanism->fewest_together &&

@@ -19,10 +19,7 @@ struct input {
 
 static bool has_probe(const struct module *module, enum attachment_kind kind)
 {
-	VECTOR_EACH (attachment, module->attachments)
-		if (attachment->kind == kind)
-			return true;
-	return false;
+	return VECTOR_ANY(attachment, module->attachments, attachment->kind == kind);
 }
 
 static void close_input(void *data)

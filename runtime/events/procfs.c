@@ -175,10 +175,7 @@ static bool make_fifo(struct procfs *procfs, int root, const struct module_attac
 
 static struct fifo *find_fifo(const struct procfs *procfs, const char *path)
 {
-	VECTOR_EACH (fifo, procfs->fifos)
-		if (strcmp(fifo->path, path) == 0)
-			return fifo;
-	return NULL;
+	return VECTOR_FIND(fifo, procfs->fifos, strcmp(fifo->path, path) == 0);
 }
 
 /* The default masks leave nothing to other users.  With another, they may pass through the folders.
@@ -250,9 +247,8 @@ void procfs_watch(const struct procfs *procfs, struct pollfd *watches)
 
 uint64_t procfs_deadline(const struct procfs *procfs)
 {
-	VECTOR_EACH (fifo, procfs->fifos)
-		if (fifo->is_readable)
-			return procfs->look_time + LOOK_INTERVAL;
+	if (VECTOR_ANY(fifo, procfs->fifos, fifo->is_readable))
+		return procfs->look_time + LOOK_INTERVAL;
 	return NO_DEADLINE;
 }
 

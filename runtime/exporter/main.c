@@ -156,7 +156,7 @@ static void serve(struct exporter *exporter, struct MHD_Daemon *daemon, int sign
 			exporter->waiters.count ? BUSY_MILLISECONDS : IDLE_MILLISECONDS;
 		unsigned long long most = wait;
 		MHD_get_timeout(daemon, &most);
-		poll(watches, ARRAY_LENGTH(watches), (int)(most < wait ? most : wait));
+		poll(watches, ARRAY_LENGTH(watches), (int)MIN(most, wait));
 	}
 	scripts_stop(&exporter->scripts);
 	answer_waiters(exporter);

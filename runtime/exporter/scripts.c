@@ -120,7 +120,7 @@ static void start(struct scripts *scripts, struct script *script)
 		become_script(scripts, script);
 	if (pid > 0)
 		setpgid(pid, pid);
-	script->pid = pid > 0 ? pid : 0;
+	script->pid = MAX(pid, 0);
 }
 
 /* The whole group, since a wrapper may not pass the signal on. */

@@ -24,7 +24,7 @@ static int close_result(int result)
 {
 	if (result >= 0)
 		close(result);
-	return result < 0 ? result : 0;
+	return MIN(result, 0);
 }
 
 static int load_empty(enum bpf_prog_type type, struct program_use use)

@@ -40,10 +40,8 @@ enum {
 
 bool module_runs_in_kernel(const struct module *module)
 {
-	VECTOR_EACH (attachment, module->attachments)
-		if (attachment_is(attachment->kind, TRAIT_IN_KERNEL))
-			return true;
-	return false;
+	return VECTOR_ANY(attachment, module->attachments,
+			  attachment_is(attachment->kind, TRAIT_IN_KERNEL));
 }
 
 void kernel_object_name(const char *name, char result[BPF_OBJ_NAME_LEN])
@@ -84,7 +82,7 @@ static uint64_t map_memory(const struct map *map)
 /* Takes what is wanted beyond the need from *BUDGET, as far as that goes. */
 static uint64_t spend(uint64_t *budget, uint64_t wanted)
 {
-	wanted = wanted < *budget ? wanted : *budget;
+	wanted = MIN(wanted, *budget);
 	*budget -= wanted;
 	return wanted;
 }
@@ -105,7 +103,7 @@ static uint64_t spare_ring_size(const struct maps *maps, uint64_t least, uint64_
 	uint64_t size = maps->ring_size
 				? maps->ring_size
 				: power_of_two_from(spend(budget, LARGE_SPARE_RING) / 2 + 1);
-	return size > least ? size : least;
+	return MAX(size, least);
 }
 
 static struct map plan_map(const struct maps *maps, size_t index, uint64_t *budget)
@@ -171,7 +169,7 @@ static bool fit_into_memory(struct maps *maps, struct log *log)
 {
 	uint64_t available = available_memory(), total = plan_maps(maps, 0);
 	uint64_t budget = total < available ? (available - total) / 2 : 0;
-	total = plan_maps(maps, budget < PER_CPU_TOTAL_BUDGET ? budget : PER_CPU_TOTAL_BUDGET);
+	total = plan_maps(maps, MIN(budget, PER_CPU_TOTAL_BUDGET));
 	size_t largest = MAP_CONTROL;
 	for (size_t index = 0; index < maps->module->maps.count; index++) {
 		if (!is_needed(maps, index))

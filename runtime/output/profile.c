@@ -9,9 +9,8 @@ const char *profile_objection(const struct module *module, const struct run_opti
 {
 	if (options->rotate_size)
 		return "is one document, which -S cannot rotate";
-	VECTOR_EACH (global, module->globals)
-		if (is_keyed_by_stacks(global))
-			return NULL;
+	if (VECTOR_ANY(global, module->globals, is_keyed_by_stacks(global)))
+		return NULL;
 	return "shows an array that is keyed by stacks, and the script has none; try "
 	       "`samples[ubacktrace()]++`, or --example on-cpu";
 }

@@ -58,7 +58,7 @@ static void report_cuts(struct summary *summary, uint64_t total)
 	const uint64_t *count = summary->maps->control->cuts;
 	VECTOR_EACH (cut, summary->maps->module->cut_places) {
 		uint64_t here = __atomic_load_n(++count, __ATOMIC_RELAXED);
-		total -= here < total ? here : total;
+		total -= MIN(here, total);
 		summary->place = cut->place;
 		REPORT_COUNT("cut_strings", here, "string",
 			     "cut to %" PRIu32

@@ -57,7 +57,7 @@ static int compare_notes(const void *one, const void *other)
 {
 	const struct note_key *left = one, *right = other;
 	int order = memcmp(left, right, offsetof(struct note_key, part));
-	return order ? order : (left->part > right->part) - (left->part < right->part);
+	return order ? order : COMPARE(left->part, right->part);
 }
 
 /* A reference that @entry has saved may lie across two parts of its text. */

@@ -100,9 +100,7 @@ static int compare_order(const void *left, const void *right)
 {
 	const struct module_attachment *first = *(const struct module_attachment *const *)left;
 	const struct module_attachment *second = *(const struct module_attachment *const *)right;
-	if (first->order != second->order)
-		return first->order < second->order ? -1 : 1;
-	return (first > second) - (first < second);
+	return COMPARE(first->order, second->order) ?: COMPARE(first, second);
 }
 
 static void run_in_order(struct run *run, enum attachment_kind kind)
@@ -111,8 +109,7 @@ static void run_in_order(struct run *run, enum attachment_kind kind)
 	VECTOR_EACH (attachment, run->module->attachments)
 		if (attachment->kind == kind)
 			VECTOR_PUSH(run->arena, probes, attachment);
-	if (probes.count)
-		qsort(probes.items, probes.count, sizeof(*probes.items), compare_order);
+	VECTOR_SORT(probes, compare_order);
 	VECTOR_EACH (probe, probes) {
 		if (kind == ATTACH_ERROR && probe == probes.items)
 			run->maps.control->exit_requested = 0;
@@ -147,9 +144,8 @@ static bool is_confined(const struct module_attachment *attachment)
 
 static bool traces_only_target(const struct run *run)
 {
-	VECTOR_EACH (attachment, run->module->attachments)
-		if (!is_confined(attachment))
-			return false;
+	if (VECTOR_ANY(attachment, run->module->attachments, !is_confined(attachment)))
+		return false;
 	return run->options->command || run->options->target_pid ||
 	       !module_runs_in_kernel(run->module);
 }
@@ -299,9 +295,9 @@ static bool start(struct run *run)
 	return true;
 }
 
-static uint64_t earlier(uint64_t first, uint64_t second)
+static uint64_t earlier(uint64_t one, uint64_t other)
 {
-	return first < second ? first : second;
+	return MIN(one, other);
 }
 
 static void wait_for_event(struct run *run, struct pollfd *watches, size_t count)
@@ -342,9 +338,9 @@ static void report_new_losses(struct run *run)
 		return;
 	run->summary.missed = count_missed(run) - run->missed_before_start;
 	run->summary.dropped_commands = run->handlers.commands.dropped;
-	run->summary_interval = report_losses(&run->summary) ? earlier(2 * run->summary_interval,
-								       LONGEST_SUMMARY_INTERVAL)
-							     : FIRST_SUMMARY_INTERVAL;
+	run->summary_interval = report_losses(&run->summary)
+					? MIN(2 * run->summary_interval, LONGEST_SUMMARY_INTERVAL)
+					: FIRST_SUMMARY_INTERVAL;
 	run->next_summary = now() + run->summary_interval;
 }
 

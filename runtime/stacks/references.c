@@ -95,7 +95,7 @@ static size_t measure_stump(const struct references *references, const char *tex
 		size++;
 	const void *prefix = &references->host.control->reference_prefix;
 	bool is_stump = size < REFERENCE_SIZE && size > 3 &&
-			memcmp(text, prefix, size < PREFIX_SIZE ? size : PREFIX_SIZE) == 0;
+			memcmp(text, prefix, MIN(size, PREFIX_SIZE)) == 0;
 	return is_stump ? size : 0;
 }
 

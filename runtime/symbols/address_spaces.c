@@ -106,7 +106,7 @@ static bool cover_file(struct change *change, const struct elf_file *file, uint6
 		if (!code && segment->p_flags & PF_X && segment->p_offset < offset + size &&
 		    offset < segment->p_offset + segment->p_filesz)
 			code = segment;
-		lowest = segment->p_vaddr < lowest ? segment->p_vaddr : lowest;
+		lowest = MIN(segment->p_vaddr, lowest);
 		highest = segment->p_vaddr + segment->p_memsz;
 	}
 	if (!code)

@@ -28,9 +28,7 @@ struct kernel_names {
 static int compare_symbols(const void *one, const void *other)
 {
 	const struct kernel_symbol *left = one, *right = other;
-	if (left->address != right->address)
-		return left->address < right->address ? -1 : 1;
-	return (left->name < right->name) - (left->name > right->name);
+	return COMPARE(left->address, right->address) ?: COMPARE(right->name, left->name);
 }
 
 /* Of the names and addresses in /proc/modules. */
@@ -68,7 +66,7 @@ static void read_symbols(struct names *names, struct kernel_names *kernel)
 		VECTOR_PUSH(names->arena, *symbols,
 			    (struct kernel_symbol){ .address = *address, .module = "*" });
 	kernel->symbols = *symbols;
-	qsort(symbols->items, symbols->count, sizeof(*symbols->items), compare_symbols);
+	VECTOR_SORT(*symbols, compare_symbols);
 	VECTOR_EACH (symbol, *symbols)
 		if (!*symbol->module)
 			kernel->end = symbol->address;
@@ -103,14 +101,7 @@ struct frame_name kernel_names_describe(struct names *names, uint64_t address, u
 	if (is_loose)
 		refresh(names, kernel);
 	const struct kernel_symbol *symbols = kernel->symbols.items;
-	size_t low = 0, high = kernel->symbols.count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (symbols[middle].address <= call)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	size_t low = COUNT_BEFORE(index, kernel->symbols.count, symbols[index].address <= call);
 	if (!low || !symbols[low - 1].name || (call < kernel->start && !*symbols[low - 1].module))
 		return name;
 	const struct kernel_symbol *symbol = &symbols[low - 1];

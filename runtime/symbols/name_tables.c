@@ -97,7 +97,7 @@ static void list_symbol_bounds(struct arena *arena, struct elf_file *file,
 static int compare_addresses(const void *one, const void *other)
 {
 	uint64_t left = *(const uint64_t *)one, right = *(const uint64_t *)other;
-	return (left > right) - (left < right);
+	return COMPARE(left, right);
 }
 
 static void store_table(struct tabulation *tabulation, enum name_table table)
@@ -112,7 +112,7 @@ static void store_table(struct tabulation *tabulation, enum name_table table)
 		list_symbol_bounds(arena, file, &bounds);
 	else
 		source_index_list_bounds(tabulation->source, &bounds);
-	qsort(bounds.items, bounds.count, sizeof(*bounds.items), compare_addresses);
+	VECTOR_SORT(bounds, compare_addresses);
 
 	struct unwind_rows rows = { 0 };
 	struct buffer text = { 0 };

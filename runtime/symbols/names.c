@@ -47,7 +47,7 @@ void measure_module(const struct elf_file *file, uint64_t *start, uint64_t *size
 	*start = UINT64_MAX;
 	VECTOR_EACH (segment, file->segments)
 		if (segment->p_type == PT_LOAD) {
-			*start = segment->p_vaddr < *start ? segment->p_vaddr : *start;
+			*start = MIN(segment->p_vaddr, *start);
 			*size = segment->p_vaddr + segment->p_memsz - *start;
 		}
 }

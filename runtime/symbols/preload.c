@@ -19,9 +19,8 @@ static struct elf_file *enqueue(const struct library_search *search, const char 
 	if (!binary || !binary->elf)
 		return NULL;
 	binary->is_lasting = true;
-	VECTOR_EACH (queued, preload->queue)
-		if (*queued == binary)
-			return binary->elf;
+	if (VECTOR_ANY(queued, preload->queue, *queued == binary))
+		return binary->elf;
 	if (!binary->is_prepared && preload->queue.count < MOST_PRELOADED)
 		VECTOR_PUSH(search->arena, preload->queue, binary);
 	return binary->elf;

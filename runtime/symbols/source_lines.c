@@ -48,27 +48,17 @@ static void add_ranges(struct source_index *index, Dwarf_Die *entry, struct rang
 static int compare_ranges(const void *one, const void *other)
 {
 	const struct range *left = one, *right = other;
-	if (left->start != right->start)
-		return left->start < right->start ? -1 : 1;
-	return (left->end > right->end) - (left->end < right->end);
+	return COMPARE(left->start, right->start) ?: COMPARE(left->end, right->end);
 }
 
 static void sort_ranges(struct range_list *list)
 {
-	if (list->count)
-		qsort(list->items, list->count, sizeof(*list->items), compare_ranges);
+	VECTOR_SORT(*list, compare_ranges);
 }
 
 static Dwarf_Die *find_range(struct range_list *list, uint64_t address)
 {
-	size_t low = 0, high = list->count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (list->items[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	size_t low = COUNT_BEFORE(index, list->count, list->items[index].start <= address);
 	return low && address < list->items[low - 1].end ? &list->items[low - 1].entry : NULL;
 }
 

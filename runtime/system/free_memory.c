@@ -28,7 +28,7 @@ static const struct hierarchy {
 
 static uint64_t lower(uint64_t first, uint64_t second)
 {
-	return first < second ? first : second;
+	return MIN(first, second);
 }
 
 /* The number after LABEL in FILE of FOLDER; or FALLBACK. */

@@ -10,14 +10,7 @@ enum {
 /* The first symbol at or after ADDRESS. */
 static const struct elf_symbol *first_from(const struct elf_symbol_list *symbols, uint64_t address)
 {
-	size_t low = 0, high = symbols->count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (symbols->items[middle].address < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	size_t low = COUNT_BEFORE(index, symbols->count, symbols->items[index].address < address);
 	return low < symbols->count ? &symbols->items[low] : NULL;
 }
 

@@ -105,7 +105,7 @@ static bool read_sections(struct arena *arena, struct elf_file *file,
 static int compare_addresses(const void *one, const void *other)
 {
 	const struct described_code *left = one, *right = other;
-	return (left->address > right->address) - (left->address < right->address);
+	return COMPARE(left->address, right->address);
 }
 
 /* Adds the rows of SEGMENT.  *NEXT is the first entry that no earlier segment has passed. */
@@ -145,8 +145,7 @@ bool unwind_rows_read(struct arena *arena, struct elf_file *file, struct unwind_
 	struct described_code_list list = { 0 };
 	if (!read_sections(arena, file, &list))
 		return false;
-	if (list.count)
-		qsort(list.items, list.count, sizeof(*list.items), compare_addresses);
+	VECTOR_SORT(list, compare_addresses);
 
 	size_t next = 0, size = 0;
 	uint64_t done = 0;

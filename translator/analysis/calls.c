@@ -21,8 +21,7 @@ static bool survey_expression(struct expression *expression, void *data)
 			expression->function->plan->call_count++;
 		}
 	}
-	if (survey->size > LARGEST_SIZE)
-		survey->size = LARGEST_SIZE;
+	survey->size = MIN(survey->size, LARGEST_SIZE);
 	return expression->kind != EXPRESSION_SITE_VALUE;
 }
 
@@ -109,8 +108,7 @@ static void search_from(struct search *search, struct function *start)
 			enter(search, callee);
 			continue;
 		}
-		if (callee->plan->lowest < plan->lowest)
-			plan->lowest = callee->plan->lowest;
+		plan->lowest = MIN(plan->lowest, callee->plan->lowest);
 		plan->visits++;
 	}
 }

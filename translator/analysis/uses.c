@@ -165,8 +165,8 @@ static void collect_branches(struct collection *collection, struct statement *ch
 	collect_statement(collection, choice->alternative);
 	for (size_t index = 0; index < first_count; index++) {
 		struct use *use = &collection->uses.items[index];
-		use->steps = first[index].steps > use->steps ? first[index].steps : use->steps;
-		use->writes = first[index].writes > use->writes ? first[index].writes : use->writes;
+		use->steps = MAX(first[index].steps, use->steps);
+		use->writes = MAX(first[index].writes, use->writes);
 	}
 }
 
@@ -229,10 +229,7 @@ struct use_list collect_expression_uses(struct translation *translation,
 
 const struct use *find_use(struct use_list uses, const struct variable *global)
 {
-	VECTOR_EACH (use, uses)
-		if (use->global == global)
-			return use;
-	return NULL;
+	return VECTOR_FIND(use, uses, use->global == global);
 }
 
 struct assignment_visitor {

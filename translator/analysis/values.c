@@ -14,12 +14,12 @@ enum {
 
 static unsigned smaller(uint64_t first, uint64_t second)
 {
-	return (unsigned)(first < second ? first : second);
+	return (unsigned)MIN(first, second);
 }
 
 static unsigned larger(unsigned first, unsigned second)
 {
-	return first > second ? first : second;
+	return MAX(first, second);
 }
 
 static bool may_refer(const struct plan *plan, const struct expression *expression)
@@ -106,7 +106,7 @@ static uint64_t read_longest(const struct plan *plan, const struct expression *r
 	unsigned other = may_come_late(plan, read) ? REFERENCE_SIZE : 0;
 	if (read->operands.count > 2)
 		other = larger(other, text_longest(plan, read->operands.items[2]));
-	return longest > other ? longest : other;
+	return MAX(longest, other);
 }
 
 static uint64_t intrinsic_longest(const struct plan *plan, const struct expression *call)

@@ -68,9 +68,7 @@ static void find_intervals(struct scan *scan)
 static int by_start(const void *first, const void *second)
 {
 	const struct interval *a = first, *b = second;
-	if (a->start != b->start)
-		return a->start < b->start ? -1 : 1;
-	return (a->owner > b->owner) - (a->owner < b->owner);
+	return COMPARE(a->start, b->start) ?: COMPARE(a->owner, b->owner);
 }
 
 static void spill(struct scan *scan, const struct interval *interval)

@@ -30,10 +30,8 @@ static bool goes_back(const struct ir_block *block, size_t successor)
 static bool has_pinned_values(const struct ir *ir, const struct ir_block *block,
 			      struct operand context)
 {
-	VECTOR_EACH (live, block->live_in)
-		if (*live != context.index && ir->registers.items[*live].is_pinned)
-			return true;
-	return false;
+	return VECTOR_ANY(live, block->live_in,
+			  *live != context.index && ir->registers.items[*live].is_pinned);
 }
 
 struct survey {
@@ -58,7 +56,7 @@ static struct survey survey_paths(struct ir *ir, struct ir_function *function,
 			survey.is_cut[block->number] = survey.needs_machine = true;
 			depth = 0;
 		}
-		paths = paths < MOST_PATH_WORK ? paths : MOST_PATH_WORK;
+		paths = MIN(paths, MOST_PATH_WORK);
 		survey.path_work += paths * (block->instructions.count + 1);
 		survey.needs_machine |= block->ending == IR_ENTER;
 		for (size_t index = 0; index < 2 && block->successors[index]; index++) {
@@ -92,7 +90,7 @@ static void push_blocks(struct ir *ir, struct block_list blocks, size_t first, s
 static int by_value(const void *first, const void *second)
 {
 	const struct ir_case *a = first, *b = second;
-	return (a->value > b->value) - (a->value < b->value);
+	return COMPARE(a->value, b->value);
 }
 
 static void dispatch(struct ir *ir, struct block_list blocks, struct operand state)
@@ -101,8 +99,7 @@ static void dispatch(struct ir *ir, struct block_list blocks, struct operand sta
 	VECTOR_EACH (block, blocks)
 		if ((*block)->state)
 			VECTOR_PUSH(ir->arena, cases, (struct ir_case){ (*block)->state, *block });
-	if (cases.count)
-		qsort(cases.items, cases.count, sizeof(*cases.items), by_value);
+	VECTOR_SORT(cases, by_value);
 	ir_switch(ir, ir_load(ir, 8, state), cases.items, cases.count, NULL);
 }
 
@@ -239,10 +236,8 @@ static struct operand build_machine(struct ir *ir, struct block_list body,
 /* The optimizer drops the parameter of a program that never uses it. */
 static bool has_context(const struct ir_function *function)
 {
-	VECTOR_EACH (instruction, function->blocks.items[0]->instructions)
-		if (instruction->operation == IR_PARAMETER)
-			return true;
-	return false;
+	return VECTOR_ANY(instruction, function->blocks.items[0]->instructions,
+			  instruction->operation == IR_PARAMETER);
 }
 
 static void run_machine(struct ir *ir, struct block_list body, const struct landmarks *landmarks,

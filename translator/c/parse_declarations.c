@@ -100,7 +100,7 @@ static uint64_t initialize_parts(struct initializing *state, struct debug_member
 				c_expect(parser, "=");
 			initialize(state, part);
 		} while (index++ < last);
-		count = index > count ? index : count;
+		count = MAX(index, count);
 		const struct c_token *next = c_peek(parser);
 		bool is_full = whole.type->kind == DEBUG_UNION || !part_of(whole, index, &part);
 		if ((!has_braces && (is_full || at_designator(next) || c_token_is(next, "}"))) ||

@@ -241,8 +241,8 @@ static void parse_enumerators(struct c_parser *parser, struct c_type *enumeratio
 		}
 		symbol->node = c_enumerator(parser, name->location, value);
 		c_declare(parser, symbol);
-		least = value < least ? value : least;
-		most = value > most ? value : most;
+		least = MIN(value, least);
+		most = MAX(value, most);
 		if (!c_accept(parser, ","))
 			break;
 	}

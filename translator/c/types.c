@@ -182,7 +182,7 @@ uint64_t c_alignment_of(struct c_unit *unit, struct debug_type *type,
 		uint64_t own = c_alignment_of(unit, member->type, location);
 		if (!member->bit_size && member->bit_offset % (8 * own))
 			return 1;
-		most = own > most ? own : most;
+		most = MAX(own, most);
 	}
 	return type->size % most ? 1 : most;
 }
@@ -216,8 +216,7 @@ static uint64_t field_alignment(struct c_unit *unit, const struct c_field *field
 		return alignment;
 	if (is_packed)
 		alignment = 1;
-	if (field->layout.alignment > alignment)
-		alignment = field->layout.alignment;
+	alignment = MAX(alignment, field->layout.alignment);
 	return packing && packing < alignment ? packing : alignment;
 }
 
@@ -242,7 +241,7 @@ void c_lay_out(struct c_unit *unit, struct c_type *record, const struct c_field 
 			c_fail(unit, field->location, "the structure is too large");
 		if (!field->name && field->width >= 0)
 			continue;
-		alignment = own > alignment ? own : alignment;
+		alignment = MAX(own, alignment);
 		VECTOR_PUSH(unit->arena, record->type.members,
 			    (struct debug_member){ field->name, field->type, start,
 						   field->width < 0 ? 0 : (unsigned)bits });

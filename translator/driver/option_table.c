@@ -300,8 +300,7 @@ static bool limit_resource(int resource, const char *option, const char *text)
 		return false;
 	getrlimit(resource, &limit);
 	limit.rlim_cur = (rlim_t)number;
-	if (limit.rlim_max < limit.rlim_cur)
-		limit.rlim_max = limit.rlim_cur;
+	limit.rlim_max = MAX(limit.rlim_max, limit.rlim_cur);
 	return setrlimit(resource, &limit) == 0 ||
 	       complain("cannot set %s to %s: %s", option, text, strerror(errno));
 }

@@ -58,9 +58,8 @@ static bool use_kernel_of_root(struct arena *arena, struct settings *settings)
 	settings->for_other_kernel =
 		releases.count ||
 		is_folder(arena_printf(arena, "%s/sys/kernel/btf", settings->sysroot));
-	VECTOR_EACH (release, releases)
-		if (strcmp(*release, settings->kernel_release) == 0)
-			return true;
+	if (VECTOR_ANY(release, releases, strcmp(*release, settings->kernel_release) == 0))
+		return true;
 	VECTOR_EACH (release, releases)
 		if (strcmp(*release, releases.items[0]) != 0)
 			return complain(

@@ -75,10 +75,8 @@ static bool gather_code(struct elaborator *elaborator)
 bool is_set_by_option(const struct settings *settings, const char *name)
 {
 	size_t length = strlen(name);
-	VECTOR_EACH (assignment, settings->assignments)
-		if (strncmp(*assignment, name, length) == 0 && (*assignment)[length] == '=')
-			return true;
-	return false;
+	return VECTOR_ANY(assignment, settings->assignments,
+			  strncmp(*assignment, name, length) == 0 && (*assignment)[length] == '=');
 }
 
 /* -G may name a global that no live code uses. */

@@ -53,11 +53,9 @@ static const char *spell_if_repeatable(struct arena *arena, const struct express
 
 static struct saved_value *find_saved(const struct unit *reader, const char *spelling)
 {
-	VECTOR_EACH (saved, reader->host->saved)
-		if (spelling && (*saved)->spelling && (*saved)->reader == reader &&
-		    strcmp((*saved)->spelling, spelling) == 0)
-			return *saved;
-	return NULL;
+	return VECTOR_PICK(saved, reader->host->saved,
+			   spelling && (*saved)->spelling && (*saved)->reader == reader &&
+				   strcmp((*saved)->spelling, spelling) == 0);
 }
 
 static struct saved_value *save(struct walk *walk, struct expression *value)
@@ -85,10 +83,7 @@ static bool is_made_of_arguments(const struct expression *value)
 		value->kind == EXPRESSION_INTRINSIC && value->intrinsic->kind == INTRINSIC_ARGUMENT;
 	if (!is_argument && value->kind != EXPRESSION_BINARY && value->kind != EXPRESSION_NUMBER)
 		return false;
-	VECTOR_EACH (each, value->operands)
-		if (!is_made_of_arguments(*each))
-			return false;
-	return true;
+	return !VECTOR_ANY(each, value->operands, !is_made_of_arguments(*each));
 }
 
 static bool needs_saving(const struct walk *walk, const struct expression *value)

@@ -128,7 +128,7 @@ struct listed_points list_probe_points(struct translation *translation, bool wit
 		return points;
 	type_alias_variables(&elaborator);
 
-	qsort(listing.items, listing.count, sizeof(*listing.items), compare_listed);
+	VECTOR_SORT(listing, compare_listed);
 	for (size_t first = 0, end = 0; first < listing.count; first = end) {
 		while (end < listing.count &&
 		       compare_listed(&listing.items[first], &listing.items[end]) == 0)

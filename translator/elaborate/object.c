@@ -117,7 +117,7 @@ static struct expression *gather_pieces(struct access *access, const struct obje
 	uint64_t start = object->bit_offset;
 	uint64_t gathered = 0;
 	VECTOR_EACH (piece, object->value.pieces) {
-		uint64_t low = piece->bit_offset > start ? piece->bit_offset : start;
+		uint64_t low = MAX(piece->bit_offset, start);
 		uint64_t high = piece->bit_offset + piece->bit_size;
 		high = high < start + width ? high : start + width;
 		if (low >= high || !piece->value)
@@ -330,11 +330,10 @@ static bool search_members(struct member_search *search, struct debug_type *type
 			return true;
 		}
 	}
-	VECTOR_EACH (member, type->members)
-		if (!member->name && member->type &&
-		    search_members(search, member->type, offset + member->bit_offset, depth + 1))
-			return true;
-	return false;
+	return VECTOR_ANY(member, type->members,
+			  !member->name && member->type &&
+				  search_members(search, member->type, offset + member->bit_offset,
+						 depth + 1));
 }
 
 static struct object virtual_base_of(struct access *access, const struct object *object,

@@ -309,7 +309,7 @@ static struct variable *declare_pages(struct translation *translation,
 	int64_t size =
 		count * USUAL_PAGES > PLENTY_OF_PAGES ? count * USUAL_PAGES : PLENTY_OF_PAGES;
 	size = size < count * MOST_PAGES ? size : count * MOST_PAGES;
-	pages->declared_size = size < INT32_MAX ? size : INT32_MAX;
+	pages->declared_size = MIN(size, INT32_MAX);
 	VECTOR_PUSH(arena, translation->globals, pages);
 	return pages;
 }

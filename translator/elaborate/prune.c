@@ -216,9 +216,8 @@ static bool mark_statement(struct marking *marking, struct statement *statement)
 
 static bool sets_needed_variable(const struct foreach_loop *loop)
 {
-	VECTOR_EACH (key, loop->keys)
-		if (is_needed(*key))
-			return true;
+	if (VECTOR_ANY(key, loop->keys, is_needed(*key)))
+		return true;
 	return is_needed(loop->value);
 }
 

@@ -70,9 +70,8 @@ static bool is_inert(const struct expression *expression)
 	if (!is_literal(expression) && !names_variable(expression) &&
 	    expression->kind != EXPRESSION_UNARY && expression->kind != EXPRESSION_BINARY)
 		return false;
-	VECTOR_EACH (each, expression->operands)
-		if (!is_inert(*each))
-			return false;
+	if (VECTOR_ANY(each, expression->operands, !is_inert(*each)))
+		return false;
 	return expression->operation != OPERATOR_AND && expression->operation != OPERATOR_OR;
 }
 

@@ -65,7 +65,7 @@ static bool assemble_allocation(struct assembler *assembler, const struct assemb
 	if (!assembler_destination(assembler, &fields[0], &statement->destination))
 		return false;
 	int64_t string_size = assembler->translation->settings->limits.string_size;
-	int64_t most = string_size > MOST_ALLOCATED ? string_size : MOST_ALLOCATED;
+	int64_t most = MAX(string_size, MOST_ALLOCATED);
 	statement->immediate = fields[1].operand.number;
 	if (fields[1].operand.kind != ASSEMBLY_NUMBER || fields[1].is_address ||
 	    statement->immediate < 0 || statement->immediate > most)

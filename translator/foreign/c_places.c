@@ -362,9 +362,8 @@ void c_write(struct conversion *conversion, struct c_place place, struct express
 /* DERIVED holds the variables that may have come from the address of own memory. */
 static bool is_derived(const struct table *derived, const struct expression *expression)
 {
-	VECTOR_EACH (operand, expression->operands)
-		if (is_derived(derived, *operand))
-			return true;
+	if (VECTOR_ANY(operand, expression->operands, is_derived(derived, *operand)))
+		return true;
 	return expression->kind == EXPRESSION_VARIABLE &&
 	       table_find_pointer(derived, expression->variable);
 }

@@ -153,8 +153,7 @@ struct operand ir_allocate_in(struct ir *ir, uint32_t area, uint64_t size)
 	struct ir_area *within = &ir->areas.items[area];
 	struct operand address = { OPERAND_FRAME, area, (int64_t)within->top };
 	within->top += round_up(size, 8);
-	if (within->top > within->size)
-		within->size = within->top;
+	within->size = MAX(within->size, within->top);
 	return address;
 }
 

@@ -89,8 +89,7 @@ struct cursor cursor_at(struct arena *arena, const char *text, const char *place
 		lexeme.start >= place ? is_in_comment(gap, place) : lexeme.kind == TOKEN_EMBEDDED;
 	if (cursor.point)
 		cursor.point += strspn(cursor.point, " \t\n");
-	if (cursor.point > place)
-		cursor.point = place;
+	cursor.point = MIN(cursor.point, place);
 	return cursor;
 }
 

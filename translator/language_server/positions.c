@@ -30,7 +30,7 @@ const char *text_at_location(const struct location *location)
 		return source->text + source->length;
 	const char *line = start_of_line(source->text, location->line - 1);
 	size_t length = strcspn(line, "\n"), column = location->column ? location->column - 1 : 0;
-	return line + (column < length ? column : length);
+	return line + MIN(column, length);
 }
 
 static json_t *position_of(const char *text, const char *place)

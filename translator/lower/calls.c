@@ -145,8 +145,7 @@ static unsigned argument_longest(const struct function *function, size_t index)
 {
 	unsigned longest = 0;
 	for (; function; function = function->next_overload)
-		if (function->parameters.items[index]->plan->value.longest > longest)
-			longest = function->parameters.items[index]->plan->value.longest;
+		longest = MAX(longest, function->parameters.items[index]->plan->value.longest);
 	return longest;
 }
 

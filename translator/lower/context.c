@@ -370,8 +370,7 @@ static struct operand copy_kernel_stack(struct lowering *lowering, const struct 
 	struct ir *ir = lowering->ir;
 	/* One frame more than is kept shows that the stack was cut. */
 	uint64_t size = 8 * (lowering->generator->module->limits.backtrace + 1);
-	if (size > LEAST_TEXT_LIMIT)
-		size = LEAST_TEXT_LIMIT;
+	size = MIN(size, LEAST_TEXT_LIMIT);
 	struct operand frames = ir_allocate(ir, size);
 	/* Under fexit the walk starts with the handler and its trampoline. */
 	const struct probe_context *context = lowering->site->context;

@@ -16,7 +16,7 @@ enum {
 static struct operand error_field(struct lowering *lowering, size_t offset, size_t end)
 {
 	struct ir_area *area = &lowering->ir->areas.items[AREA_ERROR];
-	area->size = area->top = end > area->size ? end : area->size;
+	area->size = area->top = MAX(end, area->size);
 	return displaced(indexed_operand(OPERAND_FRAME, AREA_ERROR), (int64_t)offset);
 }
 

@@ -366,8 +366,7 @@ static uint32_t lay_out_journals(struct generator *generator)
 		global->journal = scalars;
 		struct module_map *map = &module->maps.items[scalars];
 		map->entries++;
-		if (map->value_size < global->value_size)
-			map->value_size = global->value_size;
+		map->value_size = MAX(map->value_size, global->value_size);
 	}
 	return scalars == MODULE_NONE ? 0 : module->maps.items[scalars].value_size;
 }

@@ -73,8 +73,7 @@ static struct operand send_urgently(struct lowering *lowering, enum action actio
 	if (action != ACTION_ERROR && action != ACTION_EXIT) {
 		uint64_t needed =
 			action == ACTION_RESUME ? 4 * REQUEST_RING_SIZE : REQUEST_RING_SIZE;
-		if (generator->urgent_size < needed)
-			generator->urgent_size = needed;
+		generator->urgent_size = MAX(generator->urgent_size, needed);
 		struct operand used = IR_HELPER(ir, BPF_FUNC_ringbuf_query, ring,
 						number_operand(BPF_RB_AVAIL_DATA));
 		ir_jump_if(ir, BPF_JGT, used,
@@ -170,8 +169,7 @@ static struct part *add_part(struct message *message, const struct expression *e
 	if (is_packed) {
 		message->packed_count++;
 		message->most_packed += size;
-		message->largest_packed =
-			size > message->largest_packed ? size : message->largest_packed;
+		message->largest_packed = MAX(size, message->largest_packed);
 	}
 	return &VECTOR_LAST(message->parts);
 }
@@ -233,7 +231,7 @@ static void add_dump(struct message *message, const struct format_piece *piece,
 		     const struct expression *address)
 {
 	int count = piece->precision == FORMAT_ABSENT ? 1 : piece->precision;
-	count = count > LONGEST_DUMP ? LONGEST_DUMP : count;
+	count = MIN(count, LONGEST_DUMP);
 	struct part *part =
 		add_part(message, address, FIELD_PACKED_BYTES, count < 0 ? LONGEST_DUMP : count);
 	part->count = count;

@@ -37,7 +37,7 @@ static struct text look_up_text(struct lowering *lowering, const struct entry *e
 	size_t longest = 0;
 	for (size_t index = 0; index < count; index++) {
 		size_t length = strnlen(entries[index].text, lowering->plan->text_size - 1);
-		longest = length > longest ? length : longest;
+		longest = MAX(length, longest);
 	}
 	struct text text = new_text(lowering, longest);
 	char *column = arena_array(ir->arena, count, text.size);

@@ -89,10 +89,8 @@ static bool shows_order(const struct sharer *first, const struct sharer *second,
 static bool shows_order_to_writer(const struct sharing_pass *pass, const struct sharer *sharer,
 				  const struct variable *global)
 {
-	VECTOR_EACH (user, tally_of(pass, global)->kernel_users)
-		if (user->use->writes && shows_order(sharer, user->sharer, global))
-			return true;
-	return false;
+	return VECTOR_ANY(user, tally_of(pass, global)->kernel_users,
+			  user->use->writes && shows_order(sharer, user->sharer, global));
 }
 
 /* The kernel reuses a deleted element at once, so its value may be another key's by the time it is
@@ -151,10 +149,9 @@ static bool needs_lock(const struct sharing_pass *pass, const struct sharer *sha
 /* The kernel starts no handler of a perf event while another is running on the CPU. */
 static bool is_for_samples_alone(const struct sharing_pass *pass, const struct variable *global)
 {
-	VECTOR_EACH (user, tally_of(pass, global)->kernel_users)
-		if (user->sharer->handler->site->context->program_type != BPF_PROG_TYPE_PERF_EVENT)
-			return false;
-	return true;
+	return !VECTOR_ANY(user, tally_of(pass, global)->kernel_users,
+			   user->sharer->handler->site->context->program_type !=
+				   BPF_PROG_TYPE_PERF_EVENT);
 }
 
 static bool shares_with_holder(const struct sharing_pass *pass, const struct sharer *sharer,

@@ -215,7 +215,7 @@ static void plan_selecting_program(struct grouping *grouping, struct candidate_l
 			first_open = round + 1;
 		} else {
 			round = next_round[site->selector];
-			round = round < first_open ? first_open : round;
+			round = MAX(round, first_open);
 			next_round[site->selector] = round + 1;
 			if (!program->selector)
 				program->selector = site->provider->select((struct site_query){
@@ -279,10 +279,8 @@ static void put_event(struct buffer *key, const struct site *site)
 
 static bool selects(struct candidate_list handlers)
 {
-	VECTOR_EACH (candidate, handlers)
-		if ((*candidate)->handler->site->selector != EVERY_SELECTOR)
-			return true;
-	return false;
+	return VECTOR_ANY(candidate, handlers,
+			  (*candidate)->handler->site->selector != EVERY_SELECTOR);
 }
 
 static void plan_kernel_programs(struct grouping *grouping, const struct bins *events)

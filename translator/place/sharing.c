@@ -257,9 +257,8 @@ static bool cuts_often(const struct sharer *sharer)
 {
 	const uint64_t shortest_period = 100000000;
 	uint64_t period = sharer->handler->site->event.period;
-	VECTOR_EACH (use, sharer->uses)
-		if (use->global->plan->generation_bit != MODULE_NONE)
-			return period && period < shortest_period;
+	if (VECTOR_ANY(use, sharer->uses, use->global->plan->generation_bit != MODULE_NONE))
+		return period && period < shortest_period;
 	return false;
 }
 

@@ -20,10 +20,7 @@ struct site *resolution_add_site(struct resolution *resolution, const struct pro
 const struct point_component *point_component_named(const struct probe_point *point,
 						    const char *name)
 {
-	VECTOR_EACH (component, point->components)
-		if (strcmp(component->name, name) == 0)
-			return component;
-	return NULL;
+	return VECTOR_FIND(component, point->components, strcmp(component->name, name) == 0);
 }
 
 int64_t point_number(const struct probe_point *point, const char *name, int64_t fallback)

@@ -46,7 +46,7 @@ static bool read_operation(struct comparison *comparison)
 
 static bool holds(const struct comparison *comparison, int order)
 {
-	return comparison->holds_if[1 + (order > 0) - (order < 0)];
+	return comparison->holds_if[1 + COMPARE(order, 0)];
 }
 
 static bool is_equality(const struct comparison *comparison)
@@ -89,7 +89,7 @@ static bool compare_number(struct reading *reading, const struct comparison *com
 	int64_t right;
 	if (!token_number(comparison->right, &right))
 		return refuse(reading, comparison->right, "expected number literal as right value");
-	return holds(comparison, (left > right) - (left < right));
+	return holds(comparison, COMPARE(left, right));
 }
 
 static bool compare_guru_mode(struct reading *reading, const struct comparison *comparison)
@@ -141,7 +141,7 @@ static bool compare_config(struct reading *reading, const struct comparison *com
 	const char *other = config_value(reading, comparison->right);
 	int64_t right;
 	if (is_number && config_number(other, &right))
-		return holds(comparison, (left > right) - (left < right));
+		return holds(comparison, COMPARE(left, right));
 	return holds(comparison, strcmp(value, other));
 }
 

@@ -156,10 +156,7 @@ static bool mentions(struct arena *arena, const char *summary, enum definition_k
 
 	struct string_list names = { 0 };
 	collect_names(arena, summary, kind, &names);
-	VECTOR_EACH (each, names)
-		if (matches_name(arena, name, *each))
-			return true;
-	return false;
+	return VECTOR_ANY(each, names, matches_name(arena, name, *each));
 }
 
 static const struct table *candidates_of(struct translation *translation, enum folder_role role,
@@ -188,10 +185,7 @@ static const struct table *candidates_of(struct translation *translation, enum f
 
 static bool is_provided(const struct translation *translation, const char *name)
 {
-	VECTOR_EACH (provided, translation->provided_names)
-		if (strcmp(*provided, name) == 0)
-			return true;
-	return false;
+	return VECTOR_ANY(provided, translation->provided_names, strcmp(*provided, name) == 0);
 }
 
 /* Whether FILE defines a name like NAME that bpftap does too.  SystemTap's library has aliases for

@@ -346,10 +346,7 @@ struct expression *parse_expression(struct parser *parser)
 
 static bool fits_depth(const struct expression *expression, unsigned room)
 {
-	VECTOR_EACH (operand, expression->operands)
-		if (!room || !fits_depth(*operand, room - 1))
-			return false;
-	return true;
+	return !VECTOR_ANY(operand, expression->operands, !room || !fits_depth(*operand, room - 1));
 }
 
 void parser_check_depth(struct parser *parser, const struct token *first,

@@ -12,10 +12,7 @@ struct site *site_copy(struct arena *arena, const struct site *site)
 
 static struct site_property *find_property(const struct site *site, const char *name)
 {
-	VECTOR_EACH (property, site->properties)
-		if (strcmp(property->name, name) == 0)
-			return property;
-	return NULL;
+	return VECTOR_FIND(property, site->properties, strcmp(property->name, name) == 0);
 }
 
 const struct site_property *site_property_named(const struct site *site, const char *name)

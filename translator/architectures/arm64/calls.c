@@ -32,7 +32,7 @@ static void examine(struct makeup *makeup, struct debug_type *type)
 			is_float && strstr(type->name, "complex") ? type->size / 2 : type->size;
 		makeup->is_mixed |= !is_float || (makeup->float_size && makeup->float_size != size);
 		makeup->float_size = size;
-		makeup->alignment = size > makeup->alignment ? size : makeup->alignment;
+		makeup->alignment = MAX(size, makeup->alignment);
 	}
 }
 

@@ -106,10 +106,8 @@ static bool needs_double_alignment(struct debug_type *type, unsigned *parts)
 		return needs_double_alignment(debug_type_expand(type)->target, parts);
 	if (!is_aggregate(type))
 		return type->size && (!is_complex(type) || type->size > 2 * WORD);
-	VECTOR_EACH (member, debug_type_expand(type)->members)
-		if (needs_double_alignment(member->type, parts))
-			return true;
-	return false;
+	return VECTOR_ANY(member, debug_type_expand(type)->members,
+			  needs_double_alignment(member->type, parts));
 }
 
 /* Returns whether the caller passes the address for the result. */

@@ -80,10 +80,8 @@ const struct relocation_list *dwarf_relocations(struct dwarf_module *module)
 
 static const GElf_Phdr *find_segment(const struct elf_file *file, unsigned type, unsigned flags)
 {
-	VECTOR_EACH (segment, file->segments)
-		if (segment->p_type == type && (segment->p_flags & flags) == flags)
-			return segment;
-	return NULL;
+	return VECTOR_FIND(segment, file->segments,
+			   segment->p_type == type && (segment->p_flags & flags) == flags);
 }
 
 static struct elf_file *loader_of(struct translation *translation, const struct elf_file *file)
@@ -116,11 +114,9 @@ static const struct elf_symbol *find_file_list(struct dwarf_module *module)
 	if (!loader)
 		return NULL;
 	user_file_assume(translation, loader);
-	VECTOR_EACH (symbol, *elf_file_symbols(loader))
-		if (strcmp(symbol->name, "_r_debug") == 0 ||
-		    strcmp(symbol->name, "_dl_debug_addr") == 0)
-			return symbol;
-	return NULL;
+	return VECTOR_FIND(symbol, *elf_file_symbols(loader),
+			   strcmp(symbol->name, "_r_debug") == 0 ||
+				   strcmp(symbol->name, "_dl_debug_addr") == 0);
 }
 
 static struct expression *library_bias(struct reading *reading)

@@ -102,25 +102,17 @@ void ranges_add(struct arena *arena, struct range_list *ranges, Dwarf_Die *die, 
 static int compare_ranges(const void *one, const void *other)
 {
 	const struct address_range *left = one, *right = other;
-	return (left->start > right->start) - (left->start < right->start);
+	return COMPARE(left->start, right->start);
 }
 
 void ranges_sort(struct range_list *ranges)
 {
-	if (ranges->count)
-		qsort(ranges->items, ranges->count, sizeof(*ranges->items), compare_ranges);
+	VECTOR_SORT(*ranges, compare_ranges);
 }
 
 const struct address_range *ranges_before(const struct range_list *ranges, uint64_t address)
 {
-	size_t low = 0, high = ranges->count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (ranges->items[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	size_t low = COUNT_BEFORE(index, ranges->count, ranges->items[index].start <= address);
 	return low ? &ranges->items[low - 1] : NULL;
 }
 

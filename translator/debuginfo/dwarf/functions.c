@@ -138,10 +138,7 @@ struct dwarf_function *dwarf_function_at(struct dwarf_module *module, uint64_t a
 
 struct dwarf_function *dwarf_inlined_at(const struct dwarf_function *function, uint64_t address)
 {
-	VECTOR_EACH (copy, function->inlined)
-		if (dwarf_haspc(&(*copy)->die, address) > 0)
-			return *copy;
-	return NULL;
+	return VECTOR_PICK(copy, function->inlined, dwarf_haspc(&(*copy)->die, address) > 0);
 }
 
 struct dwarf_function *dwarf_innermost_at(struct dwarf_module *module, uint64_t address)

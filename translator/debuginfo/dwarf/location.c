@@ -268,7 +268,7 @@ static bool push_typed(struct machine *machine, const Dwarf_Op *operation, struc
 static struct expression *constant_from(struct reading *reading, const uint8_t *bytes, size_t size)
 {
 	uint64_t number = 0;
-	memcpy(&number, bytes, size < WORD ? size : WORD);
+	memcpy(&number, bytes, MIN(size, WORD));
 	return build_number(reading->builder, number);
 }
 
@@ -599,9 +599,9 @@ static void add_part(struct reading *reading, struct target_value *value, uint64
 			  reading_memory(reading, reading_offset(reading, start, done), step));
 	}
 	VECTOR_EACH (piece, part->pieces) {
-		uint64_t low = piece->bit_offset > first ? piece->bit_offset : first;
+		uint64_t low = MAX(piece->bit_offset, first);
 		uint64_t high = piece->bit_offset + piece->bit_size;
-		if (low >= (high = high < end ? high : end))
+		if (low >= (high = MIN(high, end)))
 			continue;
 		struct expression *bits = piece->value;
 		if (low > piece->bit_offset)

@@ -19,13 +19,7 @@ static struct row_cursor rows_from(struct dwarf_unit *unit, uint64_t address)
 	struct row_cursor cursor = { 0 };
 	if (dwarf_getsrclines(&unit->listed, &cursor.lines, &cursor.count) != 0)
 		return (struct row_cursor){ 0 };
-	for (size_t high = cursor.count; cursor.index < high;) {
-		size_t middle = cursor.index + (high - cursor.index) / 2;
-		if (address_of_row(&cursor, middle) < address)
-			cursor.index = middle + 1;
-		else
-			high = middle;
-	}
+	cursor.index = COUNT_BEFORE(index, cursor.count, address_of_row(&cursor, index) < address);
 	return cursor;
 }
 

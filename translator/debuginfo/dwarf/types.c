@@ -338,9 +338,8 @@ static bool has_pinning_part(struct dwarf_type *self, unsigned depth)
 			    DW_VIRTUALITY_none ||
 		    (dwarf_tag(&child) == DW_TAG_subprogram && is_special_method(self, &child)))
 			return true;
-	VECTOR_EACH (member, self->type.members)
-		if (is_pinned(member->type, depth + 1))
-			return true;
+	if (VECTOR_ANY(member, self->type.members, is_pinned(member->type, depth + 1)))
+		return true;
 	/* Compilers omit the definition of a class whose virtual table is elsewhere. */
 	return self->type.is_incomplete;
 }

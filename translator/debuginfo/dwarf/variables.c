@@ -95,11 +95,9 @@ static bool read_local(struct reading *reading, struct local *local, struct targ
 
 static const struct elf_symbol *find_object(struct dwarf_module *module, const char *name)
 {
-	VECTOR_EACH (symbol, *elf_file_symbols(module->file))
-		if ((symbol->type == STT_OBJECT || symbol->type == STT_TLS) &&
-		    strcmp(symbol->name, name) == 0)
-			return symbol;
-	return NULL;
+	return VECTOR_FIND(symbol, *elf_file_symbols(module->file),
+			   (symbol->type == STT_OBJECT || symbol->type == STT_TLS) &&
+				   strcmp(symbol->name, name) == 0);
 }
 
 /* gold leaves a discarded variable an address, which may be that of another. */

@@ -60,7 +60,7 @@ static int compare_parts(const void *one, const void *other)
 	const struct step *right = ((const struct part *)other)->step;
 	if (left->block != right->block)
 		return left->block->order < right->block->order ? -1 : 1;
-	return (left > right) - (left < right);
+	return COMPARE(left, right);
 }
 
 /* A line heads a loop that it decides to leave, and that has nothing from the lines before. */
@@ -101,7 +101,7 @@ static void classify(struct region *region)
 {
 	struct arena *arena = region->flow->arena;
 	struct table kinds = { 0 };
-	qsort(region->parts.items, region->parts.count, sizeof(struct part), compare_parts);
+	VECTOR_SORT(region->parts, compare_parts);
 	region->stamp = ++region->flow->stamp;
 	VECTOR_EACH (part, region->parts)
 		part->step->stamp = region->stamp;
@@ -582,8 +582,7 @@ struct line_list deduced_lines(struct flow *flow, struct dwarf_function *functio
 {
 	struct part_list parts = parts_of(flow, function);
 	struct line_list starts = { 0 };
-	if (parts.count)
-		qsort(parts.items, parts.count, sizeof(*parts.items), compare_by_line);
+	VECTOR_SORT(parts, compare_by_line);
 	for (size_t first = 0, end = 0; first < parts.count; first = end) {
 		struct position line = parts.items[first].position;
 		bool is_statement = is_optimized_by_llvm(function);

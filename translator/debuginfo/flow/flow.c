@@ -19,14 +19,8 @@ struct building {
 
 struct step *flow_step_from(const struct flow *flow, uint64_t address)
 {
-	size_t low = 0;
-	for (size_t high = flow->steps.count; low < high;) {
-		size_t middle = low + (high - low) / 2;
-		if (flow->steps.items[middle].address < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	size_t low =
+		COUNT_BEFORE(index, flow->steps.count, flow->steps.items[index].address < address);
 	return low ? flow->steps.items + low : flow->steps.items;
 }
 

@@ -5,21 +5,20 @@
 int compare_lines(struct position left, struct position right)
 {
 	if (left.line != right.line)
-		return left.line < right.line ? -1 : 1;
-	return left.file == right.file || !left.line ? 0 : strcmp(left.file, right.file);
+		return COMPARE(left.line, right.line);
+	return left.line && left.file != right.file ? strcmp(left.file, right.file) : 0;
 }
 
 static int compare_starts(const void *one, const void *other)
 {
 	const struct line_start *left = one, *right = other;
 	int order = compare_lines(left->position, right->position);
-	return order ? order : (left->address > right->address) - (left->address < right->address);
+	return order ? order : COMPARE(left->address, right->address);
 }
 
 void sort_line_starts(struct line_list *starts)
 {
-	if (starts->count)
-		qsort(starts->items, starts->count, sizeof(*starts->items), compare_starts);
+	VECTOR_SORT(*starts, compare_starts);
 }
 
 /* To count only the other copies of a line would be wrong too. */

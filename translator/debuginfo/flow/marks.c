@@ -83,10 +83,9 @@ static struct family *family_of(const struct dealing *dealing, const struct row 
 
 static bool has_mark_at(const struct dwarf_function *copy, const struct row *mark)
 {
-	VECTOR_EACH (own, *copy->marks)
-		if ((*own)->address == mark->address && is_at((*own)->position, mark->position))
-			return true;
-	return false;
+	return VECTOR_ANY(own, *copy->marks,
+			  (*own)->address == mark->address &&
+				  is_at((*own)->position, mark->position));
 }
 
 /* The copy whose code comes soonest after ADDRESS, or else last before it. */
@@ -405,10 +404,7 @@ static bool has_marked_twin(struct dwarf_function *function, struct dwarf_functi
 		VECTOR_EACH (mark, *other->marks)
 			if (is_at((*mark)->position, dwarf_heading(other)))
 				return true;
-	VECTOR_EACH (copy, other->inlined)
-		if (has_marked_twin(function, *copy))
-			return true;
-	return false;
+	return VECTOR_ANY(copy, other->inlined, has_marked_twin(function, *copy));
 }
 
 struct line_list marked_entries(struct flow *flow, struct dwarf_function *function)

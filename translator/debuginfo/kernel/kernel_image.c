@@ -120,10 +120,7 @@ static const struct string_list *module_paths(struct translation *translation)
 static const char *path_of_module(struct arena *arena, const struct string_list *paths,
 				  const char *module)
 {
-	VECTOR_EACH (path, *paths)
-		if (strcmp(kernel_module_name(arena, *path), module) == 0)
-			return *path;
-	return NULL;
+	return VECTOR_PICK(path, *paths, strcmp(kernel_module_name(arena, *path), module) == 0);
 }
 
 struct string_list kernel_installed_modules(struct translation *translation, const char *pattern)

@@ -97,11 +97,9 @@ static bool is_on_syscalls(const struct site *site)
 
 static bool has_busy_hooks(const struct translation *translation)
 {
-	VECTOR_EACH (handler, translation->handlers)
-		if (is_on_syscalls((*handler)->site) ||
-		    (*handler)->site->event.kind == ATTACH_KPROBE)
-			return true;
-	return false;
+	return VECTOR_ANY(handler, translation->handlers,
+			  is_on_syscalls((*handler)->site) ||
+				  (*handler)->site->event.kind == ATTACH_KPROBE);
 }
 
 static bool is_exposed(const struct site *site, bool spares_interrupts)

@@ -63,7 +63,7 @@ static int compare_functions(const void *first, const void *second)
 	const struct kernel_symbol *left = ((const struct kernel_function *)first)->symbol;
 	const struct kernel_symbol *right = ((const struct kernel_function *)second)->symbol;
 	int order = strcmp(left->name, right->name);
-	return order ? order : (left > right) - (left < right);
+	return order ? order : COMPARE(left, right);
 }
 
 static void mark_namesakes(struct kernel_function *functions, size_t count)

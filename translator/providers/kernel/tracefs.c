@@ -189,8 +189,7 @@ bool tracefs_allows_address(struct translation *translation, uint64_t address)
 	tracefs->has_read_hooks = true;
 	for (char *line; (line = strsep(&text, "\n")) && *line;)
 		VECTOR_PUSH(translation->arena, tracefs->hooks, strtoull(line, NULL, 16));
-	VECTOR_EACH (hook, tracefs->hooks)
-		if (*hook - address <= FARTHEST_HOOK)
-			return true;
+	if (VECTOR_ANY(hook, tracefs->hooks, *hook - address <= FARTHEST_HOOK))
+		return true;
 	return !tracefs->hooks.count;
 }

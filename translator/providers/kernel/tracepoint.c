@@ -197,10 +197,8 @@ static struct expression *build_offset(struct builder builder, struct expression
 
 static const struct debug_member *member_named(struct debug_type *type, const char *name)
 {
-	VECTOR_EACH (member, debug_type_expand(type)->members)
-		if (member->name && strcmp(member->name, name) == 0)
-			return member;
-	return NULL;
+	return VECTOR_FIND(member, debug_type_expand(type)->members,
+			   member->name && strcmp(member->name, name) == 0);
 }
 
 /* Fields such as $next_comm are copies from a task that is a parameter, so they need no record. */

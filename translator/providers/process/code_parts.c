@@ -39,16 +39,13 @@ static void add_unwound_ranges(struct division *division)
 static int compare_ranges(const void *left, const void *right)
 {
 	const struct address_range *first = left, *second = right;
-	if (first->start != second->start)
-		return first->start < second->start ? -1 : 1;
-	return (first->end < second->end) - (first->end > second->end);
+	return COMPARE(first->start, second->start) ?: COMPARE(second->end, first->end);
 }
 
 static int compare_parts(const void *left, const void *right)
 {
 	const struct code_part *first = left, *second = right;
-	return (first->code.address > second->code.address) -
-	       (first->code.address < second->code.address);
+	return COMPARE(first->code.address, second->code.address);
 }
 
 static void add_part(struct division *division, uint64_t start, uint64_t end, struct code_part part)
@@ -141,9 +138,7 @@ const struct code_part_list *code_parts_of(struct dwarf_module *module)
 		if (symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC)
 			add_known(division, symbol->address, symbol->size);
 	add_unwound_ranges(division);
-	if (division->known.count)
-		qsort(division->known.items, division->known.count, sizeof(struct address_range),
-		      compare_ranges);
+	VECTOR_SORT(division->known, compare_ranges);
 
 	size_t names = 0;
 	elf_getshdrstrndx(file->elf, &names);
@@ -157,9 +152,7 @@ const struct code_part_list *code_parts_of(struct dwarf_module *module)
 			name && (strncmp(name, ".plt", 4) == 0 || strcmp(name, ".iplt") == 0);
 		(is_linkage ? divide_linkage_table : divide_section)(division, &header);
 	}
-	if (division->parts.count)
-		qsort(division->parts.items, division->parts.count, sizeof(struct code_part),
-		      compare_parts);
+	VECTOR_SORT(division->parts, compare_parts);
 	join_cold_parts(division);
 	return *table_insert_pointer(module->arena, known, module) = &division->parts;
 }

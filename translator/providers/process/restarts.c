@@ -61,10 +61,7 @@ bool jump_restarts(struct code_place start, uint64_t jump)
 {
 	struct start found = { 0 };
 	find_restarts(start.module->arena, start, &found);
-	VECTOR_EACH (restart, found.restarts)
-		if (restart->address == jump)
-			return true;
-	return false;
+	return VECTOR_ANY(restart, found.restarts, restart->address == jump);
 }
 
 static struct start *start_of(struct guarding *guarding, struct handler *handler)
