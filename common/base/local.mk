@@ -9,6 +9,7 @@ libcommon_a_SOURCES += \
 	common/base/order.h \
 	common/base/progress.c common/base/progress.h \
 	common/base/table.c common/base/table.h \
+	common/base/text.h \
 	common/base/vector.c common/base/vector.h
 
 check_PROGRAMS += testsuite/unit/progress

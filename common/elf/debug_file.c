@@ -3,6 +3,7 @@
 
 #include "common/base/buffer.h"
 #include "common/base/table.h"
+#include "common/base/text.h"
 
 #include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
@@ -31,7 +32,7 @@ const char *path_in_root(struct arena *arena, const char *root, const char *path
 	for (unsigned links = 0; *(rest += strspn(rest, "/"));) {
 		int length = strcspn(rest, "/");
 		const char *next = arena_printf(arena, "%s/%.*s", done, length, rest);
-		if (length == 2 && strncmp(rest, "..", 2) == 0)
+		if (length == 2 && starts_with(rest, ".."))
 			next = arena_copy(arena, done, *done ? strrchr(done, '/') - done : 0);
 		else if (length == 1 && *rest == '.')
 			next = done;

@@ -2,6 +2,7 @@
 
 #include "common/architectures/cpu.h"
 #include "common/base/buffer.h"
+#include "common/base/text.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -67,7 +68,7 @@ static const char *expand_origin(const struct elf_file *user, const char *folder
 {
 	static const char *const spellings[] = { "$ORIGIN", "${ORIGIN}" };
 	for (size_t index = 0; index < ARRAY_LENGTH(spellings); index++)
-		if (strncmp(folder, spellings[index], strlen(spellings[index])) == 0)
+		if (starts_with(folder, spellings[index]))
 			return arena_printf(user->arena, "%.*s%s",
 					    (int)(basename(user->name) - user->name), user->name,
 					    folder + strlen(spellings[index]));

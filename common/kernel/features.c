@@ -1,5 +1,6 @@
 #include "common/kernel/features.h"
 
+#include "common/base/text.h"
 #include "common/kernel/kernel_files.h"
 
 #include <bpf/bpf.h>
@@ -69,8 +70,7 @@ bool kernel_is_preemptible(void)
 		return strstr(system.version, "PREEMPT");
 	struct arena *arena = arena_create();
 	const char *mode = find_mode(arena);
-	bool is_preemptible = strncmp(mode, "none", strlen("none")) != 0 &&
-			      strncmp(mode, "voluntary", strlen("voluntary")) != 0;
+	bool is_preemptible = !starts_with(mode, "none") && !starts_with(mode, "voluntary");
 	arena_destroy(arena);
 	return is_preemptible;
 }

@@ -2,6 +2,7 @@
 
 #include "common/base/buffer.h"
 #include "common/base/table.h"
+#include "common/base/text.h"
 #include "common/kernel/btf.h"
 
 #include <bpf/bpf.h>
@@ -56,8 +57,7 @@ char *read_whole_file(struct arena *arena, int folder, const char *path, size_t 
 
 static bool is_padding(const char *name)
 {
-	return name[0] == '_' &&
-	       (strncmp(name, "__pfx_", 6) == 0 || strncmp(name, "__cfi_", 6) == 0);
+	return name[0] == '_' && (starts_with(name, "__pfx_") || starts_with(name, "__cfi_"));
 }
 
 /* LINE is "ADDRESS TYPE NAME", then a tab and "[MODULE]" for a module's.  SYMBOL holds the line

@@ -1,4 +1,5 @@
 /* module_read.c - from a file, which may hold anything, to a module. */
+#include "common/base/text.h"
 #include "common/kernel/kernel_files.h"
 #include "common/stored/migrate.h"
 #include "common/stored/module_file.h"
@@ -138,8 +139,7 @@ static const char *read_note(struct arena *arena, const struct stored_file *file
 				    note.version, MODULE_FORMAT_VERSION);
 	uint32_t checksum = 0;
 	VECTOR_EACH (part, *file)
-		if (strcmp(part->name, ".text") == 0 ||
-		    strncmp(part->name, ".bpftap.", strlen(".bpftap.")) == 0)
+		if (strcmp(part->name, ".text") == 0 || starts_with(part->name, ".bpftap."))
 			checksum = module_checksum(checksum, part->bytes, part->size);
 	*is_intact = checksum == note.checksum;
 	return NULL;

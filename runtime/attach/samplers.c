@@ -1,4 +1,5 @@
 /* samplers.c - perf events: samples, watchpoints and counters. */
+#include "common/base/text.h"
 #include "common/kernel/kernel_files.h"
 #include "common/routines/routines.h"
 #include "runtime/attach/kinds.h"
@@ -140,7 +141,7 @@ void attachments_serve(struct attachments *attachments)
 {
 	static const char start[] = "online@/devices/system/cpu/cpu";
 	for (char news[64] = ""; recv(attachments->cpu_news, news, sizeof(news) - 1, 0) > 0;)
-		if (strncmp(news, start, strlen(start)) == 0)
+		if (starts_with(news, start))
 			welcome_cpu(attachments, (int)strtol(news + strlen(start), NULL, 10));
 }
 

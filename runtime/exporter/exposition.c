@@ -2,6 +2,7 @@
 
 #include "common/base/json.h"
 #include "common/base/table.h"
+#include "common/base/text.h"
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -32,7 +33,7 @@ void write_exposition(struct buffer *out, const struct buffer *answer, const cha
 	struct arena *arena = arena_create();
 	struct table described = { 0 };
 	for (const char *line = buffer_text(answer); *line; line = next_line(line))
-		if (strncmp(line, "# HELP ", 7) == 0 || strncmp(line, "# TYPE ", 7) == 0)
+		if (starts_with(line, "# HELP ") || starts_with(line, "# TYPE "))
 			note_described(arena, &described, name_at(arena, line + 7));
 
 	for (const char *line = buffer_text(answer); *line; line = next_line(line)) {

@@ -1,5 +1,6 @@
 #include "runtime/exporter/scripts.h"
 
+#include "common/base/text.h"
 #include "common/kernel/kernel_files.h"
 #include "runtime/events/text_probes.h"
 #include "runtime/system/machine.h"
@@ -79,7 +80,7 @@ static struct string_list command_for(struct arena *arena, const struct scripts 
 	struct string_list words = { 0 };
 	const char *path = arena_printf(arena, "%s/%s", scripts->folder, script->name);
 	char *line = read_whole_file(arena, AT_FDCWD, path, NULL), *rest = NULL;
-	bool has_interpreter = line && strncmp(line, "#!", 2) == 0;
+	bool has_interpreter = line && starts_with(line, "#!");
 	if (has_interpreter)
 		line[strcspn(line, "\r\n")] = '\0';
 	for (char *word = has_interpreter ? strtok_r(line + 2, " \t", &rest) : NULL; word;

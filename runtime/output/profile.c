@@ -1,6 +1,7 @@
 #include "runtime/output/profile.h"
 
 #include "common/base/json.h"
+#include "common/base/text.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -96,7 +97,7 @@ static uint32_t add_lines(struct profile *profile, uint32_t frame, char *text)
 		name = colon ? colon + strlen(" : ") : name + strspn(name, " ");
 		char *offset = strstr(name, "+0x");
 		offset = offset ? offset : strstr(name, " [");
-		bool has_symbol = offset && strncmp(name, "0x", 2) != 0;
+		bool has_symbol = offset && !starts_with(name, "0x");
 		if (*name)
 			frame = callee_of(profile, frame, name,
 					  has_symbol ? (size_t)(offset - name) : strlen(name));
@@ -131,7 +132,7 @@ static enum layer spell_key(const struct sink *sink, const struct module_key *ke
 		buffer_append(text, bytes, length);
 	if (!key->holds_stacks || !service)
 		return LAYER_LABEL;
-	bool is_of_kernel = strncmp(buffer_text(text), "0xffff", strlen("0xffff")) == 0 ||
+	bool is_of_kernel = starts_with(buffer_text(text), "0xffff") ||
 			    strstr(buffer_text(text), " [kernel]\n");
 	buffer_truncate(text, 0);
 	service->expand_as_names(service->references, bytes, length, text);

@@ -1,5 +1,6 @@
 /* The formats are SystemTap's, which tools such as stackcollapse-stap.pl depend on. */
 #include "runtime/stacks/stack_text.h"
+#include "common/base/text.h"
 
 #include <inttypes.h>
 
@@ -120,9 +121,9 @@ static void append_folded_frame(struct names *names, struct stack_frame frame, s
 static bool is_tracepoint_glue(struct names *names, struct stack_frame frame)
 {
 	const char *symbol = frame.file == FILE_KERNEL ? names_describe(names, frame).symbol : NULL;
-	return symbol && (strncmp(symbol, "__bpf_trace_", strlen("__bpf_trace_")) == 0 ||
-			  strncmp(symbol, "perf_trace_", strlen("perf_trace_")) == 0 ||
-			  strncmp(symbol, "__traceiter_", strlen("__traceiter_")) == 0);
+	return symbol &&
+	       (starts_with(symbol, "__bpf_trace_") || starts_with(symbol, "perf_trace_") ||
+		starts_with(symbol, "__traceiter_"));
 }
 
 static void append_folded(struct names *names, const struct stack *stack, struct buffer *out)

@@ -1,5 +1,6 @@
 #include "runtime/symbols/perf_maps.h"
 
+#include "common/base/text.h"
 #include "common/elf/debug_file.h"
 #include "runtime/system/machine.h"
 
@@ -47,12 +48,11 @@ static void read_status(int *process, uint32_t users[2])
 		return;
 	while (fgets(line, sizeof(line), status)) {
 		char *rest = line + strcspn(line, "\t");
-		bool has_ids = strncmp(line, "NStgid:\t", strlen("NStgid:\t")) == 0;
+		bool has_ids = starts_with(line, "NStgid:\t");
 		int own = has_ids ? (int)strtol(strrchr(line, '\t'), NULL, 10) : 0;
 		if (own)
 			*process = own;
-		for (int index = 0; index < 2 && strncmp(line, "Uid:", strlen("Uid:")) == 0;
-		     index++)
+		for (int index = 0; index < 2 && starts_with(line, "Uid:"); index++)
 			users[index] = strtoul(rest, &rest, 10);
 	}
 	fclose(status);

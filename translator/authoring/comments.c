@@ -1,6 +1,7 @@
 #include "translator/authoring/comments.h"
 
 #include "common/base/buffer.h"
+#include "common/base/text.h"
 #include "translator/syntax/scanner.h"
 
 #include <ctype.h>
@@ -25,7 +26,7 @@ static bool sees(const struct scan *scan, const char *text)
 
 static bool skip_prefix(const char **text, const char *prefix)
 {
-	bool is_there = strncmp(*text, prefix, strlen(prefix)) == 0;
+	bool is_there = starts_with(*text, prefix);
 	*text += is_there ? strlen(prefix) : 0;
 	return is_there;
 }
@@ -43,14 +44,14 @@ static void add_line(struct buffer *text, const char *line)
 		line = dash + strlen(" - ");
 	if (text->length)
 		buffer_append_text(text, "\n");
-	if ((is_parameter || strncmp(line, "- ", 2) == 0) && text->length &&
+	if ((is_parameter || starts_with(line, "- ")) && text->length &&
 	    !strstr(text->bytes, "\n- "))
 		buffer_append_text(text, "\n");
 	if (is_parameter) {
 		buffer_printf(text, "- `%.*s`", (int)name_length - 1, line + 1);
 		line += name_length;
 	}
-	for (; *line; line += strncmp(line, ".  ", 3) == 0 ? 2 : 1)
+	for (; *line; line += starts_with(line, ".  ") ? 2 : 1)
 		buffer_append(text, line, 1);
 }
 
@@ -72,14 +73,14 @@ static const char *comment_text(struct arena *arena, const char *start, const ch
 static void read_gap(struct scan *scan)
 {
 	for (const char *next = scan->gap; next < scan->lexeme.start; next++) {
-		const char *end = strncmp(next, "/*", 2) == 0 ? strstr(next + 2, "*/") : NULL;
+		const char *end = starts_with(next, "/*") ? strstr(next + 2, "*/") : NULL;
 		if (end && next[2] == '*' && end > next + 2)
 			VECTOR_PUSH(
 				scan->arena, scan->topics,
 				(struct topic){ .text = comment_text(scan->arena, next + 3, end) });
 		if (end)
 			next = end + 1;
-		else if (*next == '#' || strncmp(next, "//", 2) == 0)
+		else if (*next == '#' || starts_with(next, "//"))
 			next = strchrnul(next, '\n') - 1;
 		else if (*next == '\n' && next[1 + strspn(next + 1, " \t")] == '\n' &&
 			 VECTOR_LAST(scan->topics).definitions.count)
@@ -222,5 +223,5 @@ struct topic_list read_topics(struct arena *arena, const struct source *source)
 bool is_documented(const struct topic *topic, const struct definition *definition)
 {
 	return *topic->text && !definition->is_private &&
-	       (definition->kind != DEFINITION_ALIAS || strncmp(definition->name, "__", 2) != 0);
+	       (definition->kind != DEFINITION_ALIAS || !starts_with(definition->name, "__"));
 }

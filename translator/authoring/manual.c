@@ -2,6 +2,7 @@
 #include "translator/authoring/manual.h"
 
 #include "common/base/buffer.h"
+#include "common/base/text.h"
 #include "translator/providers/provider.h"
 
 #include <errno.h>
@@ -46,7 +47,7 @@ static void add_markdown(struct buffer *out, const char *text)
 {
 	for (size_t length; *text; text += length + (text[length] == '\n')) {
 		text += strspn(text, " \t");
-		bool is_item = strncmp(text, "- ", 2) == 0;
+		bool is_item = starts_with(text, "- ");
 		text += is_item ? 2 : 0;
 		length = strcspn(text, "\n");
 		if (is_item)

@@ -1,4 +1,5 @@
 /* reference.c - gathering the tapsets, and printing them as Markdown. */
+#include "common/base/text.h"
 #include "translator/authoring/manual.h"
 #include "translator/syntax/source.h"
 
@@ -15,11 +16,6 @@ static const char introduction[] =
 	"aliases, and [writing-tapsets.md](writing-tapsets.md) tells how to add to the library.\n"
 	"`make tapset-reference` writes this page from the comments in `tapsets/`.\n\n";
 
-static int compare_paths(const void *left, const void *right)
-{
-	return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static const char *add_file(struct manual *manual, const char *path)
 {
 	struct arena *arena = manual->arena;
@@ -28,7 +24,7 @@ static const char *add_file(struct manual *manual, const char *path)
 	if (!source)
 		return arena_printf(arena, "cannot read %s: %s", path, why);
 	const char *title =
-		strncmp(source->text, "# ", 2) == 0
+		starts_with(source->text, "# ")
 			? arena_copy(arena, source->text + 2, strcspn(source->text + 2, "\n"))
 			: basename(path);
 	VECTOR_PUSH(arena, manual->tapsets,
@@ -49,8 +45,7 @@ const char *manual_add(struct manual *manual, const char *path)
 			VECTOR_PUSH(manual->arena, paths,
 				    arena_string(manual->arena, entry->fts_path));
 	fts_close(walk);
-	if (paths.count)
-		qsort(paths.items, paths.count, sizeof(*paths.items), compare_paths);
+	VECTOR_SORT(paths, compare_strings);
 	const char *problem = NULL;
 	VECTOR_EACH (file, paths)
 		problem = problem ? problem : add_file(manual, *file);
@@ -59,18 +54,12 @@ const char *manual_add(struct manual *manual, const char *path)
 
 static bool shows_topic(const struct topic *topic)
 {
-	VECTOR_EACH (definition, topic->definitions)
-		if (is_documented(topic, definition))
-			return true;
-	return false;
+	return VECTOR_ANY(definition, topic->definitions, is_documented(topic, definition));
 }
 
 static bool shows_tapset(const struct tapset_document *tapset)
 {
-	VECTOR_EACH (topic, tapset->topics)
-		if (shows_topic(topic))
-			return true;
-	return false;
+	return VECTOR_ANY(topic, tapset->topics, shows_topic(topic));
 }
 
 static void print_link(const char *title, FILE *stream)

@@ -1,12 +1,13 @@
 #include "translator/c/embedding.h"
 
+#include "common/base/text.h"
 #include "translator/c/operators.h"
 #include "translator/c/parse.h"
 #include "translator/c/preprocessor.h"
 
 static const char *after(const char *name, const char *prefix)
 {
-	return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : NULL;
+	return starts_with(name, prefix) ? name + strlen(prefix) : NULL;
 }
 
 bool c_is_embedding_name(const char *name)

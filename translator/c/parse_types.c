@@ -1,4 +1,5 @@
 /* parse_types.c - specifiers, declarators, structures and enumerations. */
+#include "common/base/text.h"
 #include "translator/c/operators.h"
 #include "translator/c/parse.h"
 
@@ -99,7 +100,7 @@ static bool is_attribute(const struct c_token *token, const char *name)
 {
 	size_t length = strlen(name);
 	return c_token_is(token, name) ||
-	       (strncmp(token->text, "__", 2) == 0 && strncmp(token->text + 2, name, length) == 0 &&
+	       (starts_with(token->text, "__") && strncmp(token->text + 2, name, length) == 0 &&
 		strcmp(token->text + 2 + length, "__") == 0);
 }
 

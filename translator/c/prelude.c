@@ -1,5 +1,6 @@
 #include "translator/c/prelude.h"
 
+#include "common/base/text.h"
 #include "translator/architectures/architecture.h"
 #include "translator/c/includes.h"
 #include "translator/debuginfo/kernel/kernel.h"
@@ -23,11 +24,6 @@ struct prelude {
 	const struct source *constants;
 };
 
-static bool is_name_part(char character)
-{
-	return isalnum((unsigned char)character) || character == '_';
-}
-
 static void enter(struct c_unit *unit, struct definition *definition)
 {
 	const char *name = definition->start, *end;
@@ -38,10 +34,10 @@ static void enter(struct c_unit *unit, struct definition *definition)
 	} else {
 		end = name + strcspn(name, "([{=;");
 		bool is_tag = *end == '{';
-		while (end > name && !is_name_part(end[-1]))
+		while (end > name && !is_word_character(end[-1]))
 			end--;
 		for (name = is_tag ? name : end;
-		     name > definition->start && is_name_part(name[-1]);)
+		     name > definition->start && is_word_character(name[-1]);)
 			name--;
 	}
 	*table_insert(unit->arena, is_macro ? &unit->prelude->macros : &unit->prelude->declarations,
@@ -53,7 +49,7 @@ static void index_file(struct c_unit *unit, const struct source *source)
 	struct definition *last = NULL;
 	uint32_t number = 1;
 	for (const char *line = source->text; *line; number++) {
-		if (isalpha((unsigned char)*line) || strncmp(line, define, strlen(define)) == 0) {
+		if (isalpha((unsigned char)*line) || starts_with(line, define)) {
 			last = ARENA_NEW(unit->arena, struct definition);
 			*last = (struct definition){ source, line, line, number };
 			enter(unit, last);
@@ -164,7 +160,7 @@ static const char *setting(struct c_unit *unit, const char *name)
 			return arena_printf(unit->arena, "%lld", (long long)numbers[index].value);
 	if (strcmp(name, "UTS_RELEASE") == 0)
 		return arena_printf(unit->arena, "\"%s\"", settings->kernel_release);
-	return strncmp(name, "CONFIG_", strlen("CONFIG_")) == 0 ? configured(unit, name) : NULL;
+	return starts_with(name, "CONFIG_") ? configured(unit, name) : NULL;
 }
 
 struct c_tokens c_prelude_macro(struct c_unit *unit, const char *name)

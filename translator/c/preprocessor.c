@@ -1,6 +1,7 @@
 #include "translator/c/preprocessor.h"
 
 #include "common/base/buffer.h"
+#include "common/base/text.h"
 #include "translator/c/includes.h"
 #include "translator/c/macros.h"
 #include "translator/c/parser.h"
@@ -73,7 +74,7 @@ static bool answer_question(struct directive directive, const struct c_token **c
 	const struct c_token *question = *cursor;
 	while (*cursor + 1 < end && !c_token_is(*cursor, ")"))
 		++*cursor;
-	if (strncmp(question->text, "__has_include", strlen("__has_include")) != 0)
+	if (!starts_with(question->text, "__has_include"))
 		return false;
 	struct c_header header =
 		header_named(directive, question + 2, *cursor, strstr(question->text, "_next"));
@@ -97,8 +98,8 @@ static bool evaluate(struct directive directive)
 	for (const struct c_token *cursor = expanded.items; cursor < end; cursor++) {
 		struct c_token token = *cursor;
 		if (token.kind == C_TOKEN_NAME) {
-			bool is_question = strncmp(token.text, "__has_", strlen("__has_")) == 0 &&
-					   cursor + 2 < end && c_token_is(cursor + 1, "(");
+			bool is_question = starts_with(token.text, "__has_") && cursor + 2 < end &&
+					   c_token_is(cursor + 1, "(");
 			token.kind = C_TOKEN_NUMBER;
 			token.text =
 				is_question && answer_question(directive, &cursor, end) ? "1" : "0";
@@ -123,7 +124,7 @@ static bool follow_conditional(struct directive directive)
 		return true;
 	}
 	bool ends = c_token_is(name, "endif"), is_else = c_token_is(name, "else");
-	if (!ends && !is_else && strncmp(name->text, "elif", strlen("elif")) != 0)
+	if (!ends && !is_else && !starts_with(name->text, "elif"))
 		return false;
 	if (!preprocessor->conditionals.count ||
 	    (!ends && VECTOR_LAST(preprocessor->conditionals).has_else))

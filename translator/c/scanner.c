@@ -1,4 +1,5 @@
 #include "translator/c/scanner.h"
+#include "common/base/text.h"
 
 #include <ctype.h>
 
@@ -63,8 +64,7 @@ static size_t punctuation_length(const char *text)
 		"&&",  "||",  "+=",  "-=", "*=", "/=", "%=", "&=", "|=", "^=", "##",
 	};
 	for (size_t index = 0; index < ARRAY_LENGTH(long_ones); index++)
-		if (*text == *long_ones[index] &&
-		    strncmp(text, long_ones[index], strlen(long_ones[index])) == 0)
+		if (*text == *long_ones[index] && starts_with(text, long_ones[index]))
 			return strlen(long_ones[index]);
 	return 1;
 }

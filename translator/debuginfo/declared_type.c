@@ -1,4 +1,5 @@
 #include "translator/debuginfo/declared_type.h"
+#include "common/base/text.h"
 
 #include <stdlib.h>
 
@@ -102,29 +103,24 @@ static struct debug_type *make_array(struct translation *translation, const char
 	return type;
 }
 
-static bool ends_with(const char *text, size_t length, const char *end)
-{
-	return length >= strlen(end) && strncmp(text + length - strlen(end), end, strlen(end)) == 0;
-}
-
 static const char *without_qualifiers(struct arena *arena, const char *spelling)
 {
-	if (strncmp(spelling, "const ", strlen("const ")) == 0)
+	if (starts_with(spelling, "const "))
 		spelling += strlen("const ");
-	size_t length = strlen(spelling);
-	while (ends_with(spelling, length, " ") || ends_with(spelling, length, " const"))
-		length -= spelling[length - 1] == ' ' ? 1 : strlen(" const");
-	return arena_copy(arena, spelling, length);
+	char *bare = arena_string(arena, spelling);
+	while (ends_with(bare, " ") || ends_with(bare, " const"))
+		*strrchr(bare, ' ') = 0;
+	return bare;
 }
 
 static struct debug_type *parse_type(struct translation *translation, const char *spelling)
 {
 	const char *bare = without_qualifiers(translation->arena, spelling);
 	size_t length = strlen(bare);
-	if (ends_with(bare, length, "*"))
+	if (ends_with(bare, "*"))
 		return make_pointer(translation, spelling,
 				    arena_copy(translation->arena, bare, length - 1));
-	if (ends_with(bare, length, "]") && strchr(bare, '['))
+	if (ends_with(bare, "]") && strchr(bare, '['))
 		return make_array(translation, bare, strrchr(bare, '['));
 	if (strcmp(bare, "void") == 0)
 		return &make_type(translation, DEBUG_VOID, spelling, 0)->type;

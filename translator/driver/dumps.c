@@ -1,5 +1,6 @@
 #include "translator/driver/dumps.h"
 
+#include "common/base/text.h"
 #include "translator/authoring/manual.h"
 #include "translator/authoring/types.h"
 #include "translator/driver/folders.h"
@@ -10,15 +11,9 @@
 
 #include <stdlib.h>
 
-static int compare_lines(const void *left, const void *right)
-{
-	return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static void print_sorted(struct string_list lines, FILE *stream)
 {
-	if (lines.count)
-		qsort(lines.items, lines.count, sizeof(*lines.items), compare_lines);
+	VECTOR_SORT(lines, compare_strings);
 	for (size_t index = 0; index < lines.count; index++)
 		if (!index || strcmp(lines.items[index], lines.items[index - 1]) != 0)
 			fprintf(stream, "%s\n", lines.items[index]);

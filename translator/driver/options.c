@@ -2,6 +2,7 @@
 
 #include "common/base/buffer.h"
 #include "common/base/diagnostics.h"
+#include "common/base/text.h"
 #include "common/kernel/processes.h"
 #include "translator/driver/folders.h"
 #include "translator/driver/option_table.h"
@@ -244,7 +245,7 @@ static bool is_from_shebang(struct arena *arena, const char *word, const char *s
 		return false;
 	const char *why;
 	const struct source *file = source_from_path(arena, script, &why);
-	return file && strncmp(file->text, "#!", 2) == 0 &&
+	return file && starts_with(file->text, "#!") &&
 	       memmem(file->text, strcspn(file->text, "\n"), word, strcspn(word, "\r"));
 }
 

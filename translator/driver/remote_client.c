@@ -1,4 +1,5 @@
 /* The near end of --remote: an ssh for each host, and their output merged line by line. */
+#include "common/base/text.h"
 #include "translator/driver/folders.h"
 #include "translator/driver/locations.h"
 #include "translator/driver/remote.h"
@@ -51,7 +52,7 @@ struct client {
 /* Returns what ssh calls that host, or NULL after a message. */
 static const char *destination_of(struct arena *arena, const char *url)
 {
-	bool has_scheme = strncmp(url, "ssh://", 6) == 0;
+	bool has_scheme = starts_with(url, "ssh://");
 	char *host = arena_string(arena, url + (has_scheme ? 6 : 0));
 	if (has_scheme && host[0] && host[strlen(host) - 1] == '/')
 		host[strlen(host) - 1] = '\0';

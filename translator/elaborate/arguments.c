@@ -1,6 +1,7 @@
 /* arguments.c - the globals argc and argv, as a library file made for the command line at hand.
  * The words come by way of the scalars argv_1 and on, so that -G and stapbpf can replace them. */
 #include "translator/elaborate/arguments.h"
+#include "common/base/text.h"
 #include "translator/elaborate/handlers.h"
 #include "translator/elaborate/names.h"
 #include "translator/syntax/parse.h"
@@ -11,8 +12,7 @@ enum {
 
 bool is_argument_global(const char *name)
 {
-	return strcmp(name, "argc") == 0 || strcmp(name, "argv") == 0 ||
-	       strncmp(name, "argv_", 5) == 0;
+	return strcmp(name, "argc") == 0 || strcmp(name, "argv") == 0 || starts_with(name, "argv_");
 }
 
 /* if (argc >= POSITION) argv[POSITION] = WORD */

@@ -2,6 +2,7 @@
  * Parsed definitions are never changed.  Calls name instances: copies that are made once, or once
  * for each handler or probed module if the function, or one that it calls, depends on that. */
 #include "translator/elaborate/functions.h"
+#include "common/base/text.h"
 #include "translator/elaborate/expand.h"
 #include "translator/elaborate/handlers.h"
 #include "translator/elaborate/names.h"
@@ -143,7 +144,7 @@ static struct overloads *find_overloads(struct elaborator *elaborator,
 
 static bool is_intrinsic_name(const char *name)
 {
-	return strncmp(name, INTRINSIC_PREFIX, strlen(INTRINSIC_PREFIX)) == 0;
+	return starts_with(name, INTRINSIC_PREFIX);
 }
 
 struct dependence_search {

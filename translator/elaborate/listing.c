@@ -1,4 +1,5 @@
 /* listing.c - -l and -L. */
+#include "common/base/text.h"
 #include "translator/elaborate/expand.h"
 #include "translator/elaborate/handlers.h"
 #include "translator/elaborate/infer.h"
@@ -24,7 +25,7 @@ static int compare_listed(const void *left, const void *right)
 
 static bool is_offered(const struct variable *local)
 {
-	return local->facts->is_written && strncmp(local->name, "__", 2) != 0;
+	return local->facts->is_written && !starts_with(local->name, "__");
 }
 
 static bool withdraw_if_unresolved(struct expression *expression, void *data)

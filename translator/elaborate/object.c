@@ -1,4 +1,5 @@
 #include "translator/elaborate/object.h"
+#include "common/base/text.h"
 
 #include <inttypes.h>
 
@@ -140,7 +141,7 @@ static struct expression *gather_pieces(struct access *access, const struct obje
 static bool note_effect(struct expression *expression, void *found)
 {
 	*(bool *)found |= is_update(expression) || (expression->kind == EXPRESSION_CALL &&
-						    strncmp(expression->text, "__", 2) != 0);
+						    !starts_with(expression->text, "__"));
 	return true;
 }
 

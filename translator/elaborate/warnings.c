@@ -1,5 +1,6 @@
 /* warnings.c - what is probably a slip in the user's script. */
 #include "translator/elaborate/warnings.h"
+#include "common/base/text.h"
 #include "translator/elaborate/handlers.h"
 #include "translator/elaborate/names.h"
 
@@ -10,7 +11,7 @@ static const char *suggest_variables(struct elaborator *elaborator, const struct
 		return "";
 	struct string_list names = global_names(elaborator);
 	VECTOR_EACH (local, unit->locals)
-		if ((*local)->facts->is_written && strncmp((*local)->name, "__", 2) != 0)
+		if ((*local)->facts->is_written && !starts_with((*local)->name, "__"))
 			VECTOR_PUSH(elaborator->arena, names, (*local)->name);
 	return similar_names(elaborator->arena, name, &names);
 }

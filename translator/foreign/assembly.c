@@ -1,4 +1,5 @@
 /* Embedded assembly: tags, labels, and the statements that are not instructions. */
+#include "common/base/text.h"
 #include "common/module/format.h"
 #include "common/routines/routines.h"
 #include "translator/foreign/assembler.h"
@@ -102,9 +103,9 @@ static bool check_format(struct assembler *assembler, const struct field *format
 
 static unsigned helper_flags(const char *name)
 {
-	if (strncmp(name, "probe_read", 10) == 0)
+	if (starts_with(name, "probe_read"))
 		return ROUTINE_READS_MEMORY;
-	return strncmp(name, "get_current_", 12) == 0 ? ROUTINE_READS_TASK : 0;
+	return starts_with(name, "get_current_") ? ROUTINE_READS_TASK : 0;
 }
 
 static bool choose_helper(struct assembler *assembler, const struct field *callee,

@@ -1,4 +1,5 @@
 /* c_values.c - the nodes of embedded C, as expressions and steps. */
+#include "common/base/text.h"
 #include "translator/foreign/conversion.h"
 
 enum {
@@ -254,7 +255,7 @@ static struct expression *convert_script_call(struct conversion *conversion,
 {
 	struct expression *call = convert_operands(conversion, node, EXPRESSION_CALL);
 	/* The name means what it does in the tapsets, whatever the script defines. */
-	if (strncmp(node->text, INTRINSIC_PREFIX, strlen(INTRINSIC_PREFIX)) != 0)
+	if (!starts_with(node->text, INTRINSIC_PREFIX))
 		call->location = node->location;
 	if (call->type != TYPE_VOID)
 		return c_settle(conversion, call);

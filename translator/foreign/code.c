@@ -1,15 +1,16 @@
 #include "translator/foreign/code.h"
 
+#include "common/base/text.h"
 #include "translator/tree/build.h"
 
 bool has_tag(const char *code, const char *tag)
 {
 	while ((code = strstr(code, "/*"))) {
 		code += 2 + strspn(code + 2, " \t");
-		if (strncmp(code, tag, strlen(tag)) != 0)
+		if (!starts_with(code, tag))
 			continue;
 		code += strlen(tag);
-		if (strncmp(code + strspn(code, " \t"), "*/", 2) == 0)
+		if (starts_with(code + strspn(code, " \t"), "*/"))
 			return true;
 	}
 	return false;

@@ -3,6 +3,7 @@
  */
 #include "translator/generate/link.h"
 
+#include "common/base/text.h"
 #include "common/module/protocol.h"
 
 #include <assert.h>
@@ -136,8 +137,7 @@ static const struct library_function *global_named(struct linking *linking, cons
 {
 	if (!linking->generator->library)
 		open_library(linking->generator);
-	if (!linking->generator->plan->spelled &&
-	    strncmp(name, "routine_shelf_", strlen("routine_shelf_")) == 0)
+	if (!linking->generator->plan->spelled && starts_with(name, "routine_shelf_"))
 		name = "routine_without_shelf";
 	const struct library_function *function =
 		table_find_name(&linking->generator->library->globals, name);
@@ -165,7 +165,7 @@ static void refer_to(struct linking *linking, struct bpf_insn *instruction, size
 
 static void relocate_map(struct linking *linking, struct bpf_insn *load, const char *symbol)
 {
-	bool is_value = strncmp(symbol, "value_", strlen("value_")) == 0;
+	bool is_value = starts_with(symbol, "value_");
 	load[0].src_reg = is_value ? BPF_PSEUDO_MAP_IDX_VALUE : BPF_PSEUDO_MAP_IDX;
 	load[1].imm = load[0].imm;
 	load[0].imm = (int32_t)library_map(linking->generator, strchr(symbol, '_') + 1);
@@ -199,9 +199,9 @@ static void relocate(struct linking *linking, const struct object *object, size_
 
 static enum prototype prototype_of(const char *name)
 {
-	if (strncmp(name, "routine_", strlen("routine_")) == 0)
+	if (starts_with(name, "routine_"))
 		return PROTOTYPE_ROUTINE;
-	return strncmp(name, "words_", strlen("words_")) == 0 ? PROTOTYPE_WORDS : PROTOTYPE_STATIC;
+	return starts_with(name, "words_") ? PROTOTYPE_WORDS : PROTOTYPE_STATIC;
 }
 
 static void append_function(struct linking *linking, const struct library_function *function)

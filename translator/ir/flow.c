@@ -46,7 +46,7 @@ struct block_marks {
 	uint32_t sets, live_in, live_out; /* the register being followed, if that is so of it */
 };
 
-static bool ends_with(struct block_list list, const struct ir_block *block)
+static bool is_last_in(struct block_list list, const struct ir_block *block)
 {
 	return list.count && VECTOR_LAST(list) == block;
 }
@@ -57,10 +57,11 @@ static void find_mentions(struct arena *arena, struct ir_block *block, struct me
 		EACH_READ(operand, instruction)
 		{
 			struct mentions *read = &mentions[operand->index];
-			if (!ends_with(read->setters, block) && !ends_with(read->readers, block))
+			if (!is_last_in(read->setters, block) && !is_last_in(read->readers, block))
 				VECTOR_PUSH(arena, read->readers, block);
 		}
-		if (instruction->result && !ends_with(mentions[instruction->result].setters, block))
+		if (instruction->result &&
+		    !is_last_in(mentions[instruction->result].setters, block))
 			VECTOR_PUSH(arena, mentions[instruction->result].setters, block);
 	}
 }

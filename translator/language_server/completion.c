@@ -1,4 +1,5 @@
 /* completion.c - what could be typed at a place. */
+#include "common/base/text.h"
 #include "translator/authoring/comments.h"
 #include "translator/authoring/types.h"
 #include "translator/language_server/positions.h"
@@ -32,7 +33,7 @@ struct offers {
 static void offer(struct offers *offers, enum item_kind kind, const char *label, const char *detail)
 {
 	const char *bare = label + (*label == '@');
-	if (strncmp(label, offers->typed, strlen(offers->typed)) != 0 ||
+	if (!starts_with(label, offers->typed) ||
 	    (*bare == '_' && !strchr(offers->typed, '_') && kind != ITEM_FIELD) ||
 	    json_array_size(offers->items) >= MOST_ITEMS)
 		return;
@@ -176,7 +177,7 @@ static struct visible_list reach_of(const struct analysis *analysis, const struc
 				    const char *word, int depth)
 {
 	const char *text = analysis->source->text;
-	if (word - text < 2 || strncmp(word - 2, "->", 2) != 0)
+	if (word - text < 2 || !starts_with(word - 2, "->"))
 		return depth ? variables_in_reach(analysis, cursor) : (struct visible_list){ 0 };
 	const char *before = start_of_word(text, word - 2);
 	const char *name = arena_copy(analysis->arena, before, (size_t)(word - 2 - before));
@@ -218,8 +219,8 @@ static void offer_library(struct offers *offers)
 static void offer_names(struct offers *offers, const struct cursor *cursor)
 {
 	const struct analysis *analysis = offers->analysis;
-	bool is_member = cursor->word - analysis->source->text >= 2 &&
-			 strncmp(cursor->word - 2, "->", 2) == 0;
+	bool is_member =
+		cursor->word - analysis->source->text >= 2 && starts_with(cursor->word - 2, "->");
 	struct visible_list variables = is_member ? members_in_reach(analysis, cursor)
 						  : variables_in_reach(analysis, cursor);
 	VECTOR_EACH (variable, variables)

@@ -1,6 +1,7 @@
 #include "translator/language_server/cursor.h"
 
 #include "common/base/table.h"
+#include "common/base/text.h"
 #include "translator/syntax/scanner.h"
 
 #include <ctype.h>
@@ -21,7 +22,7 @@ const char *start_of_word(const char *text, const char *end)
 static bool is_in_comment(const char *gap, const char *place)
 {
 	while ((gap += strspn(gap, " \t\n\f\v")) < place) {
-		bool is_block = strncmp(gap, "/*", 2) == 0;
+		bool is_block = starts_with(gap, "/*");
 		const char *end = is_block ? strstr(gap + 2, "*/") : strchrnul(gap, '\n');
 		if (!end || end >= place)
 			return true;

@@ -1,5 +1,6 @@
 /* The stored index: a heading, then a line "NAME<tab>SIZE SECONDS NANOSECONDS<tab>SUMMARY" for each
  * file, then a closing line, without which the index was cut short. */
+#include "common/base/text.h"
 #include "translator/syntax/catalogue.h"
 #include "translator/syntax/source.h"
 
@@ -33,7 +34,7 @@ static void index_read(struct arena *arena, const char *path, struct tapset_list
 	const char *why;
 	const struct source *index = source_from_path(arena, path, &why);
 	if (!index || index->length < strlen(heading) + strlen(closing) ||
-	    strncmp(index->text, heading, strlen(heading)) != 0 ||
+	    !starts_with(index->text, heading) ||
 	    strcmp(index->text + index->length - strlen(closing), closing) != 0)
 		return;
 

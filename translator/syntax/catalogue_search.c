@@ -1,4 +1,5 @@
 /* Which files of a folder belong to the library. */
+#include "common/base/text.h"
 #include "translator/architectures/architecture.h"
 #include "translator/syntax/catalogue.h"
 
@@ -17,12 +18,6 @@ struct search {
 	const char *root;
 	struct tapset_list files;
 };
-
-static bool has_suffix(const char *name, const char *suffix)
-{
-	size_t length = strlen(name);
-	return length > strlen(suffix) && strcmp(name + length - strlen(suffix), suffix) == 0;
-}
 
 /* Returns whether KEY is new. */
 static bool claim(struct search *search, const void *key, size_t size)
@@ -45,7 +40,7 @@ static bool claim_name(struct search *search, const char *name)
 {
 	if (search->role == FOLDER_BUILT_IN)
 		return true;
-	if (strncmp(name, "linux/", 6) == 0)
+	if (starts_with(name, "linux/"))
 		name = arena_printf(search->translation->arena, "bpf/%s", name + 6);
 	return claim(search, name, strlen(name));
 }
@@ -58,12 +53,12 @@ static void add_file(struct search *search, const char *name, const struct stat 
 	struct tapset_file *file = ARENA_NEW(arena, struct tapset_file);
 	file->path = arena_printf(arena, "%s/%s", search->root, name);
 	file->relative_name = name;
-	file->holds_macros = has_suffix(name, ".stpm");
+	file->holds_macros = ends_with(name, ".stpm");
 	file->is_built_in = search->role == FOLDER_BUILT_IN;
-	file->is_alias_list = file->is_built_in && has_suffix(name, ".aliases.stp");
+	file->is_alias_list = file->is_built_in && ends_with(name, ".aliases.stp");
 	file->size = status->st_size;
 	file->modified = status->st_mtim;
-	if (strncmp(name, "PATH/", 5) == 0 && strchr(name + 5, '/'))
+	if (starts_with(name, "PATH/") && strchr(name + 5, '/'))
 		file->process_path =
 			arena_copy(arena, name + 4, (size_t)(strrchr(name, '/') - name - 4));
 	VECTOR_PUSH(arena, search->files, file);
@@ -84,7 +79,7 @@ static bool is_searched(const struct search *search, const char *parent, const c
 {
 	const char *release = search->translation->settings->kernel_release;
 	size_t length = strlen(name);
-	if (strncmp(parent, "PATH/", 5) == 0 || (!parent[0] && strcmp(name, "PATH") == 0))
+	if (starts_with(parent, "PATH/") || (!parent[0] && strcmp(name, "PATH") == 0))
 		return true;
 	if (!release && is_for_other_target(name))
 		return true;
@@ -96,21 +91,15 @@ static bool is_searched(const struct search *search, const char *parent, const c
 	return search->role == FOLDER_BUILT_IN && !is_for_other_target(name);
 }
 
-static int compare_names(const void *left, const void *right)
-{
-	return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static struct string_list sorted_entries(struct arena *arena, DIR *folder)
 {
 	struct string_list names = { 0 };
 	for (const struct dirent *entry; (entry = readdir(folder));)
 		if (entry->d_name[0] != '.' &&
-		    (entry->d_type != DT_REG || has_suffix(entry->d_name, ".stp") ||
-		     has_suffix(entry->d_name, ".stpm")))
+		    (entry->d_type != DT_REG || ends_with(entry->d_name, ".stp") ||
+		     ends_with(entry->d_name, ".stpm")))
 			VECTOR_PUSH(arena, names, arena_string(arena, entry->d_name));
-	if (names.count)
-		qsort(names.items, names.count, sizeof(*names.items), compare_names);
+	VECTOR_SORT(names, compare_strings);
 	return names;
 }
 
@@ -127,7 +116,7 @@ static void search_folder(struct search *search, const char *prefix, unsigned de
 		if (fstatat(dirfd(folder), *name, &status, 0) != 0)
 			continue;
 		if (S_ISREG(status.st_mode) &&
-		    (has_suffix(*name, ".stp") || has_suffix(*name, ".stpm")))
+		    (ends_with(*name, ".stp") || ends_with(*name, ".stpm")))
 			add_file(search, arena_printf(arena, "%s%s", prefix, *name), &status);
 		else if (S_ISDIR(status.st_mode) && depth < MOST_FOLDER_DEPTH &&
 			 is_searched(search, prefix, *name) && claim_inode(search, &status))

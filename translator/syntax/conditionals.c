@@ -1,4 +1,5 @@
 /* %( CONDITION %? TOKENS %: TOKENS %) */
+#include "common/base/text.h"
 #include "translator/architectures/architecture.h"
 #include "translator/debuginfo/kernel/kernel.h"
 #include "translator/syntax/bounds.h"
@@ -111,7 +112,7 @@ static bool compare_privilege(struct reading *reading, const struct comparison *
 
 static bool is_config(const struct token *token)
 {
-	return token->kind == TOKEN_IDENTIFIER && strncmp(token->location.text, "CONFIG_", 7) == 0;
+	return token->kind == TOKEN_IDENTIFIER && starts_with(token->location.text, "CONFIG_");
 }
 
 static const char *config_value(struct reading *reading, const struct token *token)

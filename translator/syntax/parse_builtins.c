@@ -1,4 +1,5 @@
 /* The print family and the @operators: they look like calls, but each has a syntax of its own. */
+#include "common/base/text.h"
 #include "common/module/format.h"
 #include "translator/syntax/library.h"
 #include "translator/syntax/parser.h"
@@ -145,7 +146,7 @@ static const char *print_suffix(const char *name)
 	if (strcmp(name, "print_char") == 0)
 		return "_char";
 	name += name[0] == 's';
-	if (strncmp(name, "print", 5) != 0)
+	if (!starts_with(name, "print"))
 		return NULL;
 	for (size_t index = 0; index < ARRAY_LENGTH(suffixes); index++)
 		if (strcmp(name + 5, suffixes[index]) == 0)

@@ -1,9 +1,5 @@
 #include "translator/syntax/scanner.h"
-
-static bool is_digit(char character)
-{
-	return character >= '0' && character <= '9';
-}
+#include "common/base/text.h"
 
 static bool is_letter(char character)
 {

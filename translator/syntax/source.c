@@ -7,7 +7,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-static bool starts_with(const char *text, size_t length, const char *prefix)
+static bool has_mark(const char *text, size_t length, const char *prefix)
 {
 	return length >= strlen(prefix) && memcmp(text, prefix, strlen(prefix)) == 0;
 }
@@ -17,10 +17,9 @@ static const char *why_not_a_script(struct arena *arena, const char *text, size_
 	/* Without a mark, UTF-16 shows as a NUL in every other byte. */
 	bool alternates =
 		length >= 4 && !text[0] != !text[1] && !text[0] == !text[2] && !text[1] == !text[3];
-	if (alternates || starts_with(text, length, "\xff\xfe") ||
-	    starts_with(text, length, "\xfe\xff"))
+	if (alternates || has_mark(text, length, "\xff\xfe") || has_mark(text, length, "\xfe\xff"))
 		return "it is saved as UTF-16; convert it with: iconv -f UTF-16 -t UTF-8";
-	if (starts_with(text, length, "\177ELF"))
+	if (has_mark(text, length, "\177ELF"))
 		return "it is an ELF file, not a script (stapbpf runs compiled modules)";
 	if (length > MOST_SOURCE_BYTES)
 		return arena_printf(arena, "it is larger than the limit of %d MB",
@@ -53,7 +52,7 @@ struct source *source_from_text(struct arena *arena, const char *name, const cha
 	*why = why_not_a_script(arena, text, length);
 	if (*why)
 		return NULL;
-	size_t mark = starts_with(text, length, "\xef\xbb\xbf") ? 3 : 0;
+	size_t mark = has_mark(text, length, "\xef\xbb\xbf") ? 3 : 0;
 	char *copy = arena_copy(arena, text + mark, length - mark);
 	struct source *source = ARENA_NEW(arena, struct source);
 	source->name = arena_string(arena, name);

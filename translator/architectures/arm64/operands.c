@@ -1,5 +1,6 @@
 /* The operands of markers on arm64: "-4@x0", "8@[sp, 16]", "4@[x1, x2, lsl 2]",
  * "8@[x0, #:lo12:name+8]" or "1@5". */
+#include "common/base/text.h"
 #include "translator/architectures/architecture.h"
 #include "translator/architectures/marker_operand.h"
 
@@ -17,7 +18,7 @@ struct parser {
 static bool accept(struct parser *parser, const char *text)
 {
 	parser->next += strspn(parser->next, " \t");
-	bool is_there = strncmp(parser->next, text, strlen(text)) == 0;
+	bool is_there = starts_with(parser->next, text);
 	parser->next += is_there ? strlen(text) : 0;
 	return is_there;
 }

@@ -1,4 +1,5 @@
 /* Marker operands for x86-64, in the syntax of AT&T or of Intel. */
+#include "common/base/text.h"
 #include "translator/architectures/architecture.h"
 #include "translator/architectures/marker_operand.h"
 
@@ -21,7 +22,7 @@ struct register_part {
 static bool accept(struct parser *parser, const char *text)
 {
 	parser->next += strspn(parser->next, " \t");
-	if (strncmp(parser->next, text, strlen(text)) != 0)
+	if (!starts_with(parser->next, text))
 		return false;
 	parser->next += strlen(text);
 	return true;
@@ -78,7 +79,7 @@ static bool parse_register(struct parser *parser, struct register_part *part)
 		if (part->size)
 			return true;
 	}
-	return fail(parser, strstr(name, "mm") || strncmp(name, "st", 2) == 0
+	return fail(parser, strstr(name, "mm") || starts_with(name, "st")
 				    ? "is in a floating-point register, which a probe cannot read"
 				    : "is in an unknown register");
 }
@@ -218,7 +219,7 @@ static bool parse_intel_place(struct parser *parser)
 		operand->register_size = part.size;
 		return true;
 	}
-	if (strncmp(parser->next + !!*parser->next, "mm", 2) == 0 &&
+	if (starts_with(parser->next + !!*parser->next, "mm") &&
 	    isdigit((unsigned char)parser->next[3]))
 		return parse_register(parser, &part);
 	const char *pointer = strcasestr(parser->next, " ptr ");

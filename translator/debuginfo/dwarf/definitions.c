@@ -1,4 +1,5 @@
 /* Finding types, globals and enumerators by name.  Units are indexed only until a search ends. */
+#include "common/base/text.h"
 #include "translator/debuginfo/dwarf/module.h"
 
 struct indexing {
@@ -191,7 +192,7 @@ struct debug_type *dwarf_find_type(struct debug_module *interface, const char *n
 	struct dwarf_view *view = (struct dwarf_view *)interface;
 	struct wanted wanted = { TYPES, name, 0 };
 	for (size_t index = 0; index < ARRAY_LENGTH(keywords); index++)
-		if (strncmp(name, keywords[index].word, strlen(keywords[index].word)) == 0)
+		if (starts_with(name, keywords[index].word))
 			wanted = (struct wanted){ TYPES, name + strlen(keywords[index].word),
 						  keywords[index].tag };
 	Dwarf_Die die = find(view, wanted);

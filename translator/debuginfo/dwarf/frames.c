@@ -1,4 +1,5 @@
 /* Registers, memory and call frames, as expressions. */
+#include "common/base/text.h"
 #include "translator/architectures/architecture.h"
 #include "translator/debuginfo/dwarf/variables.h"
 
@@ -171,7 +172,7 @@ struct expression *reading_entry_register(struct reading *reading, uint64_t dwar
 		return now;
 	/* $$vars and its kin must not fail in a call that is older than the run. */
 	const char *use = builder.location ? builder.location->text : NULL;
-	if (use && strncmp(use, "$$", 2) == 0 && !module->translation->settings->command)
+	if (use && starts_with(use, "$$") && !module->translation->settings->command)
 		return reading_fail(reading, "is known only from the function's entry");
 	struct expression *frame = reading_frame_address(reading);
 	if (!frame)

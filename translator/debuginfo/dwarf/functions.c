@@ -3,6 +3,7 @@
 #include "translator/debuginfo/dwarf/functions.h"
 
 #include "common/base/progress.h"
+#include "common/base/text.h"
 #include "translator/debuginfo/dwarf/variables.h"
 
 enum {
@@ -23,8 +24,8 @@ static struct named names_of(struct dwarf_module *module, Dwarf_Die *die)
 	struct named named = { .linkage = die_linkage_name(die),
 			       .plain = die_text(die, DW_AT_name) };
 	/* An assembler name, as glibc gives its internal aliases, is not what anyone calls it. */
-	if (!named.linkage || (named.plain && strncmp(named.linkage, "_Z", 2) != 0 &&
-			       strncmp(named.linkage, "_R", 2) != 0))
+	if (!named.linkage ||
+	    (named.plain && !starts_with(named.linkage, "_Z") && !starts_with(named.linkage, "_R")))
 		named.linkage = dwarf_scoped_name(module, die);
 	if (!named.linkage)
 		named.linkage = "";

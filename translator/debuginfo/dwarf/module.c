@@ -1,6 +1,7 @@
 /* A module's units, and the scopes and source files of what they declare. */
 #include "translator/debuginfo/dwarf/module.h"
 
+#include "common/base/text.h"
 #include "translator/architectures/architecture.h"
 #include "translator/debuginfo/dwarf/variables.h"
 
@@ -71,8 +72,7 @@ bool dwarf_module_read(struct dwarf_module *module, const char **why)
 const char *dwarf_explain_absence(struct dwarf_module *module, const char *why)
 {
 	const char *name = module->file->name;
-	bool is_packaged = strncmp(name, "/usr/", strlen("/usr/")) == 0 &&
-			   strncmp(name, "/usr/local/", strlen("/usr/local/")) != 0;
+	bool is_packaged = starts_with(name, "/usr/") && !starts_with(name, "/usr/local/");
 	return arena_printf(module->arena, "%s (%s)", why,
 			    is_packaged ? "install its debug package, PACKAGE-dbgsym on Debian and "
 					  "Ubuntu or PACKAGE-debuginfo on Fedora, or set "
@@ -164,7 +164,7 @@ bool dwarf_unit_has_scopes(struct dwarf_unit *unit)
 bool dwarf_is_by_gcc(struct dwarf_unit *unit)
 {
 	const char *producer = die_text(dwarf_unit_root(unit), DW_AT_producer);
-	return producer && strncmp(producer, "GNU", 3) == 0;
+	return producer && starts_with(producer, "GNU");
 }
 
 bool dwarf_is_optimized_by_gcc(struct dwarf_unit *unit)
@@ -203,14 +203,8 @@ struct die_list dwarf_parents(struct dwarf_module *module, Dwarf_Die *die)
 	     next.addr && next.addr != die->addr && parents.count < DEEPEST_NESTING;) {
 		VECTOR_PUSH(module->arena, parents, next);
 		const struct die_list *children = dwarf_children(module, &next);
-		size_t low = 0;
-		for (size_t high = children->count; low < high;) {
-			size_t middle = low + (high - low) / 2;
-			if (children->items[middle].addr <= die->addr)
-				low = middle + 1;
-			else
-				high = middle;
-		}
+		size_t low = COUNT_BEFORE(index, children->count,
+					  children->items[index].addr <= die->addr);
 		next = low ? children->items[low - 1] : (Dwarf_Die){ 0 };
 	}
 	return parents;
@@ -244,7 +238,7 @@ const char *dwarf_source_path(struct dwarf_module *module, Dwarf_Die *root, cons
 	bool is_joined = folder && *folder == '/';
 	/* libdw has already put a relative folder before the names that are right in it. */
 	for (const char *slash;
-	     folder && strncmp(name, "../", 3) == 0 && (slash = strrchr(folder, '/')); name += 3) {
+	     folder && starts_with(name, "../") && (slash = strrchr(folder, '/')); name += 3) {
 		folder = arena_copy(module->arena, folder, slash - folder);
 		is_joined = true;
 	}

@@ -1,5 +1,6 @@
 #include "translator/debuginfo/dwarf/names.h"
 
+#include "common/base/text.h"
 #include "common/elf/debug_file.h"
 
 #include <ctype.h>
@@ -26,7 +27,7 @@ bool text_matches(const char *pattern, const char *text)
 
 bool source_matches(const char *pattern, const char *path)
 {
-	while (strncmp(pattern, "./", 2) == 0)
+	while (starts_with(pattern, "./"))
 		pattern += 2;
 	while (!text_matches(pattern, path)) {
 		path = strchr(path, '/');
@@ -48,11 +49,6 @@ const char *clone_suffix(const char *symbol)
 				return dot;
 		}
 	return NULL;
-}
-
-static bool is_word_character(char character)
-{
-	return isalnum((unsigned char)character) || character == '_';
 }
 
 static bool is_operator(const char *name)
@@ -202,7 +198,7 @@ const char *name_matches(struct arena *arena, struct named *named, const char *p
 {
 	const char *linkage = named->linkage;
 	/* Thunks and other helpers only lead to the function that they are named after. */
-	bool is_helper = strncmp(linkage, "_ZT", 3) == 0 || strncmp(linkage, "_ZG", 3) == 0;
+	bool is_helper = starts_with(linkage, "_ZT") || starts_with(linkage, "_ZG");
 	const char *name = is_helper ? NULL : match_readable(arena, named, pattern);
 	if (name || (is_mangled(linkage) && !looks_mangled(pattern)))
 		return name;

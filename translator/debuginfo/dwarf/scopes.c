@@ -1,5 +1,6 @@
 /* What a name means in a function, if it is none of the function's own: the classes and namespaces
  * around the function are searched from the inside out, as the compiler did. */
+#include "common/base/text.h"
 #include "translator/debuginfo/dwarf/variables.h"
 
 /* A variable or enumerator that has the name, and the scope that it is visible in. */
@@ -160,10 +161,8 @@ static bool search_namespace(struct resolving *resolving, const char *scope)
 {
 	if (settle_in_scope(resolving, scope))
 		return true;
-	VECTOR_EACH (used, resolving->used)
-		if (strncmp(*used, scope, strlen(scope)) == 0 && settle_in_scope(resolving, *used))
-			return true;
-	return false;
+	return VECTOR_ANY(used, resolving->used,
+			  starts_with(*used, scope) && settle_in_scope(resolving, *used));
 }
 
 static bool search_outwards(struct resolving *resolving, Dwarf_Die *function);

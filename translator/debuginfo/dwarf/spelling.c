@@ -2,6 +2,7 @@
 #include "translator/debuginfo/dwarf/names.h"
 
 #include "common/base/buffer.h"
+#include "common/base/text.h"
 
 #include <ctype.h>
 
@@ -28,11 +29,6 @@ struct respelling {
 	struct buffer text;
 };
 
-static bool is_word_character(char character)
-{
-	return isalnum((unsigned char)character) || character == '_';
-}
-
 /* Passes over spaces, and returns the length of the word that follows them. */
 static size_t next_word(struct respelling *respelling)
 {
@@ -55,7 +51,7 @@ static enum specifier specifier_of(const char *text, size_t length)
 					     "struct", "class",    "union",  "enum" };
 	for (size_t index = 0; index < ARRAY_LENGTH(words); index++)
 		if (is_word(text, length, words[index]))
-			return index < KEYWORD ? index : KEYWORD;
+			return MIN(index, KEYWORD);
 	return SPECIFIER_COUNT;
 }
 
@@ -94,7 +90,7 @@ static void take_word(struct respelling *respelling, size_t length)
 	const char *word = respelling->next;
 	/* The C++ libraries keep their classes in these inline namespaces. */
 	if ((is_word(word, length, "__cxx11") || is_word(word, length, "__1")) &&
-	    strncmp(word + length, "::", 2) == 0) {
+	    starts_with(word + length, "::")) {
 		respelling->next += length + 2;
 		return;
 	}
@@ -103,7 +99,7 @@ static void take_word(struct respelling *respelling, size_t length)
 	       strchr("ulUL", respelling->text.bytes[respelling->text.length - 1]))
 		buffer_truncate(&respelling->text, respelling->text.length - 1);
 	if (is_word(word, length, "operator") && !next_word(respelling))
-		take(respelling, strncmp(respelling->next, "()", 2) == 0
+		take(respelling, starts_with(respelling->next, "()")
 					 ? 2
 					 : strspn(respelling->next, "<>=!+-*/%&|^~,[]"));
 }

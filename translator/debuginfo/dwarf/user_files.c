@@ -2,6 +2,7 @@
 #include "translator/debuginfo/dwarf/user_files.h"
 
 #include "common/architectures/cpu.h"
+#include "common/base/text.h"
 #include "translator/architectures/architecture.h"
 
 #include <errno.h>
@@ -121,7 +122,7 @@ static const char *interpreter_of(struct translation *translation, const char *r
 		return NULL;
 	ssize_t length = read(descriptor, line, LONGEST_SCRIPT_LINE);
 	close(descriptor);
-	if (length < 2 || strncmp(line, "#!", 2) != 0)
+	if (length < 2 || !starts_with(line, "#!"))
 		return NULL;
 	line[strcspn(line, "\r\n")] = '\0';
 	const char *word = strtok_r(line + 2, " \t", &rest);

@@ -1,4 +1,5 @@
 /* What a loop in the code is in terms of the source. */
+#include "common/base/text.h"
 #include "translator/debuginfo/flow/flow.h"
 
 /* An optimizer moves a few of the caller's instructions into a loop, but none of its decisions. */
@@ -41,7 +42,7 @@ void pass_over_rounds(struct flow *flow, const struct loop *loop, struct line_st
 static bool is_intrinsic(const struct step *step)
 {
 	const char *name = die_text(&step->owner->die, DW_AT_name);
-	return name && strncmp(name, "_mm", strlen("_mm")) == 0;
+	return name && starts_with(name, "_mm");
 }
 
 /* Compilers also pack the like operations of one round, so a few prove nothing by themselves.  A

@@ -1,4 +1,5 @@
 /* kernel_image.c - finds and opens the ELF files of a kernel and its modules. */
+#include "common/base/text.h"
 #include "translator/debuginfo/kernel/kernel.h"
 
 #include <elfutils/libdwelf.h>
@@ -226,7 +227,7 @@ static char symbol_letter(Elf *elf, const GElf_Sym *symbol)
 	    !gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &header))
 		return 0;
 	const char *section = elf_strptr(elf, names, header.sh_name);
-	if (!section || strncmp(section, ".init", 5) == 0 || strncmp(section, ".exit", 5) == 0)
+	if (!section || starts_with(section, ".init") || starts_with(section, ".exit"))
 		return 0;
 	bool is_local = GELF_ST_BIND(symbol->st_info) == STB_LOCAL;
 	switch (GELF_ST_TYPE(symbol->st_info)) {
@@ -253,7 +254,7 @@ struct kernel_symbol_list *kernel_image_symbols(struct translation *translation,
 	for (int index = 0; gelf_getsym(data, index, &symbol); index++) {
 		const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
 		char letter = symbol_letter(elf, &symbol);
-		if (name && *name && letter && strncmp(name, "__pfx_", 6) != 0)
+		if (name && *name && letter && !starts_with(name, "__pfx_"))
 			VECTOR_PUSH(translation->arena, *symbols,
 				    (struct kernel_symbol){
 					    .name = name,

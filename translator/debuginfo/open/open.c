@@ -1,6 +1,7 @@
 /* open.c - which reader answers for the place that @cast or @var names. */
 #include "translator/debuginfo/dwarf/open.h"
 
+#include "common/base/text.h"
 #include "translator/debuginfo/kernel/kernel.h"
 #include "translator/debuginfo/open/headers.h"
 
@@ -88,7 +89,7 @@ static struct debug_module *open_place(struct translation *translation, const ch
 	}
 	if (where[0] == '<')
 		return open_user_headers(translation, where, why);
-	if (strncmp(where, "kernel<", strlen("kernel<")) == 0) {
+	if (starts_with(where, "kernel<")) {
 		struct debug_module *kernel = open_kernel(translation, "kernel", why);
 		return kernel ? open_headers(translation, where, kernel) : NULL;
 	}

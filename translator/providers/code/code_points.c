@@ -2,6 +2,7 @@
 #include "translator/providers/code/code_points.h"
 
 #include "common/base/buffer.h"
+#include "common/base/text.h"
 #include "translator/debuginfo/dwarf/user_files.h"
 #include "translator/debuginfo/flow/lines.h"
 #include "translator/providers/code/source_pattern.h"
@@ -394,7 +395,7 @@ static const char *similar_functions(struct finding *finding)
 	if (finding->resolution->point->optional || has_wildcard(finding->pattern.name))
 		return "";
 	VECTOR_EACH (named, finding->module->symbols.members)
-		if (strncmp(named->linkage, "_Z", 2) != 0)
+		if (!starts_with(named->linkage, "_Z"))
 			VECTOR_PUSH(finding->arena, names, named->linkage);
 	return similar_names(finding->arena, finding->pattern.name, &names);
 }

@@ -1,4 +1,5 @@
 /* function_search.c - which of the kernel's symbols a function's name stands for. */
+#include "common/base/text.h"
 #include "translator/providers/kernel/function.h"
 #include "translator/providers/kernel/hazards.h"
 #include "translator/providers/kernel/providers.h"
@@ -109,14 +110,13 @@ bool kernel_functions_find(struct translation *translation, const char *module, 
 			continue;
 		last_address = symbol->address;
 		const char *dot = strchr(symbol->name, '.');
-		VECTOR_PUSH(
-			arena, *functions,
-			(struct kernel_function){
-				.module = module,
-				.name = name,
-				.symbol = symbol,
-				.is_clone = dot && strncmp(dot, ".llvm.", strlen(".llvm.")) != 0,
-			});
+		VECTOR_PUSH(arena, *functions,
+			    (struct kernel_function){
+				    .module = module,
+				    .name = name,
+				    .symbol = symbol,
+				    .is_clone = dot && !starts_with(dot, ".llvm."),
+			    });
 	}
 	if (functions->count > first)
 		mark_namesakes(functions->items + first, functions->count - first);

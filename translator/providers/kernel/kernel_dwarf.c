@@ -1,6 +1,7 @@
 /* Code points in the kernel, as kprobes. */
 #include "translator/providers/kernel/kernel_dwarf.h"
 
+#include "common/base/text.h"
 #include "translator/debuginfo/dwarf/open.h"
 #include "translator/debuginfo/dwarf/user_files.h"
 #include "translator/debuginfo/kernel/kernel.h"
@@ -28,7 +29,7 @@ static bool is_resident(const struct elf_file *file, uint64_t address)
 		    address - header.sh_addr >= header.sh_size)
 			continue;
 		const char *name = elf_strptr(elf, names, header.sh_name);
-		return name && strncmp(name, ".init", 5) != 0 && strncmp(name, ".exit", 5) != 0;
+		return name && !starts_with(name, ".init") && !starts_with(name, ".exit");
 	}
 	return false;
 }

@@ -1,6 +1,7 @@
 /* Which call is returning.  Mostly its number is still in a register.  But every exec that succeeds
  * leaves that of execve, in the numbering of the new program, and sigreturn leaves -1.  For those,
  * a hidden handler on the entry leaves a note. */
+#include "common/base/text.h"
 #include "translator/architectures/architecture.h"
 #include "translator/providers/kernel/providers.h"
 #include "translator/providers/kernel/syscall.h"
@@ -115,10 +116,7 @@ static void add_handler(struct translation *translation, const struct location *
 
 static bool is_forgetful(const struct syscall *call)
 {
-	for (size_t index = 0; index < ARRAY_LENGTH(forgetful_calls); index++)
-		if (strcmp(call->name, forgetful_calls[index]) == 0)
-			return true;
-	return false;
+	return IS_LISTED(call->name, forgetful_calls);
 }
 
 struct mending {

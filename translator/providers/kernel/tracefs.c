@@ -1,5 +1,6 @@
 #include "translator/providers/kernel/tracefs.h"
 
+#include "common/base/text.h"
 #include "common/kernel/features.h"
 #include "common/kernel/kernel_files.h"
 
@@ -84,7 +85,7 @@ static const char *guess_system(struct arena *arena, const char *name)
 {
 	for (size_t index = 0; index < ARRAY_LENGTH(irregular_systems); index++) {
 		const char *start = irregular_systems[index].start;
-		if (strncmp(name, start, strlen(start)) == 0)
+		if (starts_with(name, start))
 			return irregular_systems[index].system;
 	}
 	return arena_copy(arena, name, strcspn(name, "_"));
@@ -140,7 +141,7 @@ bool tracefs_find_field(struct translation *translation, const char *system, con
 			const char *name, struct tracefs_field *field)
 {
 	/* A BPF program finds something else where the common fields would be. */
-	if (strncmp(name, "common_", strlen("common_")) == 0)
+	if (starts_with(name, "common_"))
 		return false;
 	char *text = tracefs_read(translation, arena_printf(translation->arena,
 							    "events/%s/%s/format", system, event));

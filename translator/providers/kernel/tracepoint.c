@@ -1,5 +1,6 @@
 /* tracepoint.c - kernel.trace("system:name"), as raw tracepoints.
  * BTF has a typedef btf_trace_NAME for each, and names its parameters in __traceiter_NAME. */
+#include "common/base/text.h"
 #include "translator/debuginfo/declared_type.h"
 #include "translator/debuginfo/kernel/kernel.h"
 #include "translator/providers/kernel/hazards.h"
@@ -93,7 +94,7 @@ static void search_module(struct search *search, struct btf_module *types)
 		if (!btf_is_typedef(type))
 			continue;
 		const char *name = btf_file_name(file, type->name_off);
-		if (strncmp(name, TYPEDEF_PREFIX, strlen(TYPEDEF_PREFIX)) != 0)
+		if (!starts_with(name, TYPEDEF_PREFIX))
 			continue;
 		name += strlen(TYPEDEF_PREFIX);
 		if (fnmatch(search->name, name, 0) == 0)
@@ -235,7 +236,7 @@ static struct target_value field_value(struct site_query query, const struct tra
 		.expression = build_offset(
 			builder, build_intrinsic(builder, "context_address", NULL), field->offset),
 	};
-	if (strncmp(field->type, "__data_loc ", strlen("__data_loc ")) == 0) {
+	if (starts_with(field->type, "__data_loc ")) {
 		struct expression *offset = build_intrinsic(
 			builder, "read_kernel", value.expression, build_number(builder, 2), NULL);
 		value.type = declared_type(query.translation, field->type + strlen("__data_loc "));

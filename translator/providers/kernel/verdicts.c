@@ -1,6 +1,7 @@
 /* verdicts.c - security hooks, netfilter's hooks, and fault injection. */
 #include "translator/providers/kernel/verdicts.h"
 
+#include "common/base/text.h"
 #include "translator/debuginfo/declared_type.h"
 #include "translator/providers/kernel/function.h"
 #include "translator/providers/kernel/hazards.h"
@@ -21,7 +22,7 @@ struct site *overriding_site(struct site_query query, const struct probe_context
 	const struct btf_module *types = kernel ? kernel_types(translation, module, why) : NULL;
 	if (!types)
 		return NULL;
-	bool is_security = strncmp(name, "security_", strlen("security_")) == 0;
+	bool is_security = starts_with(name, "security_");
 	if (!is_security &&
 	    !btf_file_find(kernel->file, BTF_KIND_FUNC, "within_error_injection_list")) {
 		*why = "this kernel was built without CONFIG_FUNCTION_ERROR_INJECTION, so only the "
@@ -90,8 +91,7 @@ static bool is_hook(const char *name)
 					      "hook_returns_errno",
 					      "init",
 					      NULL };
-	return strncmp(name, HOOK_PREFIX, strlen(HOOK_PREFIX)) == 0 &&
-	       !matches_any(others, name + strlen(HOOK_PREFIX));
+	return starts_with(name, HOOK_PREFIX) && !matches_any(others, name + strlen(HOOK_PREFIX));
 }
 
 static struct string_list list_hooks(struct translation *translation)

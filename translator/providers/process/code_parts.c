@@ -1,4 +1,5 @@
 /* Dividing a file's code into parts, by its symbols and unwind tables. */
+#include "common/base/text.h"
 #include "translator/providers/process/code_map.h"
 
 #include <stdlib.h>
@@ -148,8 +149,7 @@ const struct code_part_list *code_parts_of(struct dwarf_module *module)
 		    !(header.sh_flags & SHF_EXECINSTR))
 			continue;
 		const char *name = elf_strptr(file->elf, names, header.sh_name);
-		bool is_linkage =
-			name && (strncmp(name, ".plt", 4) == 0 || strcmp(name, ".iplt") == 0);
+		bool is_linkage = name && (starts_with(name, ".plt") || strcmp(name, ".iplt") == 0);
 		(is_linkage ? divide_linkage_table : divide_section)(division, &header);
 	}
 	VECTOR_SORT(division->parts, compare_parts);

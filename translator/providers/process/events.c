@@ -2,6 +2,7 @@
  * Each handler runs in the thread that it is about, while that still has its memory.  So a new
  * thread is caught on its way out of the system call that made it, and a dying one at the system
  * call or signal that ends it. */
+#include "common/base/text.h"
 #include "translator/architectures/architecture.h"
 #include "translator/providers/contexts.h"
 #include "translator/providers/process/uprobe.h"
@@ -119,7 +120,7 @@ static struct expression *is_wanted(struct site_query query)
 	const struct occasion *occasion = details->occasion;
 	struct expression *condition = NULL;
 	if (occasion->test) {
-		bool is_thread = strncmp(occasion->event, "thread.", strlen("thread.")) == 0;
+		bool is_thread = starts_with(occasion->event, "thread.");
 		struct expression *role = build_tapset_call(builder, "__task_leads", 0, NULL);
 		if (is_thread)
 			role = build_unary(builder, OPERATOR_NOT, role);

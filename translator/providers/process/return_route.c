@@ -1,4 +1,5 @@
 #include "translator/providers/process/return_route.h"
+#include "common/base/text.h"
 
 #include <inttypes.h>
 
@@ -201,7 +202,7 @@ static struct routing start_routing(const struct routing *like)
 static void add_pointed_imports(struct routing *routing, struct dwarf_module *module)
 {
 	VECTOR_EACH (each, *dwarf_relocations(module)) {
-		if (!*each->symbol || strncmp(each->symbol, "__", 2) == 0)
+		if (!*each->symbol || starts_with(each->symbol, "__"))
 			continue;
 		struct code_uses uses = code_uses_of(module, each->slot);
 		if (each->kind == RELOCATION_POINTER || uses.is_taken)
