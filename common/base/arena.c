@@ -4,6 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 enum {
 	CHUNK_SIZE = 64 << 10
@@ -53,9 +56,33 @@ void arena_defer(struct arena *arena, void (*release)(void *), void *object)
 	arena->deferred = deferred;
 }
 
-static char *add_chunk(struct arena *arena, size_t size)
+static void close_descriptor(void *descriptor)
 {
-	struct chunk *chunk = memory_array(1, sizeof(*chunk) + size);
+	close(*(int *)descriptor);
+}
+
+int close_with_arena(struct arena *arena, int descriptor)
+{
+	if (descriptor >= 0)
+		arena_defer(arena, close_descriptor,
+			    arena_copy(arena, &descriptor, sizeof(descriptor)));
+	return descriptor;
+}
+
+static void unmap(void *mapping)
+{
+	munmap(((struct iovec *)mapping)->iov_base, ((struct iovec *)mapping)->iov_len);
+}
+
+void *unmap_with_arena(struct arena *arena, void *address, size_t size)
+{
+	arena_defer(arena, unmap,
+		    arena_copy(arena, &(struct iovec){ address, size }, sizeof(struct iovec)));
+	return address;
+}
+
+static char *add_chunk(struct arena *arena, struct chunk *chunk)
+{
 	chunk->next = arena->chunks;
 	arena->chunks = chunk;
 	return (char *)chunk->storage;
@@ -68,12 +95,14 @@ void *arena_array(struct arena *arena, size_t count, size_t element_size)
 		memory_exhausted();
 	size = round_up(size ? size : 1, alignof(max_align_t));
 	if (size > CHUNK_SIZE / 4)
-		return add_chunk(arena, size);
+		return add_chunk(arena, memory_array(1, sizeof(struct chunk) + size));
 	if (size > arena->unused_size) {
-		arena->unused = add_chunk(arena, CHUNK_SIZE);
+		arena->unused =
+			add_chunk(arena, memory_resize(NULL, 1, sizeof(struct chunk) + CHUNK_SIZE));
 		arena->unused_size = CHUNK_SIZE;
 	}
-	void *block = arena->unused;
+	/* Zeroed only now, so that the unused rest of a chunk takes no pages. */
+	void *block = memset(arena->unused, 0, size);
 	arena->unused += size;
 	arena->unused_size -= size;
 	return block;
@@ -107,9 +136,5 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
 
 char *arena_printf(struct arena *arena, const char *format, ...)
 {
-	va_list arguments;
-	va_start(arguments, format);
-	char *text = arena_vprintf(arena, format, arguments);
-	va_end(arguments);
-	return text;
+	return ARENA_FORMAT(arena, format);
 }

@@ -23,4 +23,18 @@ void *arena_copy(struct arena *arena, const void *bytes, size_t size);
 char *arena_string(struct arena *arena, const char *text);
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *arena_vprintf(struct arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+
+/* In a function whose last named parameter is FORMAT: the text that its other arguments make. */
+#define ARENA_FORMAT(arena, format)                                     \
+	({                                                              \
+		va_list arguments_;                                     \
+		va_start(arguments_, format);                           \
+		char *text_ = arena_vprintf(arena, format, arguments_); \
+		va_end(arguments_);                                     \
+		text_;                                                  \
+	})
+
+/* Each returns what it was given.  A negative DESCRIPTOR is left alone. */
+int close_with_arena(struct arena *arena, int descriptor);
+void *unmap_with_arena(struct arena *arena, void *address, size_t size);
 #endif

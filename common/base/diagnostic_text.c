@@ -100,3 +100,11 @@ void print_diagnostic(const struct diagnostics *diagnostics, const struct diagno
 	fprintf(stderr, "%s%s", out.bytes, diagnostic->location ? "" : "\n");
 	buffer_release(&out);
 }
+
+bool complain(const char *format, ...)
+{
+	struct arena *arena = arena_create();
+	fprintf(stderr, "ERROR: %s\n", ARENA_FORMAT(arena, format));
+	arena_destroy(arena);
+	return false;
+}

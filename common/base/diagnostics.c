@@ -39,16 +39,10 @@ static void report(struct diagnostics *diagnostics, enum severity severity, unsi
 		pass_on(diagnostics, severity, NULL, "too many to show");
 }
 
-#define FORMAT_MESSAGE(message, diagnostics, format)                                  \
-	va_list arguments;                                                            \
-	va_start(arguments, format);                                                  \
-	const char *message = arena_vprintf((diagnostics)->arena, format, arguments); \
-	va_end(arguments)
-
 void diagnose_parse_error(struct diagnostics *diagnostics, const struct location *location,
 			  const char *format, ...)
 {
-	FORMAT_MESSAGE(message, diagnostics, format);
+	const char *message = ARENA_FORMAT(diagnostics->arena, format);
 	if (!location)
 		message = arena_printf(diagnostics->arena, "%s\n        saw: EOF", message);
 	report(diagnostics, SEVERITY_PARSE_ERROR, &diagnostics->errors, location, message);
@@ -57,7 +51,7 @@ void diagnose_parse_error(struct diagnostics *diagnostics, const struct location
 void diagnose_error(struct diagnostics *diagnostics, const struct location *location,
 		    const char *format, ...)
 {
-	FORMAT_MESSAGE(message, diagnostics, format);
+	const char *message = ARENA_FORMAT(diagnostics->arena, format);
 	report(diagnostics, SEVERITY_ERROR, &diagnostics->errors, location, message);
 }
 
@@ -67,7 +61,7 @@ void diagnose_warning(struct diagnostics *diagnostics, const struct location *lo
 	diagnostics->last_was_shown = false;
 	if (diagnostics->hide_warnings)
 		return;
-	FORMAT_MESSAGE(message, diagnostics, format);
+	const char *message = ARENA_FORMAT(diagnostics->arena, format);
 	report(diagnostics, SEVERITY_WARNING, &diagnostics->warnings, location, message);
 }
 
@@ -75,7 +69,7 @@ void diagnose_hint(struct diagnostics *diagnostics, const char *format, ...)
 {
 	if (!diagnostics->last_was_shown)
 		return;
-	FORMAT_MESSAGE(message, diagnostics, format);
+	const char *message = ARENA_FORMAT(diagnostics->arena, format);
 	pass_on(diagnostics, SEVERITY_HINT, NULL,
 		arena_printf(diagnostics->arena, "%.*s", LONGEST_MESSAGE, message));
 }

@@ -69,6 +69,9 @@ void diagnose_warning(struct diagnostics *diagnostics, const struct location *lo
 /* Adds a line of advice under the last message. */
 void diagnose_hint(struct diagnostics *diagnostics, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* For a mistake on the command line: prints "ERROR: ...", and returns false. */
+bool complain(const char *format, ...) PRINTF_LIKE(1, 2);
+
 /* Returns "identifier 'x' at FILE:LINE:COLUMN". */
 const char *location_describe(struct arena *arena, const struct location *location);
 

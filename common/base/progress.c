@@ -1,6 +1,7 @@
 #include "common/base/progress.h"
 
 #include "common/base/buffer.h"
+#include "common/base/clock.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -19,9 +20,7 @@ enum {
 
 static uint64_t milliseconds(void)
 {
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-	return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+	return read_clock(CLOCK_MONOTONIC_COARSE) / 1000000;
 }
 
 struct progress progress_start(const char *activity, const char *subject)

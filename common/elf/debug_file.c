@@ -82,16 +82,15 @@ const char *path_seen_by_process(struct arena *arena, int pid, const char *path)
 	return arena_string(arena, is_inside ? path + length : path);
 }
 
-/* Returns an O_PATH descriptor.  A container may swap in a link after path_in_root() has looked, so
- * the kernel is asked to keep the lookup inside ROOT. */
-static int locate(const char *root, const char *name)
+int locate_in_root(const char *root, const char *name, int flags)
 {
+	flags |= O_PATH | O_CLOEXEC;
 	if (!*root)
-		return open(name, O_PATH | O_CLOEXEC);
+		return open(name, flags);
 	int folder = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (folder < 0)
 		return -1;
-	struct open_how how = { .flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT };
+	struct open_how how = { .flags = flags, .resolve = RESOLVE_IN_ROOT };
 	int place = syscall(SYS_openat2, folder, name, &how, sizeof(how));
 	int error = errno;
 	close(folder);
@@ -103,7 +102,7 @@ struct elf_file *elf_file_open(struct arena *arena, const char *root, const char
 			       const char **why)
 {
 	const char *name = path_in_root(arena, root, path);
-	int place = name ? locate(root, name) : -1;
+	int place = name ? locate_in_root(root, name, 0) : -1;
 	if (place < 0) {
 		*why = arena_printf(arena, "cannot open '%s': %s", path, strerror(errno));
 		return NULL;

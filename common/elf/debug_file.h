@@ -55,6 +55,10 @@ static inline const char *last_path_component(const char *path)
  * errno set. */
 const char *path_in_root(struct arena *arena, const char *root, const char *path);
 
+/* Returns an O_PATH descriptor.  A container may swap in a link after path_in_root() has looked, so
+ * the kernel is asked to keep the lookup inside ROOT. */
+int locate_in_root(const char *root, const char *name, int flags);
+
 /* Returns "/proc/PID/root" if that process sees other files than we do, and "" otherwise. */
 const char *root_of_process(struct arena *arena, int pid);
 

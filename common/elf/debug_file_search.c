@@ -1,4 +1,5 @@
 /* Finding the separate file that holds a program's DWARF. */
+#include "common/base/clock.h"
 #include "common/base/progress.h"
 #include "common/elf/debug_file.h"
 
@@ -106,19 +107,12 @@ enum {
 struct download {
 	struct progress progress;
 	long done;
-	time_t last_news;
+	uint64_t last_news;
 	bool is_abandoned;
 };
 
 /* Servers that have not answered once are not waited for again, whatever file is wanted. */
 static bool servers_are_silent;
-
-static time_t current_second(void)
-{
-	struct timespec time;
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec;
-}
 
 /* Until a server answers, the client counts its own rounds in DONE, and gives no TOTAL. */
 static int follow_download(void *client, long done, long total)
@@ -127,12 +121,13 @@ static int follow_download(void *client, long done, long total)
 	void *(*data_of)(void *) = dlsym(library, "debuginfod_get_user_data");
 	struct download *download = data_of(client);
 	dlclose(library);
-	progress_update(&download->progress, done, total > 0 ? total : 0);
+	progress_update(&download->progress, done, MAX(total, 0));
 	if (done > download->done + (total <= 0))
-		download->last_news = current_second();
+		download->last_news = read_clock(CLOCK_MONOTONIC);
 	download->done = done;
 	download->is_abandoned = !getenv("DEBUGINFOD_TIMEOUT") &&
-				 current_second() - download->last_news >= SILENT_SECONDS;
+				 read_clock(CLOCK_MONOTONIC) - download->last_news >=
+					 SILENT_SECONDS * UINT64_C(1000000000);
 	return download->is_abandoned;
 }
 
@@ -195,7 +190,7 @@ static void try_servers(struct search *search)
 	struct download download = {
 		.progress =
 			progress_start("Downloading the debug information of", search->owner->name),
-		.last_news = current_second(),
+		.last_news = read_clock(CLOCK_MONOTONIC),
 	};
 	watch_download(library, client, &download);
 	int descriptor = find(client, search->build_id, 0, &path);

@@ -144,17 +144,6 @@ const struct kernel_symbol *kernel_symbol_named(const struct kernel_symbol_list 
 	return first;
 }
 
-struct mapping {
-	void *bytes;
-	size_t size;
-};
-
-static void unmap(void *object)
-{
-	struct mapping *mapping = object;
-	munmap(mapping->bytes, mapping->size);
-}
-
 /* Recent kernels let their own BTF be mapped, which saves a thousand reads. */
 static const void *map_whole_file(struct arena *arena, int descriptor, size_t *size)
 {
@@ -165,9 +154,7 @@ static const void *map_whole_file(struct arena *arena, int descriptor, size_t *s
 	if (bytes == MAP_FAILED)
 		return NULL;
 	*size = (size_t)status.st_size;
-	struct mapping mapping = { bytes, *size };
-	arena_defer(arena, unmap, arena_copy(arena, &mapping, sizeof(mapping)));
-	return bytes;
+	return unmap_with_arena(arena, bytes, *size);
 }
 
 const void *kernel_btf_bytes(struct arena *arena, const char *subject, size_t *size)

@@ -245,29 +245,15 @@ static bool create_map(struct maps *maps, size_t index, struct log *log)
 	return true;
 }
 
-struct mapping {
-	void *address;
-	size_t size;
-};
-
-static void unmap(void *data)
-{
-	struct mapping *mapping = data;
-	munmap(mapping->address, mapping->size);
-}
-
 /* Maps the values of an array, or fresh memory if DESCRIPTOR is -1. */
 static void *map_value(struct maps *maps, int descriptor, size_t size, struct log *log)
 {
 	void *address = mmap(NULL, size, PROT_READ | PROT_WRITE,
 			     MAP_SHARED | (descriptor < 0 ? MAP_ANONYMOUS : 0), descriptor, 0);
-	if (address == MAP_FAILED) {
-		log_kernel_error(log, errno, "share memory with the handlers");
-		return NULL;
-	}
-	struct mapping mapping = { address, size };
-	arena_defer(maps->arena, unmap, arena_copy(maps->arena, &mapping, sizeof(mapping)));
-	return address;
+	if (address != MAP_FAILED)
+		return unmap_with_arena(maps->arena, address, size);
+	log_kernel_error(log, errno, "share memory with the handlers");
+	return NULL;
 }
 
 static bool resolve_symbols(struct maps *maps, struct log *log)

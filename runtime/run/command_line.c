@@ -16,17 +16,6 @@ enum {
 
 #define LONGEST_SECONDS 1e9
 
-int refuse(const char *format, ...)
-{
-	va_list arguments;
-	va_start(arguments, format);
-	fputs("ERROR: ", stderr);
-	vfprintf(stderr, format, arguments);
-	fputc('\n', stderr);
-	va_end(arguments);
-	return EXIT_FAILURE;
-}
-
 /* Returns 0 unless TEXT is a number from 1 to MOST. */
 static long parse_count(const char *text, long most)
 {
@@ -118,7 +107,7 @@ int run_stored_module(struct arena *arena, const char *path, char **assignments,
 		return refuse("%s", problem);
 	struct string_list differences = broken_assumptions(arena, &module);
 	VECTOR_EACH (difference, differences)
-		refuse("%s cannot run here: %s", path, *difference);
+		complain("%s cannot run here: %s", path, *difference);
 	if (!differences.count)
 		return run_module(&module, options);
 	fputs("Translate the script again for this machine.\n", stderr);

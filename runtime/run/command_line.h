@@ -1,6 +1,7 @@
 /* command_line.h - what stapbpf and staprun share.  Options are named by stapbpf's letters. */
 #ifndef BPFTAP_COMMAND_LINE_H
 #define BPFTAP_COMMAND_LINE_H
+#include "common/base/diagnostics.h"
 #include "common/module/run.h"
 
 enum {
@@ -10,7 +11,7 @@ enum {
 };
 
 /* Prints "ERROR: ...", and returns a failing exit status. */
-int refuse(const char *format, ...) PRINTF_LIKE(1, 2);
+#define refuse(...) (complain(__VA_ARGS__) ? EXIT_SUCCESS : EXIT_FAILURE)
 
 struct run_options default_run_options(void);
 

@@ -162,7 +162,7 @@ static void *map_value(struct references *references, const char *name, size_t s
 	int map = references_map(references, name);
 	void *value =
 		map < 0 ? MAP_FAILED : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, map, 0);
-	return value == MAP_FAILED ? NULL : value;
+	return value == MAP_FAILED ? NULL : unmap_with_arena(references->arena, value, size);
 }
 
 /* Stacks are whole without this, but cost more until their files are known; and ustack() needs it.
@@ -283,10 +283,6 @@ void references_close(struct references *references)
 	references_unlock(references);
 	perf_maps_finish(&references->perf_maps);
 	binaries_finish(&references->binaries);
-	if (references->store.shelf)
-		munmap(references->store.shelf, SHELF_SIZE);
-	if (references->binaries.file_numbers)
-		munmap(references->binaries.file_numbers, FILE_NUMBERS_SIZE);
 	free(references->styling);
 	sigaction(SIGBUS, &references->earlier_bus_action, NULL);
 	arena_destroy(references->arena);

@@ -22,11 +22,8 @@ void binaries_warn(struct binaries *binaries, struct binary *binary, const char 
 	if (binary)
 		binary->has_warned = true;
 	struct arena *arena = arena_create();
-	va_list arguments;
-	va_start(arguments, format);
-	for (const char *text = arena_vprintf(arena, format, arguments); *text; text++)
+	for (const char *text = ARENA_FORMAT(arena, format); *text; text++)
 		buffer_repeat(&binaries->warnings, harmless_byte(*text), 1);
-	va_end(arguments);
 	buffer_repeat(&binaries->warnings, 0, 1);
 	arena_destroy(arena);
 }

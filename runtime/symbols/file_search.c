@@ -1,12 +1,11 @@
 #include "runtime/symbols/file_search.h"
+#include "common/elf/debug_file.h"
 
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <linux/openat2.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -20,23 +19,9 @@ struct file_identity identity_of_status(const struct stat *status)
 				       status->st_mtim.tv_nsec };
 }
 
-static int locate(const char *root, const char *name, bool follow_links)
-{
-	int flags = O_PATH | O_CLOEXEC | (follow_links ? 0 : O_NOFOLLOW);
-	if (!*root)
-		return open(name, flags);
-	int folder = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	if (folder < 0)
-		return -1;
-	struct open_how how = { .flags = flags, .resolve = RESOLVE_IN_ROOT };
-	int place = syscall(SYS_openat2, folder, name, &how, sizeof(how));
-	close(folder);
-	return place;
-}
-
 int open_regular_file(const char *root, const char *name, bool follow_links, struct stat *status)
 {
-	int place = locate(root, name, follow_links), descriptor = -1;
+	int place = locate_in_root(root, name, follow_links ? 0 : O_NOFOLLOW), descriptor = -1;
 	if (place < 0)
 		return -1;
 	char path[PROC_PATH_SIZE];
@@ -63,11 +48,6 @@ static bool identify_root(int folder, const char *path, struct root_identity *id
 	return true;
 }
 
-static void close_root(void *descriptor)
-{
-	close(*(int *)descriptor);
-}
-
 const char *file_roots_of_process(struct file_roots *roots, int process)
 {
 	char path[PROC_PATH_SIZE];
@@ -84,7 +64,7 @@ const char *file_roots_of_process(struct file_roots *roots, int process)
 		close(folder);
 		return root ? root : "";
 	}
-	arena_defer(roots->arena, close_root, arena_copy(roots->arena, &folder, sizeof(folder)));
+	close_with_arena(roots->arena, folder);
 	char *held = arena_printf(roots->arena, "/proc/self/fd/%d", folder);
 	*table_insert(roots->arena, &roots->by_identity, &theirs, sizeof(theirs)) = held;
 	VECTOR_PUSH(roots->arena, roots->paths, held);
@@ -160,8 +140,5 @@ bool file_search(struct file_roots *roots, const struct mapped_file *wanted,
 	if (!wanted->identity.size)
 		return false;
 	find_all_roots(roots);
-	VECTOR_EACH (other, roots->paths)
-		if (try_root(wanted, *other, found))
-			return true;
-	return false;
+	return VECTOR_ANY(other, roots->paths, try_root(wanted, *other, found));
 }

@@ -23,13 +23,17 @@ static const struct severity error_severity = { "ERROR:", "01;31", LOG_ERR };
 static const struct severity warning_severity = { "WARNING:", "00;33", LOG_WARNING };
 static const struct severity note_severity = { NULL, NULL, LOG_INFO };
 
-static PRINTF_LIKE(1, 0) char *format_text(const char *format, va_list arguments)
-{
-	char *text;
-	if (vasprintf(&text, format, arguments) < 0)
-		memory_exhausted();
-	return text;
-}
+/* As ARENA_FORMAT, but to be freed: a run may log for months. */
+#define FORMAT_TEXT(format)                                       \
+	({                                                        \
+		va_list arguments;                                \
+		va_start(arguments, format);                      \
+		char *formatted;                                  \
+		if (vasprintf(&formatted, format, arguments) < 0) \
+			memory_exhausted();                       \
+		va_end(arguments);                                \
+		formatted;                                        \
+	})
 
 static void write_line(const struct log *log, const struct severity *severity, const char *text)
 {
@@ -64,10 +68,7 @@ static void announce(const struct log *log, const struct severity *severity, con
 
 bool log_error(struct log *log, const char *format, ...)
 {
-	va_list arguments;
-	va_start(arguments, format);
-	char *text = format_text(format, arguments);
-	va_end(arguments);
+	char *text = FORMAT_TEXT(format);
 	announce(log, &error_severity, text);
 	free(text);
 	log->has_failed = true;
@@ -89,10 +90,7 @@ static const char *explain_refusal(void)
 
 bool log_kernel_error(struct log *log, int error, const char *action_format, ...)
 {
-	va_list arguments;
-	va_start(arguments, action_format);
-	char *action = format_text(action_format, arguments);
-	va_end(arguments);
+	char *action = FORMAT_TEXT(action_format);
 	if (error == EPERM || error == EACCES)
 		log_error(log, "cannot %s: %s.  %s", action, describe_error(error),
 			  explain_refusal());
@@ -106,10 +104,7 @@ void log_warning(struct log *log, const char *format, ...)
 {
 	if (log->hide_warnings)
 		return;
-	va_list arguments;
-	va_start(arguments, format);
-	char *text = format_text(format, arguments);
-	va_end(arguments);
+	char *text = FORMAT_TEXT(format);
 	if (!table_find_name(&log->warned, text)) {
 		if (log->warned.count < MOST_REMEMBERED_WARNINGS)
 			*table_insert_name(log->arena, &log->warned, text) = log;
@@ -128,10 +123,7 @@ void log_note(struct log *log, unsigned verbosity, const char *format, ...)
 {
 	if (log->verbosity < verbosity)
 		return;
-	va_list arguments;
-	va_start(arguments, format);
-	char *text = format_text(format, arguments);
-	va_end(arguments);
+	char *text = FORMAT_TEXT(format);
 	write_line(log, &note_severity, text);
 	free(text);
 }

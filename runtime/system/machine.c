@@ -106,16 +106,3 @@ const char *describe_error(int error)
 {
 	return strerror(error == KERNEL_ENOTSUPP ? EOPNOTSUPP : error);
 }
-
-static void close_descriptor(void *descriptor)
-{
-	close(*(int *)descriptor);
-}
-
-int close_with_arena(struct arena *arena, int descriptor)
-{
-	if (descriptor >= 0)
-		arena_defer(arena, close_descriptor,
-			    arena_copy(arena, &descriptor, sizeof(descriptor)));
-	return descriptor;
-}

@@ -33,7 +33,4 @@ void find_kernel_symbols(const char *const *names, size_t count, uint64_t *addre
 
 /* As strerror(), and also for the kernel's internal codes that BPF lets out. */
 const char *describe_error(int error);
-
-/* Has the arena close DESCRIPTOR, which is returned. */
-int close_with_arena(struct arena *arena, int descriptor);
 #endif

@@ -57,10 +57,7 @@ void c_raise(struct c_unit *unit, struct c_failure failure)
 
 void c_fail(struct c_unit *unit, const struct location *location, const char *format, ...)
 {
-	va_list arguments;
-	va_start(arguments, format);
-	const char *message = arena_vprintf(unit->arena, format, arguments);
-	va_end(arguments);
+	const char *message = ARENA_FORMAT(unit->arena, format);
 	c_raise(unit, (struct c_failure){ location, message, NULL });
 }
 

@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const char system_suffix[] = "/systemtap/tapset";
 
@@ -26,8 +27,8 @@ const char *resolved_path(struct arena *arena, const char *path)
 /* Returns NULL if there is no such file. */
 static const char *beside_program(struct arena *arena, const char *relative)
 {
-	const char *program = resolved_path(arena, "/proc/self/exe");
-	if (!program)
+	char program[PATH_MAX] = "";
+	if (readlink("/proc/self/exe", program, sizeof(program) - 1) <= 0)
 		return NULL;
 	int length = (int)(strrchr(program, '/') - program);
 	return resolved_path(arena, arena_printf(arena, "%.*s/%s", length, program, relative));

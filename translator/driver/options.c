@@ -25,17 +25,6 @@ enum {
 	BPF_RUNTIME_STRING_SIZE = 64,
 };
 
-bool complain(const char *format, ...)
-{
-	va_list arguments;
-	va_start(arguments, format);
-	fputs("ERROR: ", stderr);
-	vfprintf(stderr, format, arguments);
-	fputc('\n', stderr);
-	va_end(arguments);
-	return false;
-}
-
 struct options default_options(struct arena *arena)
 {
 #define AS_DEFAULT(field, name, initial, least, most) .field = (initial),

@@ -1,6 +1,7 @@
 /* options.h - the command line and the rc file, parsed. */
 #ifndef BPFTAP_OPTIONS_H
 #define BPFTAP_OPTIONS_H
+#include "common/base/diagnostics.h"
 #include "common/module/run.h"
 #include "translator/tree/settings.h"
 
@@ -72,7 +73,4 @@ bool read_words(struct options *options, struct string_list words);
 bool complete_options(struct options *options);
 
 void print_usage(FILE *stream);
-
-/* Prints "ERROR: ...", and returns false. */
-bool complain(const char *format, ...) PRINTF_LIKE(1, 2);
 #endif

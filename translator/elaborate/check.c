@@ -35,8 +35,8 @@ static void point_to_origin(const struct checking *checking, const struct locati
 			      location_describe(elaborator->arena, checking->unit->origin));
 }
 
-static void complain(const struct checking *checking, const struct location *location,
-		     const char *message)
+static void report_fault(const struct checking *checking, const struct location *location,
+			 const char *message)
 {
 	diagnose_error(checking->elaborator->diagnostics, location, "%s", message);
 	point_to_origin(checking, location);
@@ -87,7 +87,7 @@ static void check_operands(struct checking *checking, struct expression *express
 static void report_untyped(const struct checking *checking, const struct expression *expression)
 {
 	if (!checking->follows_errors && !checking->elaborator->checks_unused_code)
-		complain(checking, expression->location, "unresolved type");
+		report_fault(checking, expression->location, "unresolved type");
 }
 
 static void check_variable(struct checking *checking, struct expression *use, unsigned allowed)
@@ -122,17 +122,18 @@ static void check_histogram(struct checking *checking, struct expression *histog
 		return;
 	struct variable *variable = operand(histogram, 0)->variable;
 	if (shape->kind == HISTOGRAM_LINEAR && (shape->step <= 0 || shape->high < shape->low))
-		complain(checking, histogram->location,
-			 "a linear histogram needs a positive step, and its low end first");
+		report_fault(checking, histogram->location,
+			     "a linear histogram needs a positive step, and its low end first");
 	else if (shape->kind == HISTOGRAM_LINEAR &&
 		 ((uint64_t)shape->high - (uint64_t)shape->low) / (uint64_t)shape->step >
 			 MOST_BUCKETS - 3)
-		complain(checking, histogram->location,
-			 "a linear histogram has at most 128 buckets; take a larger step");
+		report_fault(checking, histogram->location,
+			     "a linear histogram has at most 128 buckets; take a larger step");
 	else if (variable->histogram && !is_same_shape(variable->histogram, shape))
-		complain(checking, histogram->location,
-			 arena_printf(checking->elaborator->arena,
-				      "multiple histogram types declared on '%s'", variable->name));
+		report_fault(checking, histogram->location,
+			     arena_printf(checking->elaborator->arena,
+					  "multiple histogram types declared on '%s'",
+					  variable->name));
 	else
 		variable->histogram = shape;
 }
@@ -141,12 +142,13 @@ static void check_percentile(struct checking *checking, const struct expression 
 {
 	const struct variable *variable = operand(extract, 0)->variable;
 	if (variable->wraps)
-		complain(
+		report_fault(
 			checking, extract->location,
 			"@percentile cannot be taken in an array that wraps; declare it without %");
 	if (variable->key_count == MAXIMUM_KEYS)
-		complain(checking, extract->location,
-			 "@percentile takes an array of at most 8 keys; join two with sprintf()");
+		report_fault(
+			checking, extract->location,
+			"@percentile takes an array of at most 8 keys; join two with sprintf()");
 }
 
 static void check_extract(struct checking *checking, struct expression *extract)
@@ -160,11 +162,12 @@ static void check_extract(struct checking *checking, struct expression *extract)
 	struct variable *variable = operand(extract, 0)->variable;
 	int64_t shift = extract->number == -1 ? 0 : extract->number;
 	if (shift < 0 || shift > 62)
-		complain(checking, extract->location, "bit shift out of range <0..62>");
+		report_fault(checking, extract->location, "bit shift out of range <0..62>");
 	else if (variable->variance_shift && variable->variance_shift != shift)
-		complain(checking, extract->location,
-			 arena_printf(checking->elaborator->arena,
-				      "conflicting bit shifts declared on '%s'", variable->name));
+		report_fault(checking, extract->location,
+			     arena_printf(checking->elaborator->arena,
+					  "conflicting bit shifts declared on '%s'",
+					  variable->name));
 	else
 		variable->variance_shift = shift;
 }
@@ -223,8 +226,8 @@ static void check_print(struct checking *checking, struct expression *print)
 static void refuse_without_guru(const struct checking *checking, const struct expression *call)
 {
 	if (!checking->elaborator->settings->guru && is_in_script(call->location))
-		complain(checking, call->location,
-			 "function may not be used unless -g is specified");
+		report_fault(checking, call->location,
+			     "function may not be used unless -g is specified");
 }
 
 static void check_intrinsic(struct checking *checking, struct expression *call)
@@ -233,8 +236,8 @@ static void check_intrinsic(struct checking *checking, struct expression *call)
 	for (size_t index = 0; index < call->operands.count; index++)
 		if (intrinsic_needs_literal(call->intrinsic, index) &&
 		    !is_literal(operand(call, index)) && !checking->follows_errors)
-			complain(checking, operand(call, index)->location,
-				 "this argument must be a constant");
+			report_fault(checking, operand(call, index)->location,
+				     "this argument must be a constant");
 	if (call->intrinsic->flags & ROUTINE_GURU)
 		refuse_without_guru(checking, call);
 }
@@ -245,9 +248,9 @@ static void check_match(struct checking *checking, struct expression *match)
 	struct regex_program program;
 	const char *problem = regex_compile(checking->elaborator->arena, match->text, &program);
 	if (problem)
-		complain(checking, match->location,
-			 arena_printf(checking->elaborator->arena, "regex compilation error: %s",
-				      problem));
+		report_fault(checking, match->location,
+			     arena_printf(checking->elaborator->arena,
+					  "regex compilation error: %s", problem));
 }
 
 static enum value_type check_update(struct checking *checking, struct expression *update)
@@ -298,8 +301,8 @@ static enum value_type check_parts(struct checking *checking, struct expression 
 		check_variable(checking, expression, ALLOW_WILDCARDS | ALLOW_UNTYPED);
 		return TYPE_LONG;
 	case EXPRESSION_WILDCARD:
-		complain(checking, expression->location,
-			 "a wildcard is allowed only with `in`, delete and foreach");
+		report_fault(checking, expression->location,
+			     "a wildcard is allowed only with `in`, delete and foreach");
 		return TYPE_LONG;
 	case EXPRESSION_CONDITIONAL:
 		return check_conditional(checking, expression);
@@ -342,12 +345,12 @@ static void check_expression(struct checking *checking, struct expression *expre
 		return;
 	if (expression->type == TYPE_VOID && !(allowed & ALLOW_NOTHING)) {
 		if (!checking->follows_errors)
-			complain(checking, expression->location,
-				 "unresolved type: the function returns no value");
+			report_fault(checking, expression->location,
+				     "unresolved type: the function returns no value");
 		expression->type = TYPE_LONG;
 	} else if (expression->type == TYPE_STATISTIC && !(allowed & ALLOW_STATISTIC)) {
 		if (!checking->follows_errors)
-			complain(
+			report_fault(
 				checking, expression->location,
 				"invalid use of an aggregate: only <<<, delete and the extractors, "
 				"such as @count, apply to it");
@@ -368,13 +371,14 @@ static void test_change(const struct change_search *search, const struct express
 {
 	const struct variable *array = search->array;
 	if (place->variable == array)
-		complain(search->checking, search->call ? search->call->location : place->location,
-			 arena_printf(search->checking->elaborator->arena,
-				      search->call ? "function call modifies var '%s' during "
-						     "'foreach' iteration"
-						   : "variable '%s' modified during 'foreach' "
-						     "iteration",
-				      array->name));
+		report_fault(search->checking,
+			     search->call ? search->call->location : place->location,
+			     arena_printf(search->checking->elaborator->arena,
+					  search->call ? "function call modifies var '%s' during "
+							 "'foreach' iteration"
+						       : "variable '%s' modified during 'foreach' "
+							 "iteration",
+					  array->name));
 }
 
 static bool search_statement(struct statement *statement, void *data)
@@ -426,12 +430,12 @@ static void check_foreach(struct checking *checking, struct statement *statement
 		return;
 	if (loop->sort_direction && loop->sort_extractor != EXTRACT_COUNT &&
 	    array->type != TYPE_STATISTIC)
-		complain(checking, array->location,
-			 "only an array of aggregates can be sorted by an extractor");
+		report_fault(checking, array->location,
+			     "only an array of aggregates can be sorted by an extractor");
 	if (loop->sort_extractor == EXTRACT_PERCENTILE)
-		complain(checking, array->location,
-			 "a loop cannot sort by @percentile; store those in an array, and sort "
-			 "that");
+		report_fault(checking, array->location,
+			     "a loop cannot sort by @percentile; store those in an array, and sort "
+			     "that");
 	struct change_search search = { .checking = checking,
 					.loop = statement,
 					.array = array->variable };
@@ -446,11 +450,12 @@ static void check_return(struct checking *checking, struct statement *statement)
 	const struct function *function = checking->unit->function;
 	struct expression *value = statement->expression;
 	if (!value && function->type != TYPE_VOID)
-		complain(checking, statement->location,
-			 arena_printf(
-				 checking->elaborator->arena,
-				 "type mismatch: the function returns a %s, so `return` needs one",
-				 value_type_name(function->type)));
+		report_fault(
+			checking, statement->location,
+			arena_printf(
+				checking->elaborator->arena,
+				"type mismatch: the function returns a %s, so `return` needs one",
+				value_type_name(function->type)));
 	if (!value || function->type != TYPE_VOID) {
 		check_expression(checking, value, 0);
 		if (value && value->type == TYPE_UNKNOWN)

@@ -22,10 +22,7 @@ enum access {
 void make_unresolved(struct elaborator *elaborator, struct expression *expression, unsigned flags,
 		     const char *format, ...)
 {
-	va_list arguments;
-	va_start(arguments, format);
-	const char *message = arena_vprintf(elaborator->arena, format, arguments);
-	va_end(arguments);
+	const char *message = ARENA_FORMAT(elaborator->arena, format);
 	*expression = (struct expression){ .kind = EXPRESSION_UNRESOLVED,
 					   .location = expression->location,
 					   .number = flags,

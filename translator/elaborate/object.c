@@ -13,10 +13,7 @@ enum {
 
 bool access_fail(struct access *access, const char *format, ...)
 {
-	va_list arguments;
-	va_start(arguments, format);
-	access->why = arena_vprintf(access->builder.arena, format, arguments);
-	va_end(arguments);
+	access->why = ARENA_FORMAT(access->builder.arena, format);
 	return false;
 }
 

@@ -6,10 +6,7 @@
 
 bool assembler_fail(struct assembler *assembler, const struct field *field, const char *format, ...)
 {
-	va_list arguments;
-	va_start(arguments, format);
-	const char *message = arena_vprintf(assembler->arena, format, arguments);
-	va_end(arguments);
+	const char *message = ARENA_FORMAT(assembler->arena, format);
 	if (!assembler->has_failed)
 		*assembler->failure = (struct foreign_failure){ field->location, message, NULL };
 	assembler->has_failed = true;

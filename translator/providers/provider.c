@@ -69,17 +69,11 @@ const char *point_spelling(struct arena *arena, const struct probe_point *point)
 
 void resolution_explain(struct resolution *resolution, const char *format, ...)
 {
-	va_list arguments;
-	va_start(arguments, format);
-	resolution->why = arena_vprintf(resolution->translation->arena, format, arguments);
-	va_end(arguments);
+	resolution->why = ARENA_FORMAT(resolution->translation->arena, format);
 }
 
 void resolution_refuse(struct resolution *resolution, const char *format, ...)
 {
-	va_list arguments;
-	va_start(arguments, format);
-	resolution->why = arena_vprintf(resolution->translation->arena, format, arguments);
-	va_end(arguments);
+	resolution->why = ARENA_FORMAT(resolution->translation->arena, format);
 	resolution->malformed = true;
 }

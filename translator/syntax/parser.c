@@ -58,10 +58,7 @@ bool parser_list_continues(struct parser *parser, const char *closing)
 
 void parser_fail(struct parser *parser, const struct token *token, const char *format, ...)
 {
-	va_list arguments;
-	va_start(arguments, format);
-	const char *message = arena_vprintf(parser->arena, format, arguments);
-	va_end(arguments);
+	const char *message = ARENA_FORMAT(parser->arena, format);
 	if (!parser->has_left_blocks)
 		reading_error(parser->reading, token, "%s", message);
 	if (token_is(token, "'"))

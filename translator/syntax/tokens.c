@@ -27,12 +27,8 @@ struct reading reading_start(struct translation *translation, struct diagnostics
 
 void reading_error(struct reading *reading, const struct token *token, const char *format, ...)
 {
-	va_list arguments;
-	va_start(arguments, format);
-	const char *message = token->kind == TOKEN_JUNK
-				      ? token->value
-				      : arena_vprintf(reading->arena, format, arguments);
-	va_end(arguments);
+	const char *message =
+		token->kind == TOKEN_JUNK ? token->value : ARENA_FORMAT(reading->arena, format);
 	diagnose_parse_error(reading->diagnostics, &token->location, "%s", message);
 }
 

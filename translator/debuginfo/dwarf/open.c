@@ -7,11 +7,6 @@
 
 #include <fcntl.h>
 
-struct opening {
-	struct debug_module *module;
-	const char *why;
-};
-
 struct debug_module *dwarf_open_user_file(struct translation *translation, const char *path,
 					  const char **why)
 {
@@ -98,18 +93,14 @@ static struct debug_module *open_kernel(struct translation *translation, const c
 	return &module->view.interface;
 }
 
-TRANSLATION_STATE_BY_KEY(struct opening *, opened_kernel);
+TRANSLATION_STATE_BY_KEY(struct opening, opened_kernel);
 
 struct debug_module *dwarf_open_kernel(struct translation *translation, const char *module,
 				       const char **why)
 {
-	struct arena *arena = translation->arena;
-	struct opening *opening = *opened_kernel(translation, module);
-	if (!opening) {
-		opening = ARENA_NEW(arena, struct opening);
+	struct opening *opening = opened_kernel(translation, module);
+	if (!opening->module && !opening->why)
 		opening->module = open_kernel(translation, module, &opening->why);
-		*opened_kernel(translation, module) = opening;
-	}
 	if (!opening->module)
 		*why = opening->why;
 	return opening->module;

@@ -3,6 +3,12 @@
 #define BPFTAP_DWARF_OPEN_H
 #include "translator/debuginfo/type.h"
 
+/* The outcome of trying to open a module, kept so that it is tried once. */
+struct opening {
+	struct debug_module *module;
+	const char *why;
+};
+
 /* A program or shared library, found as for process("PATH"). */
 struct debug_module *dwarf_open_user_file(struct translation *translation, const char *path,
 					  const char **why);

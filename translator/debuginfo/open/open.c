@@ -103,24 +103,15 @@ static struct debug_module *open_place(struct translation *translation, const ch
 	return dwarf_open_user_file(translation, where, &ignored);
 }
 
-struct opening {
-	struct debug_module *module;
-	const char *why;
-};
-
-TRANSLATION_STATE_BY_KEY(struct opening *, opened);
+TRANSLATION_STATE_BY_KEY(struct opening, opened);
 
 struct debug_module *debug_module_open(struct translation *translation, const char *where,
 				       const char **why)
 {
-	struct arena *arena = translation->arena;
-	struct opening *opening = *opened(translation, where);
-	if (!opening) {
-		opening = ARENA_NEW(arena, struct opening);
-		opening->module =
-			open_place(translation, arena_string(arena, where), &opening->why);
-		*opened(translation, where) = opening;
-	}
+	struct opening *opening = opened(translation, where);
+	if (!opening->module && !opening->why)
+		opening->module = open_place(translation, arena_string(translation->arena, where),
+					     &opening->why);
 	if (!opening->module)
 		*why = opening->why;
 	return opening->module;
