@@ -22,9 +22,9 @@ static struct statement *build_copy(struct builder builder, const struct script_
 	struct expression *element = build_variable(builder, file->globals.items[1]);
 	element->kind = EXPRESSION_ELEMENT;
 	VECTOR_PUSH(builder.arena, element->operands, build_number(builder, position));
-	struct expression *is_given = build_binary(builder, OPERATOR_GREATER_EQUAL,
-						   build_variable(builder, file->globals.items[0]),
-						   build_number(builder, position));
+	struct expression *is_given =
+		build_with_number(builder, OPERATOR_GREATER_EQUAL,
+				  build_variable(builder, file->globals.items[0]), position);
 	struct expression *assignment =
 		build_assignment(builder, element, build_variable(builder, word));
 	return build_if(builder, is_given,

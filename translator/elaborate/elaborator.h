@@ -158,11 +158,6 @@ static inline struct expression *operand(const struct expression *expression, si
 	return expression->operands.items[index];
 }
 
-static inline bool is_literal(const struct expression *expression)
-{
-	return expression->kind == EXPRESSION_NUMBER || expression->kind == EXPRESSION_STRING;
-}
-
 static inline bool names_variable(const struct expression *expression)
 {
 	return expression->kind == EXPRESSION_VARIABLE || expression->kind == EXPRESSION_ELEMENT ||

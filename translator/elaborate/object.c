@@ -62,7 +62,7 @@ static struct expression *apply(struct builder builder, enum operation operation
 	if (value->kind == EXPRESSION_NUMBER &&
 	    fold_numbers(operation, value->number, (int64_t)amount, &result))
 		return build_number(builder, result);
-	return build_binary(builder, operation, value, build_number(builder, (int64_t)amount));
+	return build_with_number(builder, operation, value, (int64_t)amount);
 }
 
 static struct expression *add_offset(struct builder builder, struct expression *address,

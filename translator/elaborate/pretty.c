@@ -84,10 +84,10 @@ struct expression *name_enumerator(struct access *access, const struct object *o
 		struct expression *read =
 			index ? build_variable(builder, held)
 			      : build_assignment(builder, build_variable(builder, held), value);
-		name = build_expression(builder, EXPRESSION_CONDITIONAL, TYPE_STRING,
-					build_binary(builder, OPERATOR_EQUAL, read,
-						     build_number(builder, enumerator->value)),
-					build_string(builder, enumerator->name), name, NULL);
+		name = build_expression(
+			builder, EXPRESSION_CONDITIONAL, TYPE_STRING,
+			build_with_number(builder, OPERATOR_EQUAL, read, enumerator->value),
+			build_string(builder, enumerator->name), name, NULL);
 	}
 	return name;
 }

@@ -299,9 +299,8 @@ static struct expression *lower_raw_access(struct access *access, struct express
 	else if ((uint64_t)number >= architecture.dwarf_register_count)
 		access_fail(access, "there is no register number %" PRId64, number);
 	else
-		return build_intrinsic(builder, is_user ? "user_register" : "register",
-				       build_number(builder, architecture.dwarf_registers[number]),
-				       NULL);
+		return build_numbered(builder, is_user ? "user_register" : "register",
+				      architecture.dwarf_registers[number]);
 	return NULL;
 }
 
@@ -340,8 +339,7 @@ static struct expression *lower_value(struct access *access, struct expression *
 	 * own. */
 	if (value && type && value->kind != EXPRESSION_NUMBER && value->kind != EXPRESSION_BINARY &&
 	    value->kind != EXPRESSION_INTRINSIC)
-		return build_binary(access->builder, OPERATOR_ADD, value,
-				    build_number(access->builder, 0));
+		return build_with_number(access->builder, OPERATOR_ADD, value, 0);
 	return value;
 }
 

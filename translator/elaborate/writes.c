@@ -3,12 +3,6 @@
 #include "translator/architectures/architecture.h"
 #include "translator/debuginfo/kernel/kernel.h"
 
-static struct expression *with(struct builder builder, enum operation operation,
-			       struct expression *left, int64_t right)
-{
-	return build_binary(builder, operation, left, build_number(builder, right));
-}
-
 static struct expression *write_memory(struct access *access, const struct object *object,
 				       struct expression *value)
 {
@@ -32,16 +26,20 @@ static struct expression *write_memory(struct access *access, const struct objec
 	struct expression *old =
 		build_intrinsic(builder, "read_user", copy_expression(builder.arena, address),
 				build_number(builder, (int64_t)size), NULL);
-	value = build_binary(builder, OPERATOR_BIT_OR, with(builder, OPERATOR_BIT_AND, old, ~mask),
-			     with(builder, OPERATOR_BIT_AND,
-				  with(builder, OPERATOR_SHIFT_LEFT, value, (int64_t)shift), mask));
+	value = build_binary(builder, OPERATOR_BIT_OR,
+			     build_with_number(builder, OPERATOR_BIT_AND, old, ~mask),
+			     build_with_number(builder, OPERATOR_BIT_AND,
+					       build_with_number(builder, OPERATOR_SHIFT_LEFT,
+								 value, (int64_t)shift),
+					       mask));
 	value = build_intrinsic(builder, "write_user", address, value,
 				build_number(builder, (int64_t)size), NULL);
-	return with(
-		builder,
-		object->value.type->is_signed ? OPERATOR_SHIFT_RIGHT : OPERATOR_SHIFT_RIGHT_LOGICAL,
-		with(builder, OPERATOR_SHIFT_LEFT, value, 64 - (int64_t)shift - object->bit_size),
-		64 - object->bit_size);
+	return build_with_number(builder,
+				 object->value.type->is_signed ? OPERATOR_SHIFT_RIGHT
+							       : OPERATOR_SHIFT_RIGHT_LOGICAL,
+				 build_with_number(builder, OPERATOR_SHIFT_LEFT, value,
+						   64 - (int64_t)shift - object->bit_size),
+				 64 - object->bit_size);
 }
 
 /* Returns -1 unless PLACE is just one of the probe's registers. */
@@ -68,10 +66,8 @@ static bool kernel_writes_registers(struct translation *translation)
 		kernel ? kernel->find_type(kernel, "struct bpf_prog_aux") : NULL;
 	if (!program)
 		return false;
-	VECTOR_EACH (member, debug_type_expand(program)->members)
-		if (member->name && strcmp(member->name, "kprobe_write_ctx") == 0)
-			return true;
-	return false;
+	return VECTOR_ANY(member, debug_type_expand(program)->members,
+			  member->name && strcmp(member->name, "kprobe_write_ctx") == 0);
 }
 
 static struct expression *write_register(struct access *access, const struct object *object,
@@ -92,14 +88,16 @@ static struct expression *write_register(struct access *access, const struct obj
 		return NULL;
 	}
 	int64_t spare = 64 - 8 * (int64_t)type->size;
-	value = with(builder,
-		     type->is_signed && type->size != 4 ? OPERATOR_SHIFT_RIGHT
-							: OPERATOR_SHIFT_RIGHT_LOGICAL,
-		     with(builder, OPERATOR_SHIFT_LEFT, value, spare), spare);
+	value = build_with_number(builder,
+				  type->is_signed && type->size != 4 ? OPERATOR_SHIFT_RIGHT
+								     : OPERATOR_SHIFT_RIGHT_LOGICAL,
+				  build_with_number(builder, OPERATOR_SHIFT_LEFT, value, spare),
+				  spare);
 	value = build_intrinsic(builder, "write_register", build_number(builder, number), value,
 				NULL);
-	return with(builder, type->is_signed ? OPERATOR_SHIFT_RIGHT : OPERATOR_SHIFT_RIGHT_LOGICAL,
-		    with(builder, OPERATOR_SHIFT_LEFT, value, spare), spare);
+	return build_with_number(
+		builder, type->is_signed ? OPERATOR_SHIFT_RIGHT : OPERATOR_SHIFT_RIGHT_LOGICAL,
+		build_with_number(builder, OPERATOR_SHIFT_LEFT, value, spare), spare);
 }
 
 static struct expression *write_value(struct access *access, const struct object *object,
@@ -161,5 +159,6 @@ struct expression *write_object(struct access *access, const struct object *obje
 	value = write_value(access, object, value);
 	if (!value || update->kind != EXPRESSION_POST_INCREMENT)
 		return value;
-	return with(builder, OPERATOR_SUBTRACT, value, operation == OPERATOR_ADD ? 1 : -1);
+	return build_with_number(builder, OPERATOR_SUBTRACT, value,
+				 operation == OPERATOR_ADD ? 1 : -1);
 }

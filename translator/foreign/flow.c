@@ -140,9 +140,9 @@ static void place_loop(struct structuring *state, struct flow_label *head)
 	head->again = ++state->scopes;
 	VECTOR_EACH (entry, head->entries)
 		place_jump(state, head->position, *entry,
-			   build_binary(builder, OPERATOR_EQUAL,
-					build_variable(builder, state->destination),
-					build_number(builder, (int64_t)(*entry)->position)));
+			   build_with_number(builder, OPERATOR_EQUAL,
+					     build_variable(builder, state->destination),
+					     (int64_t)(*entry)->position));
 	place_steps(state, head->position + 1, head->last + 1, first);
 	place(state, build_statement(builder, STATEMENT_BREAK, NULL), head->last);
 	struct statement *loop = build_statement((struct builder){ builder.arena, head->loop },

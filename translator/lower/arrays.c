@@ -14,11 +14,6 @@ static struct operand global_number(const struct place *place)
 	return number_operand(place->variable->plan->index);
 }
 
-static bool is_one_element(const struct place *place)
-{
-	return place->key_mask == (1U << place->global->key_count) - 1;
-}
-
 struct operand find_element(struct lowering *lowering, const struct place *place)
 {
 	if (!lowering->in_kernel)

@@ -211,23 +211,18 @@ static bool keeps_journal(const struct lowering *lowering, const struct place *p
 	       place->variable->plan->is_watched && !lowering->site->context->runs_alone;
 }
 
-static bool is_one_value(const struct place *place)
-{
-	return place->key_mask == (1U << place->global->key_count) - 1;
-}
-
 /* In a wrapping array, any insertion by the interpreter can evict any element. */
 void note_use(struct lowering *lowering, const struct place *place)
 {
 	if (keeps_journal(lowering, place) && place->variable->plan->is_rewritten)
-		note(lowering, place, is_one_value(place) && !place->global->wraps,
+		note(lowering, place, is_one_element(place) && !place->global->wraps,
 		     lowering->abandon);
 }
 
 void note_change(struct lowering *lowering, const struct place *place)
 {
 	if (keeps_journal(lowering, place) && !place->variable->plan->is_rewritten)
-		note(lowering, place, is_one_value(place), lowering->abandon);
+		note(lowering, place, is_one_element(place), lowering->abandon);
 }
 
 /* No commit changes the array, so none need be waited for. */

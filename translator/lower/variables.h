@@ -26,4 +26,9 @@ struct operand obtain_place(struct lowering *lowering, const struct place *place
 struct value lower_update(struct lowering *lowering, const struct expression *update, bool is_read);
 void lower_delete(struct lowering *lowering, const struct expression *expression);
 struct text key_text(const struct place *place, struct operand key, unsigned position);
+
+static inline bool is_one_element(const struct place *place)
+{
+	return place->key_mask == (1U << place->global->key_count) - 1;
+}
 #endif

@@ -41,11 +41,6 @@ static struct expression *wrapped_expression(const struct translation *translati
 	return body->expression;
 }
 
-static bool is_literal(const struct expression *expression)
-{
-	return expression->kind == EXPRESSION_NUMBER || expression->kind == EXPRESSION_STRING;
-}
-
 static bool has_only_atoms(const struct expression *call)
 {
 	VECTOR_EACH (item, call->operands) {

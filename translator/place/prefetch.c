@@ -125,14 +125,13 @@ static void touch_text_arguments(struct slicing *slicing)
 	struct builder builder = builder_of(slicing);
 	slicing->has_missed = false;
 	for (int position = 1; position <= MOST_ARGUMENTS; position++) {
-		struct expression *is_text =
-			build_binary(builder, OPERATOR_BIT_AND,
-				     build_intrinsic(builder, "site_number",
-						     build_string(builder, "text_arguments"), NULL),
-				     build_number(builder, 1 << position));
+		struct expression *is_text = build_with_number(
+			builder, OPERATOR_BIT_AND,
+			build_intrinsic(builder, "site_number",
+					build_string(builder, "text_arguments"), NULL),
+			1 << position);
 		struct expression *touching = build_intrinsic(
-			builder, "fault_in",
-			build_intrinsic(builder, "argument", build_number(builder, position), NULL),
+			builder, "fault_in", build_numbered(builder, "argument", position),
 			build_number(builder, slicing->translation->plan->text_size), NULL);
 		add_attempt(slicing,
 			    build_if(builder, is_text,

@@ -109,8 +109,8 @@ static void check_settled(struct key_search *search, struct statement *statement
 
 static struct expression *scatter(struct builder builder, struct expression *number)
 {
-	return build_binary(builder, OPERATOR_MULTIPLY, number,
-			    build_number(builder, (int64_t)UINT64_C(0x9e3779b97f4a7c15)));
+	return build_with_number(builder, OPERATOR_MULTIPLY, number,
+				 (int64_t)UINT64_C(0x9e3779b97f4a7c15));
 }
 
 /* If all that the handler does under its lock concerns one key, returns a hash of that. */
@@ -172,9 +172,8 @@ void stripe_locks(const struct sharing_pass *pass)
 				: hash_single_key(translation, sharer);
 		plan->is_striped[handler->lock] = hash;
 		if (hash)
-			handler->stripe =
-				build_binary(builder, OPERATOR_SHIFT_RIGHT_LOGICAL, hash,
-					     build_number(builder, 64 - LOCK_STRIPE_BITS));
+			handler->stripe = build_with_number(builder, OPERATOR_SHIFT_RIGHT_LOGICAL,
+							    hash, 64 - LOCK_STRIPE_BITS);
 	}
 	VECTOR_EACH (sharer, pass->in_kernel) {
 		struct handler_plan *handler = sharer->handler->plan;

@@ -55,8 +55,7 @@ static void add_keeper(struct translation *translation, const struct location *l
 		.context_words = words,
 	};
 	site_set_text(builder.arena, site, "written", site->point);
-	struct expression *task =
-		build_intrinsic(builder, "context_word", build_number(builder, words - 1), NULL);
+	struct expression *task = build_numbered(builder, "context_word", words - 1);
 	struct handler *handler = ARENA_NEW(builder.arena, struct handler);
 	*handler = (struct handler){
 		.location = location,

@@ -83,6 +83,17 @@ struct expression *build_binary(struct builder builder, enum operation operation
 	return binary;
 }
 
+struct expression *build_with_number(struct builder builder, enum operation operation,
+				     struct expression *left, int64_t right)
+{
+	return build_binary(builder, operation, left, build_number(builder, right));
+}
+
+struct expression *build_numbered(struct builder builder, const char *name, int64_t number)
+{
+	return build_intrinsic(builder, name, build_number(builder, number), NULL);
+}
+
 struct expression *build_assignment(struct builder builder, struct expression *place,
 				    struct expression *value)
 {

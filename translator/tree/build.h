@@ -24,6 +24,10 @@ struct expression *build_unary(struct builder builder, enum operation operation,
 			       struct expression *value);
 struct expression *build_binary(struct builder builder, enum operation operation,
 				struct expression *left, struct expression *right);
+struct expression *build_with_number(struct builder builder, enum operation operation,
+				     struct expression *left, int64_t right);
+/* An intrinsic whose one operand is a number. */
+struct expression *build_numbered(struct builder builder, const char *name, int64_t number);
 struct expression *build_assignment(struct builder builder, struct expression *place,
 				    struct expression *value);
 

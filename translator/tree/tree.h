@@ -276,4 +276,9 @@ struct script_file {
 const char *operation_spelling(enum operation operation);
 const char *extractor_spelling(enum extractor extractor);
 const char *value_type_name(enum value_type type);
+
+static inline bool is_literal(const struct expression *expression)
+{
+	return expression->kind == EXPRESSION_NUMBER || expression->kind == EXPRESSION_STRING;
+}
 #endif

@@ -174,8 +174,7 @@ static struct expression *user_address(struct reading *reading, uint64_t address
 	    strcmp(site->event.path, file->path) == 0 &&
 	    elf_file_address_of(file, site->event.offset, &known)) {
 		struct expression *here =
-			build_intrinsic(builder, "register",
-					build_number(builder, architecture.program_counter), NULL);
+			build_numbered(builder, "register", architecture.program_counter);
 		return reading_offset(reading, here, address - known);
 	}
 	/* The interpreter reads the target's memory, whatever the current task is. */

@@ -17,13 +17,12 @@ struct expression *reading_register(struct reading *reading, unsigned number)
 	if (!reading->has_registers)
 		return reading_fail(reading, "lives in a frame that this probe cannot see");
 	if (reading->site->context->registers != REGISTERS_NONE)
-		return build_intrinsic(builder, "register", build_number(builder, number), NULL);
+		return build_numbered(builder, "register", number);
 	/* A trampoline passes on only the arguments. */
 	for (unsigned index = 0; index < architecture.call_argument_count; index++)
 		if (architecture.call_arguments[index] == number &&
 		    index < reading->site->context_words)
-			return build_intrinsic(builder, "context_word",
-					       build_number(builder, index), NULL);
+			return build_numbered(builder, "context_word", index);
 	return reading_fail(reading, "is in a register that only a .statement probe can read");
 }
 
@@ -54,8 +53,7 @@ struct expression *reading_offset(struct reading *reading, struct expression *ba
 	if (base->kind == EXPRESSION_BINARY && base->operation == OPERATOR_ADD)
 		literal = base->operands.items[1];
 	if (literal->kind != EXPRESSION_NUMBER)
-		return build_binary(reading->builder, OPERATOR_ADD, base,
-				    build_number(reading->builder, offset));
+		return build_with_number(reading->builder, OPERATOR_ADD, base, offset);
 	literal->number = (uint64_t)literal->number + offset;
 	return base;
 }

@@ -605,8 +605,8 @@ static void add_part(struct reading *reading, struct target_value *value, uint64
 			continue;
 		struct expression *bits = piece->value;
 		if (low > piece->bit_offset)
-			bits = build_binary(builder, OPERATOR_SHIFT_RIGHT_LOGICAL, bits,
-					    build_number(builder, low - piece->bit_offset));
+			bits = build_with_number(builder, OPERATOR_SHIFT_RIGHT_LOGICAL, bits,
+						 low - piece->bit_offset);
 		add_piece(reading, value, offset + low - first, high - low, bits);
 	}
 }
@@ -707,9 +707,8 @@ struct expression *dwarf_read_property(struct reading *reading, Dwarf_Attribute 
 			return NULL;
 		if (value.form == TARGET_IN_MEMORY)
 			return reading_memory(reading, value.expression, size);
-		return build_binary(
-			reading->builder, OPERATOR_BIT_AND, value.expression,
-			build_number(reading->builder, UINT64_MAX >> (WORD - size) * 8));
+		return build_with_number(reading->builder, OPERATOR_BIT_AND, value.expression,
+					 UINT64_MAX >> (WORD - size) * 8);
 	}
 	if (dwarf_formudata(attribute, &number) == 0)
 		return build_number(reading->builder, number);

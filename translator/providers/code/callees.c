@@ -147,12 +147,12 @@ static struct expression *without_signature(const struct reading *reading,
 	struct builder builder = reading->builder;
 	if (!architecture.signature_bits)
 		return address;
-	return build_binary(builder,
-			    reading->place.module->is_kernel ? OPERATOR_SHIFT_RIGHT
-							     : OPERATOR_SHIFT_RIGHT_LOGICAL,
-			    build_binary(builder, OPERATOR_SHIFT_LEFT, address,
-					 build_number(builder, architecture.signature_bits)),
-			    build_number(builder, architecture.signature_bits));
+	return build_with_number(builder,
+				 reading->place.module->is_kernel ? OPERATOR_SHIFT_RIGHT
+								  : OPERATOR_SHIFT_RIGHT_LOGICAL,
+				 build_with_number(builder, OPERATOR_SHIFT_LEFT, address,
+						   architecture.signature_bits),
+				 architecture.signature_bits);
 }
 
 /* Steps from the function that is at ADDRESS to its caller. */

@@ -27,10 +27,10 @@ static struct expression *flags_differ(struct reading *reading, struct jump_cond
 	struct builder builder = reading->builder;
 	struct expression *tested = reading_register(
 		reading, condition.tests_register ? condition.tested : architecture.flags);
-	struct expression *flags = build_binary(builder, OPERATOR_BIT_AND, tested,
-						build_number(builder, (int64_t)mask));
-	return build_binary(builder, OPERATOR_NOT_EQUAL, flags,
-			    build_number(builder, (int64_t)(value ^ (condition.inverted & mask))));
+	struct expression *flags =
+		build_with_number(builder, OPERATOR_BIT_AND, tested, (int64_t)mask);
+	return build_with_number(builder, OPERATOR_NOT_EQUAL, flags,
+				 (int64_t)(value ^ (condition.inverted & mask)));
 }
 
 struct expression *jump_is_taken(struct reading reading, struct jump_condition condition)
@@ -41,6 +41,5 @@ struct expression *jump_is_taken(struct reading reading, struct jump_condition c
 		flags_differ(&reading, condition, condition.one_of, condition.one_of));
 	struct expression *holds = build_binary(
 		builder, OPERATOR_OR, flags_differ(&reading, condition, condition.any_of, 0), one);
-	return build_binary(builder, OPERATOR_NOT_EQUAL, holds,
-			    build_number(builder, condition.is_negated));
+	return build_with_number(builder, OPERATOR_NOT_EQUAL, holds, condition.is_negated);
 }

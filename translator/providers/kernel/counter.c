@@ -54,18 +54,14 @@ static void resolve_counter(struct resolution *resolution)
 	VECTOR_PUSH(translation->arena, *names, name);
 }
 
-static struct expression *build_word(struct builder builder, unsigned index)
-{
-	return build_intrinsic(builder, "context_word", build_number(builder, index), NULL);
-}
-
 static struct expression *keep_count(struct site_query query)
 {
 	struct builder builder = query.builder;
 	return build_intrinsic(
 		builder, "switch_counter", build_number(builder, (int64_t)query.site->event.offset),
-		build_word(builder, SWITCH_PREVIOUS), build_word(builder, SWITCH_NEXT),
-		build_word(builder, SWITCH_PREVIOUS_STATE), NULL);
+		build_numbered(builder, "context_word", SWITCH_PREVIOUS),
+		build_numbered(builder, "context_word", SWITCH_NEXT),
+		build_numbered(builder, "context_word", SWITCH_PREVIOUS_STATE), NULL);
 }
 
 #define EVENT "perf.type(number).config(number)"
@@ -88,7 +84,6 @@ struct expression *counter_value(struct site_query query, const char *name, cons
 	else if (!query.site || query.site->context->program_type == BPF_PROG_TYPE_UNSPEC)
 		*why = "@perf counts for the current thread, and this probe has none";
 	else
-		return build_intrinsic(query.builder, "thread_counter",
-				       build_number(query.builder, counter), NULL);
+		return build_numbered(query.builder, "thread_counter", counter);
 	return NULL;
 }

@@ -362,11 +362,9 @@ static struct expression *call_identity(struct site_query query)
 	if (query.site->event.kind == ATTACH_TRAMPOLINE)
 		return build_intrinsic(builder, "context_address", NULL);
 	unsigned popped = query.site->event.is_return ? architecture.return_address_size : 0;
-	return build_binary(builder, OPERATOR_SUBTRACT,
-			    build_intrinsic(builder, "register",
-					    build_number(builder, architecture.stack_pointer),
-					    NULL),
-			    build_number(builder, popped));
+	return build_with_number(builder, OPERATOR_SUBTRACT,
+				 build_numbered(builder, "register", architecture.stack_pointer),
+				 popped);
 }
 
 static struct site *injecting_site(struct site_query query, const char **why)

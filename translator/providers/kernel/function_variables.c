@@ -65,7 +65,7 @@ static unsigned pass_parameter(struct passing *passing, const struct debug_type 
 
 static struct expression *build_word(struct builder builder, unsigned word)
 {
-	return build_intrinsic(builder, "argument", build_number(builder, word + 1), NULL);
+	return build_numbered(builder, "argument", word + 1);
 }
 
 static struct target_value parameter_value(struct builder builder, struct debug_type *type,

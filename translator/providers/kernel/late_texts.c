@@ -17,8 +17,7 @@ static struct handler *build_answering(struct builder builder, struct site site,
 {
 	struct expression *is_awaited =
 		build_intrinsic(builder, "run_value", build_string(builder, "late_threads"), NULL);
-	struct expression *answering = build_intrinsic(builder, "answer_late_texts",
-						       build_number(builder, is_last_chance), NULL);
+	struct expression *answering = build_numbered(builder, "answer_late_texts", is_last_chance);
 	struct handler *handler = ARENA_NEW(builder.arena, struct handler);
 	handler->location = builder.location;
 	handler->site = arena_copy(builder.arena, &site, sizeof(site));

@@ -126,30 +126,19 @@ void add_syscall_tracepoints(struct resolution *resolution, const char *pattern)
 	}
 }
 
-static struct expression *build_with_number(struct builder builder, enum operation operation,
-					    struct expression *left, int64_t right)
-{
-	return build_binary(builder, operation, left, build_number(builder, right));
-}
-
-static struct expression *build_context_word(struct builder builder, unsigned index)
-{
-	return build_intrinsic(builder, "context_word", build_number(builder, index), NULL);
-}
-
 static struct expression *build_call_number(struct site_query query)
 {
 	const struct syscall_site *site = query.site->details;
 	return site->is_return ? syscall_number_in_register(query.builder)
-			       : build_context_word(query.builder, 1);
+			       : build_numbered(query.builder, "context_word", 1);
 }
 
 static struct expression *select_call(struct site_query query)
 {
 	const struct syscall_site *site = query.site->details;
-	return site->is_return
-		       ? returning_syscall_selector(query)
-		       : syscall_selector(query.builder, build_context_word(query.builder, 1));
+	return site->is_return ? returning_syscall_selector(query)
+			       : syscall_selector(query.builder,
+						  build_numbered(query.builder, "context_word", 1));
 }
 
 /* A new task starts by returning from the call that made it, which it never entered. */
@@ -160,7 +149,7 @@ static struct expression *guard(struct site_query query)
 	    !(strstr(site->call->name, "fork") || strstr(site->call->name, "clone")))
 		return NULL;
 	return build_with_number(query.builder, OPERATOR_NOT_EQUAL,
-				 build_context_word(query.builder, 1), 0);
+				 build_numbered(query.builder, "context_word", 1), 0);
 }
 
 static bool takes_two_registers(const struct syscall_site *site, size_t index)
@@ -180,7 +169,7 @@ static unsigned syscall_position(const struct syscall_site *site, size_t index)
 
 static struct expression *build_argument(struct builder builder, unsigned position)
 {
-	return build_intrinsic(builder, "argument", build_number(builder, position), NULL);
+	return build_numbered(builder, "argument", position);
 }
 
 static struct target_value parameter_value(struct site_query query, size_t index)
@@ -214,9 +203,9 @@ static bool find_common(struct site_query query, const char *name, struct target
 					    ? build_number(query.builder, query.site->selector / 2)
 					    : build_call_number(query);
 	else if (site->is_return && (strcmp(name, "$return") == 0 || strcmp(name, "$ret") == 0))
-		value->expression = build_context_word(query.builder, 1);
+		value->expression = build_numbered(query.builder, "context_word", 1);
 	else if (strcmp(name, "$regs") == 0)
-		value->expression = build_context_word(query.builder, 0);
+		value->expression = build_numbered(query.builder, "context_word", 0);
 	else
 		return false;
 	value->type = declared_type(query.translation, name[3] == 'g' ? "struct pt_regs*" : "long");

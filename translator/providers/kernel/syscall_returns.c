@@ -17,12 +17,6 @@ enum {
 
 TRANSLATION_STATE(int64_t, entry_slot); /* 0 unless the notes are wanted */
 
-static struct expression *with(struct builder builder, enum operation operation,
-			       struct expression *left, int64_t right)
-{
-	return build_binary(builder, operation, left, build_number(builder, right));
-}
-
 static struct expression *choose(struct builder builder, struct expression *condition,
 				 struct expression *first, struct expression *second)
 {
@@ -33,10 +27,10 @@ static struct expression *choose(struct builder builder, struct expression *cond
 /* The kernel ignores the upper half of the register. */
 struct expression *syscall_number_in_register(struct builder builder)
 {
-	struct expression *number = build_intrinsic(
-		builder, "register", build_number(builder, architecture.syscall_number), NULL);
-	return with(builder, OPERATOR_SHIFT_RIGHT, with(builder, OPERATOR_SHIFT_LEFT, number, 32),
-		    32);
+	struct expression *number =
+		build_numbered(builder, "register", architecture.syscall_number);
+	return build_with_number(builder, OPERATOR_SHIFT_RIGHT,
+				 build_with_number(builder, OPERATOR_SHIFT_LEFT, number, 32), 32);
 }
 
 static struct expression *on_note(struct site_query query, const char *routine,
@@ -52,12 +46,13 @@ static struct expression *has_note(struct site_query query)
 {
 	struct builder builder = query.builder;
 	struct expression *may =
-		with(builder, OPERATOR_EQUAL, syscall_number_in_register(builder), -1);
+		build_with_number(builder, OPERATOR_EQUAL, syscall_number_in_register(builder), -1);
 	const struct syscall *exec = syscalls_matching(builder.arena, "execve").items[0];
 	VECTOR_EACH (selector, exec->selectors)
 		may = build_binary(builder, OPERATOR_OR, may,
-				   with(builder, OPERATOR_EQUAL,
-					syscall_number_in_register(builder), *selector / 2));
+				   build_with_number(builder, OPERATOR_EQUAL,
+						     syscall_number_in_register(builder),
+						     *selector / 2));
 	return build_binary(builder, OPERATOR_AND, may, on_note(query, "read_note", NULL));
 }
 
@@ -65,19 +60,22 @@ static struct expression *has_note(struct site_query query)
 static struct expression *returning_number(struct site_query query)
 {
 	struct builder builder = query.builder;
-	struct expression *field =
-		with(builder, OPERATOR_ADD, build_intrinsic(builder, "in_compat_syscall", NULL), 1);
+	struct expression *field = build_with_number(
+		builder, OPERATOR_ADD, build_intrinsic(builder, "in_compat_syscall", NULL), 1);
 	struct expression *noted =
 		build_binary(builder, OPERATOR_SHIFT_RIGHT, on_note(query, "read_note", NULL),
-			     with(builder, OPERATOR_MULTIPLY, field, FIELD_BITS));
-	return choose(builder, has_note(query), with(builder, OPERATOR_BIT_AND, noted, FIELD_MASK),
+			     build_with_number(builder, OPERATOR_MULTIPLY, field, FIELD_BITS));
+	return choose(builder, has_note(query),
+		      build_with_number(builder, OPERATOR_BIT_AND, noted, FIELD_MASK),
 		      syscall_number_in_register(builder));
 }
 
 struct expression *syscall_selector(struct builder builder, struct expression *number)
 {
-	number = with(builder, OPERATOR_BIT_AND, number, ~(int64_t)architecture.narrow_pointer_bit);
-	return build_binary(builder, OPERATOR_BIT_OR, with(builder, OPERATOR_SHIFT_LEFT, number, 1),
+	number = build_with_number(builder, OPERATOR_BIT_AND, number,
+				   ~(int64_t)architecture.narrow_pointer_bit);
+	return build_binary(builder, OPERATOR_BIT_OR,
+			    build_with_number(builder, OPERATOR_SHIFT_LEFT, number, 1),
 			    build_intrinsic(builder, "in_compat_syscall", NULL));
 }
 
@@ -87,10 +85,10 @@ struct expression *returning_syscall_selector(struct site_query query)
 	struct expression *plain = syscall_selector(builder, syscall_number_in_register(builder));
 	if (!*entry_slot(query.translation))
 		return plain;
-	return choose(
-		builder, has_note(query),
-		with(builder, OPERATOR_BIT_AND, on_note(query, "read_note", NULL), FIELD_MASK),
-		plain);
+	return choose(builder, has_note(query),
+		      build_with_number(builder, OPERATOR_BIT_AND,
+					on_note(query, "read_note", NULL), FIELD_MASK),
+		      plain);
 }
 
 static void add_handler(struct translation *translation, const struct location *location,

@@ -182,8 +182,7 @@ static bool find_parameter(struct site_query query, const char *name, struct tar
 		*value = (struct target_value){
 			.form = TARGET_COMPUTED,
 			.type = parameter_type(tracepoint, index),
-			.expression = build_intrinsic(query.builder, "context_word",
-						      build_number(query.builder, index), NULL),
+			.expression = build_numbered(query.builder, "context_word", index),
 		};
 		return true;
 	}
@@ -193,7 +192,7 @@ static bool find_parameter(struct site_query query, const char *name, struct tar
 static struct expression *build_offset(struct builder builder, struct expression *address,
 				       uint64_t offset)
 {
-	return build_binary(builder, OPERATOR_ADD, address, build_number(builder, (int64_t)offset));
+	return build_with_number(builder, OPERATOR_ADD, address, (int64_t)offset);
 }
 
 static const struct debug_member *member_named(struct debug_type *type, const char *name)

@@ -164,9 +164,8 @@ static struct target_value word_of(struct site_query query, unsigned index, stru
 {
 	return (struct target_value){ .form = TARGET_COMPUTED,
 				      .type = type,
-				      .expression = build_intrinsic(
-					      query.builder, "context_word",
-					      build_number(query.builder, index), NULL) };
+				      .expression = build_numbered(query.builder, "context_word",
+								   index) };
 }
 
 static struct target_value verdict_so_far(struct site_query query)

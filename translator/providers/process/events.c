@@ -186,12 +186,10 @@ static enum lookup find_variable(struct site_query query, const char *name,
 		if (list.items[index].role == ROLE_RESULT)
 			value->expression = build_intrinsic(builder, "return_value", NULL);
 		else if (list.items[index].role == ROLE_PARAMETER)
-			value->expression = build_intrinsic(builder, "argument",
-							    build_number(builder, index), NULL);
+			value->expression = build_numbered(builder, "argument", index);
 		else
-			value->expression = build_intrinsic(
-				builder, "register",
-				build_number(builder, architecture.syscall_number), NULL);
+			value->expression =
+				build_numbered(builder, "register", architecture.syscall_number);
 		return LOOKUP_FOUND;
 	}
 	return LOOKUP_MISSING;

@@ -1,4 +1,5 @@
 /* process.mark: the USDT markers that <sys/sdt.h> compiles into a program. */
+#include "common/base/text.h"
 #include "translator/architectures/marker_operand.h"
 #include "translator/providers/process/uprobe.h"
 
@@ -217,10 +218,10 @@ static struct expression *keep_low_bytes(struct builder builder, struct expressi
 	unsigned unused = 64 - size * 8;
 	if (!unused)
 		return value;
-	value = build_binary(builder, OPERATOR_SHIFT_LEFT, value, build_number(builder, unused));
-	return build_binary(builder,
-			    is_signed ? OPERATOR_SHIFT_RIGHT : OPERATOR_SHIFT_RIGHT_LOGICAL, value,
-			    build_number(builder, unused));
+	value = build_with_number(builder, OPERATOR_SHIFT_LEFT, value, unused);
+	return build_with_number(builder,
+				 is_signed ? OPERATOR_SHIFT_RIGHT : OPERATOR_SHIFT_RIGHT_LOGICAL,
+				 value, unused);
 }
 
 static struct expression *plus(struct builder builder, struct expression *sum,
@@ -236,12 +237,13 @@ static struct expression *operand_sum(struct reading *reading, const struct mark
 	if (operand->base != NO_REGISTER)
 		sum = reading_register(reading, operand->base);
 	if (operand->index != NO_REGISTER)
-		sum = plus(builder, sum,
-			   build_binary(builder, OPERATOR_MULTIPLY,
-					keep_low_bytes(
-						builder, reading_register(reading, operand->index),
-						operand->index_size, operand->is_index_signed),
-					build_number(builder, operand->scale)));
+		sum = plus(
+			builder, sum,
+			build_with_number(
+				builder, OPERATOR_MULTIPLY,
+				keep_low_bytes(builder, reading_register(reading, operand->index),
+					       operand->index_size, operand->is_index_signed),
+				operand->scale));
 	if (sum && operand->is_in_memory)
 		sum = keep_low_bytes(builder, sum, operand->register_size, false);
 
@@ -279,10 +281,9 @@ static struct expression *read_operand(struct reading *reading,
 				      operand->is_signed ? -(int)operand->size
 							 : (int)operand->size);
 	if (operand->shift)
-		value = build_binary(builder, OPERATOR_SHIFT_RIGHT_LOGICAL, value,
-				     build_number(builder, operand->shift));
-	unsigned size =
-		operand->size < operand->register_size ? operand->size : operand->register_size;
+		value = build_with_number(builder, OPERATOR_SHIFT_RIGHT_LOGICAL, value,
+					  operand->shift);
+	unsigned size = MIN(operand->size, operand->register_size);
 	return keep_low_bytes(builder, value, size, operand->is_signed);
 }
 
@@ -309,7 +310,7 @@ static enum lookup find_variable(struct site_query query, const char *name,
 		return LOOKUP_FOUND;
 	}
 	char *end = NULL;
-	size_t number = strncmp(name, "$arg", 4) == 0 && isdigit((unsigned char)name[4])
+	size_t number = starts_with(name, "$arg") && isdigit((unsigned char)name[4])
 				? strtoul(name + 4, &end, 10)
 				: 0;
 	if (!end || *end)

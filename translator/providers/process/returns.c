@@ -101,7 +101,7 @@ void set_return_event(struct site *site, const struct code_point *point)
 
 static struct expression *register_value(struct builder builder, unsigned number)
 {
-	return build_intrinsic(builder, "register", build_number(builder, number), NULL);
+	return build_numbered(builder, "register", number);
 }
 
 /* FRAME is the stack pointer before the call. */
@@ -132,8 +132,7 @@ struct expression *user_call_identity(struct site_query query)
 			     build_note_call(builder, "read_note", calls, NULL, NULL),
 			     build_intrinsic(builder, "earlier_returns", NULL));
 	return build_binary(builder, OPERATOR_ADD, calls.call,
-			    build_binary(builder, OPERATOR_SHIFT_LEFT, depth,
-					 build_number(builder, DEPTH_SHIFT)));
+			    build_with_number(builder, OPERATOR_SHIFT_LEFT, depth, DEPTH_SHIFT));
 }
 
 struct hidden_list {
@@ -211,9 +210,8 @@ static struct statement *on_bare_frame(struct site_query query, const char *rout
 	struct expression *return_address;
 	if (architecture.return_address_size) {
 		return_address = peek_word(query, copy_expression(builder.arena, frame));
-		frame = build_binary(
-			builder, OPERATOR_ADD, frame,
-			build_number(builder, elf_file_word_size(point->probed->file)));
+		frame = build_with_number(builder, OPERATOR_ADD, frame,
+					  elf_file_word_size(point->probed->file));
 	} else {
 		return_address = register_value(builder, architecture.link_register);
 	}
@@ -241,9 +239,9 @@ static struct expression *operand_value(struct site_query query, struct jump_ope
 				   sum);
 	if (operand.index != NO_REGISTER)
 		sum = build_binary(builder, OPERATOR_ADD, sum,
-				   build_binary(builder, OPERATOR_MULTIPLY,
-						register_value(builder, operand.index),
-						build_number(builder, operand.scale)));
+				   build_with_number(builder, OPERATOR_MULTIPLY,
+						     register_value(builder, operand.index),
+						     operand.scale));
 	return operand.is_in_memory ? peek_word(query, sum) : sum;
 }
 

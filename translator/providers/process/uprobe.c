@@ -173,9 +173,8 @@ struct expression *has_pid(struct builder builder, int pid)
 {
 	const int64_t numbers[] = { pid, (int64_t)own_pid_namespace() };
 	if (!numbers[1])
-		return build_binary(builder, OPERATOR_EQUAL,
-				    build_intrinsic(builder, "process_id", NULL),
-				    build_number(builder, pid));
+		return build_with_number(builder, OPERATOR_EQUAL,
+					 build_intrinsic(builder, "process_id", NULL), pid);
 	return build_tapset_call(builder, "__process_has_id", ARRAY_LENGTH(numbers), numbers);
 }
 
