@@ -12,26 +12,37 @@ enum {
 	MOST_ROOMY_PROBES = 32,       /* that get so much unasked */
 };
 
-bool attach_trampoline(struct attachments *attachments, const struct module_attachment *site)
+int load_for_function(struct attachments *attachments, const struct module_attachment *site,
+		      uint32_t attach_type)
 {
 	struct program_use use = {
-		.attach_type = site->is_return ? BPF_TRACE_FEXIT : BPF_TRACE_FENTRY,
+		.attach_type = attach_type,
 		.target_type = (uint32_t)site->offset,
 		.target_object = *site->path ? kernel_btf_object(site->path) : 0,
 		.is_private = true,
 	};
 	if (use.target_object < 0)
-		return attachments_refuse(attachments, site, -use.target_object);
+		return use.target_object;
 	int program = programs_load(attachments->programs, site->program, use);
 	if (use.target_object)
 		close(use.target_object);
+	return program;
+}
+
+bool attach_trampoline(struct attachments *attachments, const struct module_attachment *site)
+{
+	int program = load_for_function(attachments, site,
+					site->is_return ? BPF_TRACE_FEXIT : BPF_TRACE_FENTRY);
 	return attachments_settle(attachments, site,
 				  program < 0 ? program : link_trampoline(program, site));
 }
 
 static bool can_link_together(const struct module_attachment *first)
 {
-	return *first->name && !first->offset && probe_kprobe_multi();
+	static int is_offered = -1; /* each return probe asks, and asking loads a program */
+	if (is_offered < 0)
+		is_offered = probe_kprobe_multi();
+	return *first->name && !first->offset && is_offered;
 }
 
 #define KPROBES                                                                \
@@ -81,8 +92,7 @@ static uint32_t room_of(const struct module *module, const struct module_attachm
 	size_t count = 0;
 	VECTOR_EACH (other, module->attachments)
 		if (other->kind == site->kind && other->is_return && ++count > MOST_ROOMY_PROBES)
-			return site->size < MOST_UNFINISHED_CALLS ? site->size
-								  : MOST_UNFINISHED_CALLS;
+			return MIN(site->size, MOST_UNFINISHED_CALLS);
 	return MOST_UNFINISHED_CALLS;
 }
 

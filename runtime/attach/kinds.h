@@ -11,7 +11,11 @@ KERNEL_ATTACHMENTS(AS_ATTACH_PROTOTYPE)
 /* Loads SITE's program, unless another site has.  Returns as programs_load() does. */
 int attachments_load(struct attachments *attachments, const struct module_attachment *site,
 		     uint32_t attach_type);
-/* Read once.  NULL if the kernel has none. */
+/* The same for the trampoline of SITE's function, which takes a copy of its own. */
+int load_for_function(struct attachments *attachments, const struct module_attachment *site,
+		      uint32_t attach_type);
+
+/* Lasts until all is attached.  NULL if the kernel has none. */
 struct btf_file *attachments_kernel_types(struct attachments *attachments);
 void attachments_keep(struct attachments *attachments, const struct module_attachment *site,
 		      int link);

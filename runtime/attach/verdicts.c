@@ -16,17 +16,7 @@ enum {
 static bool attach_to_function(struct attachments *attachments,
 			       const struct module_attachment *site, enum bpf_attach_type type)
 {
-	struct program_use use = {
-		.attach_type = type,
-		.target_type = (uint32_t)site->offset,
-		.target_object = *site->path ? kernel_btf_object(site->path) : 0,
-		.is_private = true,
-	};
-	if (use.target_object < 0)
-		return attachments_refuse(attachments, site, -use.target_object);
-	int program = programs_load(attachments->programs, site->program, use);
-	if (use.target_object)
-		close(use.target_object);
+	int program = load_for_function(attachments, site, type);
 	int link = program < 0 ? program : bpf_link_create(program, 0, type, NULL);
 	if (link == -KERNEL_NOT_SUPPORTED || link == -EOPNOTSUPP)
 		return log_error(attachments->programs->log,
