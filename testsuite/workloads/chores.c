@@ -2,6 +2,8 @@
  * `truth` what the kernel or its own count says that it came to. */
 // build chores: -O1 -g -static -D_GNU_SOURCE -fno-builtin
 // build chores-shared: -O1 -g -D_GNU_SOURCE -fno-builtin
+#include "need.h"
+
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -12,14 +14,6 @@
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define NEED(condition)                     \
-	do {                                \
-		if (!(condition)) {         \
-			perror(#condition); \
-			exit(1);            \
-		}                           \
-	} while (0)
 
 enum {
 	PAGE = 4096

@@ -1,6 +1,8 @@
 /* activities KIND...: does a known number of things of each kind, for the probe aliases to see.
  * The network ones happen in a namespace of their own, where the kernel's counters start at 0. */
 // build activities: -O2 -g -static -D_GNU_SOURCE
+#include "../need.h"
+
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <net/if.h>
@@ -17,14 +19,6 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
-
-#define NEED(condition)                     \
-	do {                                \
-		if (!(condition)) {         \
-			perror(#condition); \
-			exit(1);            \
-		}                           \
-	} while (0)
 
 enum {
 	PAGE = 4096,

@@ -4,6 +4,8 @@
  *   disk DEVICE    a read to be split, writes to be merged, a flush and a discard
  *   costs FILE     page faults, sleeps, reads and writes; prints what the kernel has counted */
 // build oddities: -O2 -g -static -D_GNU_SOURCE
+#include "../need.h"
+
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <linux/fs.h>
@@ -17,14 +19,6 @@
 #include <sys/resource.h>
 #include <sys/uio.h>
 #include <unistd.h>
-
-#define NEED(condition)                     \
-	do {                                \
-		if (!(condition)) {         \
-			perror(#condition); \
-			exit(1);            \
-		}                           \
-	} while (0)
 
 enum {
 	PAGE = 4096,
