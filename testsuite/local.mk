@@ -26,7 +26,7 @@ $(guest_soaks): all
 .PHONY: check-kernels check-arm64 soak $(guest_checks) $(guest_soaks)
 
 dist-hook:
-	cd $(srcdir) && find testsuite -type f ! -name '*.o' ! -path '*/.deps/*' \
+	cd $(srcdir) && find testsuite -xtype f ! -name '*.o' ! -path '*/.deps/*' \
 		-exec cp -f --parents -t $(abs_builddir)/$(distdir) {} +
 
 clean-local:

@@ -21,8 +21,6 @@ check-whole-scripts: all
 
 .PHONY: check-generated check-whole-scripts
 
-.PHONY: check-generated
-
 check-embedded: all
 	python3 -B $(top_srcdir)/testsuite/generated/embedded_c.py --stap ./stap --count 3000
 

@@ -60,9 +60,9 @@ fetch_kernel() (
 	echo "$folder"
 )
 
-# fetch_emulator x86|arm: prints the folder that holds QEMU.  Debian 12's own, 7.2, can keep running kernel code that has
-# been patched, as attaching a probe does, and so crashes the guest.  Its package still provides
-# the file server and the libraries.
+# fetch_emulator x86|arm: prints the folder that holds QEMU.  Debian 12's own, 7.2, can keep running
+# kernel code that has been patched, so switching a tracepoint on and off is enough to hang or crash
+# its guest.  Its package still provides the file server and the libraries.
 fetch_emulator() (
 	local folder=$guest_cache/qemu-$1
 	mkdir -p "$folder" && exec 8>"$folder/lock" && flock 8 && use_suite "$folder" bookworm-backports || exit
