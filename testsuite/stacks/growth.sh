@@ -6,9 +6,11 @@ mark="probe process(\"$WORKLOADS/scenes\").function(\"mark\")"
 # shellcheck disable=SC2016
 peak='awk "/^VmHWM/ { print int(\$2 / 1024) }" /proc/$PPID/status >peak'
 
-# Each run of the program is loaded elsewhere, and so adds 16,384 stacks: over 10 MB.
-runs=16 calls=18725
-run stap -c "for run in \$(seq $runs); do scenes paths 16384; done; $peak" -e '
+# Each run of the program is loaded elsewhere, and so adds 16,384 stacks: over 10 MB.  What the
+# array holds cannot be forgotten, so each run waits for a report, however late the timer is.
+runs=16 calls=18725 name=growth$$
+report="cat /var/tmp/systemtap-root/$name/report"
+run stap -m "$name" -c "for run in \$(seq $runs); do scenes paths 16384; $report; done; $peak" -e '
 global stacks[300000], total, whole, first, long_key, moving, turn
 '"$mark"' {
 	stacks[ubacktrace()]++
@@ -24,7 +26,7 @@ probe process("'"$WORKLOADS"'/scenes").function("main").return {
 	text = @entry(sprintf("%23s", "") . sprint_ubacktrace())
 	print(text)
 }
-probe timer.ms(20), end {
+probe timer.ms(20), procfs("report").read, end {
 	foreach (stack in stacks limit 10) whole += !isinstr(fold_ustack(stack), "_start;")
 	foreach (count = stack in stacks) total += count
 	delete stacks
@@ -39,17 +41,18 @@ check_output 'so does what the globals hold' "$((runs * calls)) 0 branch;mark br
 read_file megabytes peak
 check "and the rest is forgotten: ${megabytes:-} MB" test "${megabytes:-999}" -lt 120
 
+export report
 cat >churn <<'END'
 for number in $(seq 120); do
 	cp "$WORKLOADS/scenes" "program-$number"
 	truncate -s $((1000000 + number)) "program-$number"
 	"./program-$number" parent
 	rm -f "program-$((number - 3))"
-	sleep 0.02
+	$report
 done
 END
 # shellcheck disable=SC2016
-run stap -w -c 'sh churn; grep -c memfd:binary /proc/$PPID/maps >held' -e '
+run stap -w -m "$name" -c 'sh churn; grep -c memfd:binary /proc/$PPID/maps >held' -e '
 global stacks, first, last
 probe syscall.getppid {
 	if (!target_set_pid(pid()) || !isinstr(execname(), "program")) next
@@ -57,7 +60,7 @@ probe syscall.getppid {
 	if (first == "") first = sprint_ubacktrace()
 	last = sprint_ubacktrace()
 }
-probe timer.ms(20) { delete stacks }
+probe timer.ms(20), procfs("report").read { delete stacks }
 probe end { print(first, last); foreach (stack in stacks) println(strlen(stack) > 0) }'
 check_match 'a file that is gone keeps its names while a global needs them' "$STATUS $OUT" \
 	'^0 .*ask_parent\+0x[0-9a-f]+ \[program-1\].*ask_parent\+0x[0-9a-f]+ \[program-120\]'
