@@ -90,11 +90,13 @@ enum hold {
 };
 
 enum verdict_flag {
-	VERDICT_NOTED = 1,   /* a journal is not empty */
-	VERDICT_SPOILED = 2, /* or not complete */
-	VERDICT_COMMITTING = 4,
-	VERDICT_COMMITTED = 8,
+	VERDICT_NOTED = 1, /* a journal is not empty */
+	VERDICT_COMMITTING = 2,
+	VERDICT_COMMITTED = 4,
 };
+
+/* The journal of global number GLOBAL is not complete. */
+#define VERDICT_SPOILED(global) (UINT64_C(1) << (3 + (global) % 60))
 
 /* Starts an entry of module.changes.  The key follows, and then the value. */
 struct change_header {

@@ -88,8 +88,10 @@ static bool run_commit(struct shared_globals *shared, const struct module_progra
 
 bool commit_changes(struct shared_globals *shared, const struct module_program *program)
 {
-	if (cut_verdict(shared) & VERDICT_SPOILED)
-		return false;
+	VECTOR_EACH (access, program->accesses)
+		if (access->kind != ACCESS_TAKE &&
+		    cut_verdict(shared) & VERDICT_SPOILED(access->global))
+			return false;
 	const struct module *module = shared->maps->module;
 	struct change_list list = { .map = kernel_map(shared, module->changes) };
 	VECTOR_EACH (access, program->accesses) {

@@ -134,7 +134,9 @@ void lower_commit(struct lowering *lowering, const struct handler *handler)
 {
 	struct ir *ir = lowering->ir;
 	struct commit commit = { lowering, .conflict = ir_new_block(ir) };
+	uint64_t spoiled = 0;
 	VECTOR_EACH (access, handler->plan->accesses) {
+		spoiled |= VERDICT_SPOILED(access->global);
 		struct variable *global =
 			lowering->generator->translation->globals.items[access->global];
 		if (access->kind == ACCESS_WRITE && global->plan->is_watched)
@@ -144,7 +146,7 @@ void lower_commit(struct lowering *lowering, const struct handler *handler)
 	struct catcher outer_catcher = lowering->catcher;
 	struct ir_block *outer_abandon = lowering->abandon, *made = ir_new_block(ir);
 	ir_jump_if(ir, BPF_JSET, add_to_verdict(ir, VERDICT_COMMITTING),
-		   number_operand(VERDICT_SPOILED), commit.conflict);
+		   number_operand((int64_t)spoiled), commit.conflict);
 	for_each_change(&commit, check_change);
 	lowering->abandon = made;
 	for_each_change(&commit, make_change);

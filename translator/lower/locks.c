@@ -200,6 +200,8 @@ static void note(struct lowering *lowering, const struct place *place, bool is_c
 	ir_branch(ir, BPF_JSLT, read_cell(lowering, lowering->generation), ZERO, watched, after);
 	ir_start(ir, watched);
 	struct operand outcome = is_confined ? save_value(lowering, place) : number_operand(-E2BIG);
+	outcome = ir_with(ir, BPF_OR, ir_with(ir, BPF_AND, outcome, UINT32_MAX),
+			  (int64_t)place->variable->plan->index << 32);
 	ir_jump_if(ir, BPF_JEQ, call_words(lowering, "words_noted", ZERO, outcome), ZERO,
 		   refused ? refused : after);
 	ir_start(ir, after);

@@ -154,6 +154,15 @@ static bool is_resident(const struct use *use)
 	return use->global->plan->sharing == SHARING_RESIDENT;
 }
 
+/* Whether kernel handlers may use GLOBAL in a way that its journal cannot hold; see note_use(). */
+static bool can_spoil_journal(const struct sharing_pass *pass, const struct variable *global)
+{
+	const struct tally *tally = tally_of(pass, global);
+	if (tally->interpreted_kinds & USE_WRITES)
+		return global->wraps || tally->kernel_kinds & USE_SCAN;
+	return tally->kernel_kinds & USE_SCAN && tally->kernel_kinds & (USE_DELETE | USE_SORT);
+}
+
 /* What was taken cannot be given back.  So the handler must be sure to get to its end, and must
  * never have to start again: it changes nothing else in the kernel, and its journals hold. */
 static bool can_take(const struct sharing_pass *pass, const struct sharer *sharer, int free_bits)
@@ -165,11 +174,9 @@ static bool can_take(const struct sharing_pass *pass, const struct sharer *share
 	    (effects & EFFECT_RAISES && outlives_errors(translation)))
 		return false;
 	VECTOR_EACH (use, sharer->uses) {
-		unsigned others = tally_of(pass, use->global)->kernel_kinds;
 		if (!is_resident(use))
 			continue;
-		if (!(use->kinds & USE_WRITES) && others & USE_SCAN &&
-		    others & (USE_DELETE | USE_SORT))
+		if (!(use->kinds & USE_WRITES) && can_spoil_journal(pass, use->global))
 			return false;
 		if (use->kinds & USE_WRITES &&
 		    (--free_bits < 0 || !leaves_empty(translation, body, use->global, false)))

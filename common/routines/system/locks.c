@@ -239,14 +239,18 @@ static long await_commit(MAYBE_UNUSED uint64_t index, MAYBE_UNUSED void *nothing
 	return is_committing() ? LOOP_AGAIN : LOOP_DONE;
 }
 
-/* Either the commit finds the note, or we find the commit. */
+/* Either the commit finds the note, or we find the commit.  The upper half of VALUE is the global's
+ * number, and the lower the outcome of making the note. */
 WORDS(noted)
 {
 	int32_t error = (int32_t)value;
-	uint64_t news = VERDICT_NOTED | (error && error != -EEXIST ? VERDICT_SPOILED : 0);
-	if (!(__sync_fetch_and_or(&value_control.verdict, news) & VERDICT_COMMITTING) ||
-	    (uint32_t)bpf_loop(LOOP_LONGEST, await_commit, NULL, 0) != LOOP_LONGEST)
+	uint64_t news = VERDICT_NOTED;
+	if (error && error != -EEXIST)
+		news |= VERDICT_SPOILED((uint64_t)value >> 32);
+	if (!(__sync_fetch_and_or(&value_control.verdict, news) & VERDICT_COMMITTING))
 		return 1;
+	if ((uint32_t)bpf_loop(LOOP_LONGEST, await_commit, NULL, 0) != LOOP_LONGEST)
+		return acquire(&value_control.verdict);
 	count_skip(COUNTER_SKIPPED_LOCK);
 	return 0;
 }
