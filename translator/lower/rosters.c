@@ -29,6 +29,7 @@ struct walk_words {
 enum purpose {
 	PURPOSE_TIDY,
 	PURPOSE_REORDER,
+	PURPOSE_RELIST,
 	PURPOSE_COPY,
 	PURPOSE_NEXT,
 	PURPOSE_DELETE_ALL,
@@ -351,7 +352,8 @@ static void tidy(struct lowering *lowering, const struct place *array,
 	ir_store(ir, 8, ROSTER_FIELD(state, has_holes), ZERO);
 }
 
-/* The elements are enrolled again, in order and with new stamps.  A tidy roster has room for that.
+/* The elements are enrolled again, in order; a tidy roster has room for that.  A sort by stamp
+ * keeps the stamps, since an element that is about to be inserted may have drawn its own already.
  */
 static void sort(struct lowering *lowering, const struct place *array,
 		 const struct module_roster *roster, struct criterion criterion)
@@ -366,7 +368,9 @@ static void sort(struct lowering *lowering, const struct place *array,
 	struct operand state = state_of(lowering, array, roster);
 	ir_store(ir, 8, ROSTER_FIELD(state, head), tail);
 	ir_store(ir, 8, ROSTER_FIELD(state, tail), ir_load(ir, 8, WORD(end)));
-	ir_store(ir, 8, WORD(stamp), take_stamps(ir, count));
+	bool keeps_stamps = criterion.column == COLUMN_STAMP;
+	if (!keeps_stamps)
+		ir_store(ir, 8, WORD(stamp), take_stamps(ir, count));
 
 	int flags = (is_by_text(array->global, &criterion) ? SORTING_TEXTS : 0) |
 		    (criterion.descends ? SORTING_DOWN : 0);
@@ -380,10 +384,11 @@ static void sort(struct lowering *lowering, const struct place *array,
 						      .operands = { work_field(lowering, 0), ZERO,
 								    ZERO, ZERO, ZERO } }));
 
-	struct walk walk = begin_walk(lowering, array, roster, PURPOSE_REORDER, NULL);
+	struct walk walk = begin_walk(lowering, array, roster,
+				      keeps_stamps ? PURPOSE_RELIST : PURPOSE_REORDER, NULL);
 	visit_entry(lowering, &walk,
 		    ir_load(ir, 8, ITEM_FIELD(next_item(lowering, &walk), origin)));
-	struct operand stamp = advance(ir, WORD(stamp));
+	struct operand stamp = keeps_stamps ? ir_load(ir, 8, walk.entry) : advance(ir, WORD(stamp));
 	ir_store(ir, 8, displaced(walk.element, roster->stamp_offset), stamp);
 	write_entry(lowering, array, roster, walk.position, stamp, ENTRY_KEY(walk.entry));
 	end_walk(lowering, &walk);
@@ -499,7 +504,7 @@ static struct module_roster own_copy(struct lowering *lowering, const struct pla
 	}
 	copy.map = *(uint32_t *)*known;
 	uint32_t *entries = &generator->module->maps.items[copy.map].entries;
-	*entries = copy.length = *entries > copy.length ? *entries : copy.length;
+	*entries = copy.length = MAX(*entries, copy.length);
 	return copy;
 }
 
