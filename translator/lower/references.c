@@ -192,12 +192,14 @@ struct text key_text_of(struct lowering *lowering, const struct variable *array,
 struct text text_to_store(struct lowering *lowering, const struct variable *global,
 			  const struct expression *update, struct text text)
 {
-	if (!lowering->in_kernel)
-		return text;
 	unsigned references =
 		text_refers(lowering->plan,
 			    update->operation == OPERATOR_NONE ? update->operands.items[1] : update,
-			    SIDE_KERNEL);
+			    lowering->in_kernel ? SIDE_KERNEL : SIDE_INTERPRETER);
+	if (!lowering->in_kernel)
+		return references && global->plan->value.is_sorted
+			       ? expand_references(lowering, text)
+			       : text;
 	if (global->plan->value.is_sorted) {
 		text = spell_late(lowering, text, references, false);
 		if (references & REFERS_NAMES)

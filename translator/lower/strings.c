@@ -126,8 +126,7 @@ static struct operand dimension(struct lowering *lowering, int given,
 	return clamp(lowering->ir, (*arguments)++->number, 0, FORMAT_WIDEST);
 }
 
-/* Only the interpreter's formatter knows how long a reference is once it is expanded. */
-static struct text expand_references(struct lowering *lowering, struct text text)
+struct text expand_references(struct lowering *lowering, struct text text)
 {
 	struct ir *ir = lowering->ir;
 	struct module_format format = { .text = "%s" };

@@ -3,6 +3,9 @@
 #define BPFTAP_LOWER_STRINGS_H
 #include "translator/lower/lowering.h"
 
+/* Only the interpreter's formatter knows how long a reference is once it is expanded. */
+struct text expand_references(struct lowering *lowering, struct text text);
+
 /* Expressions that give a string. */
 struct text lower_text(struct lowering *lowering, const struct expression *expression);
 /* EXPRESSION must not read INTO, which an error may leave half written. */
