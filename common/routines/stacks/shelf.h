@@ -48,8 +48,10 @@ INLINE const struct shelf_item *shelf_find(struct shelf *shelf, uint64_t id, uin
 INLINE void shelf_append(struct shelf *shelf, uint64_t id, const void *bytes, uint64_t size)
 {
 	size = at_most(size, LARGEST_SHELVED);
-	uint64_t position = __sync_fetch_and_add(
-		&shelf->end, (offsetof(struct shelf_item, bytes) + size + 7) & ~UINT64_C(7));
+	/* None lies at 0, where the unused ways lead: it would be found before it is whole. */
+	uint64_t position =
+		8 + __sync_fetch_and_add(&shelf->end, (offsetof(struct shelf_item, bytes) + size +
+						       7) & ~UINT64_C(7));
 	struct shelf_item *item = shelf_item_at(shelf, position);
 	item->id = id;
 	item->size = size;
