@@ -1,10 +1,13 @@
-/* sorting.c - a bottom-up merge sort that moves one item at each step; see sorting.h. */
+/* sorting.c - a bottom-up merge sort that moves one item at each step, and for many numbers a radix
+ * sort; see sorting.h. */
 #include "common/routines/routine.h"
 
 extern char map_sorting[];
 
 enum {
-	CHUNK_WORDS = 4
+	CHUNK_WORDS = 4,
+	DIGITS = 256,
+	FEWEST_BY_DIGITS = 128,
 };
 
 /* Runs of `width` items are merged in pairs.  All positions count from `from` or `into`. */
@@ -17,6 +20,13 @@ struct merge {
 	/* Two strings that are being compared, a piece of each, and the outcome. */
 	uint64_t texts[2], chunks[2][CHUNK_WORDS + 1];
 	int64_t order;
+};
+
+/* The items go between `from` and `into` once for each byte in which their ranks differ. */
+struct radix {
+	uint64_t count, from, into, done;
+	uint64_t first_rank, varying, flip, shift;
+	uint32_t places[DIGITS]; /* where the next item of each digit goes */
 };
 
 INLINE struct sort_item *item_at(uint32_t index)
@@ -136,18 +146,113 @@ LOOP_STEP(take_many_steps)
 	return routine_loop(LOOP_LONGEST, take_step, frame) < LOOP_LONGEST ? LOOP_DONE : LOOP_AGAIN;
 }
 
+LOOP_STEP(survey_item)
+{
+	struct radix *radix = TEMPORARY(frame->work, struct radix);
+	const struct sort_item *item = item_at(radix->from + index);
+	if (!item)
+		return LOOP_DONE;
+	if (!index)
+		radix->first_rank = item->rank;
+	radix->varying |= item->rank ^ radix->first_rank;
+	return LOOP_AGAIN;
+}
+
+INLINE uint32_t *place_of(struct radix *radix, const struct sort_item *item)
+{
+	return &radix->places[masked((item->rank ^ radix->flip) >> (radix->shift & 63), DIGITS)];
+}
+
+LOOP_STEP(clear_digit)
+{
+	TEMPORARY(frame->work, struct radix)->places[masked(index, DIGITS)] = 0;
+	return LOOP_AGAIN;
+}
+
+LOOP_STEP(count_item)
+{
+	struct radix *radix = TEMPORARY(frame->work, struct radix);
+	const struct sort_item *item = item_at(radix->from + index);
+	if (item)
+		++*place_of(radix, item);
+	return LOOP_AGAIN;
+}
+
+LOOP_STEP(place_digit)
+{
+	struct radix *radix = TEMPORARY(frame->work, struct radix);
+	uint32_t *place = &radix->places[masked(index, DIGITS)], count = *place;
+	*place = radix->done;
+	radix->done += count;
+	return LOOP_AGAIN;
+}
+
+LOOP_STEP(place_item)
+{
+	struct radix *radix = TEMPORARY(frame->work, struct radix);
+	const struct sort_item *item = item_at(radix->from + index);
+	struct sort_item *into = item ? item_at(radix->into + (*place_of(radix, item))++) : NULL;
+	if (into)
+		*into = *item;
+	return LOOP_AGAIN;
+}
+
+LOOP_STEP(sort_by_byte)
+{
+	struct radix *radix = TEMPORARY(frame->work, struct radix);
+	radix->shift = 8 * index;
+	radix->done = 0;
+	if (!(radix->varying >> (radix->shift & 63) & (DIGITS - 1)))
+		return LOOP_AGAIN;
+	routine_loop(DIGITS, clear_digit, frame);
+	routine_loop(radix->count, count_item, frame);
+	routine_loop(DIGITS, place_digit, frame);
+	routine_loop(radix->count, place_item, frame);
+	uint64_t sorted = radix->into;
+	radix->into = radix->from;
+	radix->from = sorted;
+	return LOOP_AGAIN;
+}
+
+/* These two return where the sorted items start. */
+INLINE uint64_t sort_by_merging(const struct routine_frame *frame, uint64_t start, uint64_t count,
+				uint64_t flags)
+{
+	struct merge *merge = TEMPORARY(frame->work, struct merge);
+	merge->from = start;
+	merge->into = start + count;
+	merge->count = count;
+	merge->flags = flags;
+	merge->width = merge->done = merge->right_end = 0;
+	routine_loop(LOOP_LONGEST, take_many_steps, frame);
+	return merge->from;
+}
+
+INLINE uint64_t sort_by_digits(const struct routine_frame *frame, uint64_t start, uint64_t count,
+			       uint64_t flags)
+{
+	struct radix *radix = TEMPORARY(frame->work, struct radix);
+	radix->from = start;
+	radix->into = start + count;
+	radix->count = count;
+	radix->varying = 0;
+	radix->flip = flags & SORTING_DOWN ? INT64_MAX : (uint64_t)INT64_MIN;
+	routine_loop(count, survey_item, frame);
+	routine_loop(sizeof(uint64_t), sort_by_byte, frame);
+	return radix->from;
+}
+
 ROUTINE(sort)
 {
 	if (!work)
 		return 0;
-	struct merge *merge = TEMPORARY(work, struct merge);
-	merge->from = (uint64_t)work->call.arguments[0];
-	merge->count = (uint64_t)work->call.arguments[1];
-	merge->flags = (uint64_t)work->call.arguments[2];
-	merge->into = merge->from + merge->count;
-	merge->width = merge->done = merge->right_end = 0;
-	if (merge->count > 1)
-		routine_loop(LOOP_LONGEST, take_many_steps,
-			     &(struct routine_frame){ .work = work });
-	return (int64_t)merge->from;
+	uint64_t start = (uint64_t)work->call.arguments[0];
+	uint64_t count = (uint64_t)work->call.arguments[1];
+	uint64_t flags = (uint64_t)work->call.arguments[2];
+	const struct routine_frame frame = { .work = work };
+	if (count < 2)
+		return (int64_t)start;
+	if (flags & SORTING_TEXTS || count < FEWEST_BY_DIGITS || count > LOOP_LONGEST)
+		return (int64_t)sort_by_merging(&frame, start, count, flags);
+	return (int64_t)sort_by_digits(&frame, start, count, flags);
 }
