@@ -24,7 +24,7 @@ bool commit_prepare(struct shared_globals *shared)
 	VECTOR_EACH (program, shared->maps->module->programs) {
 		int descriptor = program->commit == MODULE_NONE ? 0 : load_commit(shared, program);
 		if (descriptor < 0)
-			return !shared->log->has_failed &&
+			return descriptor != -ECANCELED && !shared->log->has_failed &&
 			       log_kernel_error(shared->log, -descriptor, "load the commit of '%s'",
 						program->name);
 	}
