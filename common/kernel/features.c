@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <linux/mount.h>
 #include <linux/perf_event.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
@@ -62,7 +63,7 @@ static const char *find_mode(struct arena *arena)
 	return mode ? mode : "";
 }
 
-bool kernel_is_preemptible(void)
+static bool ask_about_preemption(void)
 {
 	struct utsname system;
 	uname(&system);
@@ -73,6 +74,20 @@ bool kernel_is_preemptible(void)
 	bool is_preemptible = !starts_with(mode, "none") && !starts_with(mode, "voluntary");
 	arena_destroy(arena);
 	return is_preemptible;
+}
+
+static bool preempts;
+
+static void note_preemption(void)
+{
+	preempts = ask_about_preemption();
+}
+
+bool kernel_is_preemptible(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	pthread_once(&once, note_preemption);
+	return preempts;
 }
 
 /* The type of the guard that they take instead, which nothing else uses. */

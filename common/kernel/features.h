@@ -10,7 +10,7 @@ bool kernel_is_too_old(void);
 #define KERNEL_TOO_OLD "this kernel is too old: kernel probes need Linux 6.1 or later"
 
 /* Whether a task can lose its CPU in the middle of kernel code, and so of a handler.  True where
- * the kernel does not tell. */
+ * the kernel does not tell.  The first call may mount debugfs, for this process alone. */
 bool kernel_is_preemptible(void);
 
 /* Whether the kernel with these TYPES leaves preemption on while a tracepoint's programs run. */

@@ -1,5 +1,6 @@
 #include "runtime/attach/descendants.h"
 
+#include "runtime/kernel/elements.h"
 #include "runtime/kernel/instructions.h"
 #include "runtime/kernel/links.h"
 
@@ -87,7 +88,7 @@ static void enter_existing(const struct maps *maps, struct agent *agent, int tar
 		int64_t key = agent_global_pid(agent, *pid), value = 1;
 		/* We are a descendant ourselves when the target is the shell that started us. */
 		if (key > 0 && *pid != getpid() &&
-		    bpf_map_update_elem(maps->descriptors[MAP_TARGETS], &key, &value, BPF_ANY) < 0)
+		    map_update(maps->descriptors[MAP_TARGETS], &key, &value) < 0)
 			__atomic_add_fetch(&maps->control->counters[COUNTER_LOST_DESCENDANTS], 1,
 					   __ATOMIC_RELAXED);
 	}

@@ -3,9 +3,9 @@
 #include "common/kernel/kernel_files.h"
 #include "common/routines/routines.h"
 #include "runtime/attach/kinds.h"
+#include "runtime/kernel/elements.h"
 #include "runtime/kernel/links.h"
 
-#include <bpf/bpf.h>
 #include <errno.h>
 #include <linux/netlink.h>
 #include <stdlib.h>
@@ -68,7 +68,7 @@ static int add_counter(struct attachments *attachments, const struct module_atta
 	attachments_keep(attachments, site, descriptor);
 	int map = maps_descriptor_named(attachments->programs->maps, "counter_events");
 	uint32_t key = (uint32_t)site->offset * MOST_COUNTING_CPUS + (uint32_t)cpu;
-	int error = bpf_map_update_elem(map, &key, &descriptor, BPF_ANY);
+	int error = map_update(map, &key, &descriptor);
 	return error ? error : descriptor;
 }
 

@@ -12,7 +12,7 @@
 static int link_record(struct attachments *attachments, const struct module_attachment *site)
 {
 	struct maps *maps = attachments->programs->maps;
-	if (!maps->module->programs.items[site->program].fits_record || !maps->is_preemptible ||
+	if (!maps->module->programs.items[site->program].fits_record || !kernel_is_preemptible() ||
 	    !tracepoints_allow_preemption(attachments_kernel_types(attachments)) ||
 	    !perf_events_are_allowed())
 		return -1;

@@ -2,6 +2,7 @@
 
 #include "runtime/globals/cut.h"
 #include "runtime/globals/transfer.h"
+#include "runtime/kernel/elements.h"
 
 #include <bpf/bpf.h>
 #include <errno.h>

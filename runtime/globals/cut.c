@@ -1,9 +1,8 @@
 #include "runtime/globals/cut.h"
 
 #include "runtime/globals/transfer.h"
+#include "runtime/kernel/elements.h"
 #include "runtime/system/machine.h"
-
-#include <sched.h>
 
 /* A handler that takes longer than this has been preempted, and may need our CPU. */
 #define LONGEST_SPIN (MILLISECOND / 4)
@@ -11,17 +10,6 @@
 
 #define EARLIER_HANDLERS UINT64_C(0x00000000ffffffff)
 #define WATCHING_HANDLERS UINT64_C(0xffffffff00000000)
-
-/* Handlers wait only while we are on a CPU.  Without CAP_SYS_NICE we just need more attempts. */
-static void set_boost(struct shared_globals *shared, bool wanted)
-{
-	if (wanted && sched_getscheduler(0) == SCHED_OTHER)
-		shared->is_boosted =
-			sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }) == 0;
-	else if (!wanted && shared->is_boosted)
-		shared->is_boosted =
-			sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ 0 }) != 0;
-}
 
 /* No new handler is of that KIND, so each CPU need be seen without one only once. */
 static void await_handlers(const struct maps *maps, uint64_t kind)
@@ -71,7 +59,9 @@ void cut_begin(struct shared_globals *shared, uint64_t bits, enum hold hold)
 		return;
 	}
 	empty_journals(shared);
-	set_boost(shared, hold != HOLD_NONE);
+	/* Handlers wait only while we are on a CPU.  Without CAP_SYS_NICE we just need more
+	 * attempts. */
+	shared->is_boosted |= hold != HOLD_NONE && raise_priority();
 	__atomic_store_n(&maps->control->hold, hold, __ATOMIC_SEQ_CST);
 	__atomic_xor_fetch(&maps->control->generation, bits | 1 | GENERATION_WATCHED,
 			   __ATOMIC_SEQ_CST);
@@ -83,5 +73,6 @@ void cut_end(struct shared_globals *shared)
 	struct control *control = shared->maps->control;
 	__atomic_and_fetch(&control->generation, ~GENERATION_WATCHED, __ATOMIC_SEQ_CST);
 	__atomic_store_n(&control->hold, HOLD_NONE, __ATOMIC_SEQ_CST);
-	set_boost(shared, false);
+	lower_priority(shared->is_boosted);
+	shared->is_boosted = false;
 }

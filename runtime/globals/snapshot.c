@@ -4,8 +4,7 @@
 
 #include "runtime/globals/cut.h"
 #include "runtime/globals/transfer.h"
-
-#include <bpf/bpf.h>
+#include "runtime/kernel/elements.h"
 
 /* Looking up one element takes about as long as reading so many with the rest. */
 enum {
@@ -38,7 +37,7 @@ static void snapshot_scalar(struct shared_globals *shared, const struct module_g
 	transfer_scalar_in(shared, global, generation_in_use(shared, global), ACCESS_READ);
 	const struct map *journal = journal_of(shared, global);
 	char *note = journal ? arena_array(shared->arena, map_stride(journal), 1) : NULL;
-	if (journal && bpf_map_lookup_elem(journal->descriptor, &index, note) == 0)
+	if (journal && map_lookup(journal->descriptor, &index, note) == 0)
 		memcpy(interpreter_globals(shared->interpreter) + global->offset, note,
 		       global->value_size);
 }
@@ -128,9 +127,9 @@ void snapshot_element(struct shared_globals *shared, uint32_t index, const void 
 	}
 	*table_insert(shared->arena, &fetched->keys, key, global->key_size) = shared;
 	char *value = arena_array(shared->arena, global->value_size, 1);
-	bool is_found = bpf_map_lookup_elem(live_map(shared, global)->descriptor, key, value) == 0;
+	bool is_found = map_lookup(live_map(shared, global)->descriptor, key, value) == 0;
 	const struct map *journal = journal_of(shared, global);
-	if (journal && bpf_map_lookup_elem(journal->descriptor, key, value) == 0)
+	if (journal && map_lookup(journal->descriptor, key, value) == 0)
 		is_found = is_present(global, value);
 	if (is_found)
 		adopt(shared, index, key, value);

@@ -2,9 +2,9 @@
 
 #include "runtime/globals/orders.h"
 #include "runtime/globals/rosters.h"
+#include "runtime/kernel/elements.h"
 #include "runtime/system/machine.h"
 
-#include <bpf/bpf.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -67,14 +67,13 @@ void transfer_merge_slab(struct shared_globals *shared, const struct module_glob
 
 	uint8_t *values = memory_array(slab->copies, map_stride(slab));
 	uint8_t *scalars = interpreter_globals(shared->interpreter);
-	transfer_check(shared, global, -bpf_map_lookup_elem(slab->descriptor, &generation, values));
+	transfer_check(shared, global, -map_lookup(slab->descriptor, &generation, values));
 	VECTOR_EACH (member, module->globals)
 		for (size_t copy = 0; shares_slab(global, member) && copy < slab->copies; copy++)
 			merge_accumulated(member, scalars + member->offset,
 					  values + copy * map_stride(slab) + member->slab_offset);
 	memset(values, 0, slab->copies * map_stride(slab));
-	transfer_check(shared, global,
-		       -bpf_map_update_elem(slab->descriptor, &generation, values, BPF_ANY));
+	transfer_check(shared, global, -map_update(slab->descriptor, &generation, values));
 	free(values);
 }
 

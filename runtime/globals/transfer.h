@@ -3,6 +3,7 @@
 #ifndef BPFTAP_TRANSFER_H
 #define BPFTAP_TRANSFER_H
 #include "runtime/globals/sharing.h"
+#include "runtime/kernel/elements.h"
 
 /* Returns NULL for MODULE_NONE, and for a map that no kernel program uses. */
 const struct map *kernel_map(const struct shared_globals *shared, int32_t index);

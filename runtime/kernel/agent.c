@@ -2,6 +2,7 @@
 
 #include "common/kernel/kernel_files.h"
 #include "common/kernel/kernel_members.h"
+#include "runtime/kernel/elements.h"
 #include "runtime/kernel/instructions.h"
 #include "runtime/kernel/programs.h"
 #include "runtime/system/machine.h"

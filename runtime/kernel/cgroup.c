@@ -1,8 +1,9 @@
 #include "runtime/kernel/cgroup.h"
 
+#include "common/base/text.h"
 #include "common/kernel/kernel_files.h"
+#include "runtime/kernel/elements.h"
 
-#include <bpf/bpf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
@@ -28,7 +29,7 @@ static const char *cgroup_of_process(struct arena *arena, const char *pid)
 	char *text =
 		read_whole_file(arena, AT_FDCWD, arena_printf(arena, "/proc/%s/cgroup", pid), NULL);
 	for (const char *line; (line = strsep(&text, "\n"));)
-		if (strncmp(line, "0::", strlen("0::")) == 0)
+		if (starts_with(line, "0::"))
 			return line + strlen("0::");
 	return NULL;
 }
@@ -59,9 +60,7 @@ bool choose_cgroup(struct maps *maps, const char *name, struct log *log)
 	if (!is_cgroup(path))
 		path = arena_printf(arena, "%s/%s", root, path + (*path == '/'));
 	int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	int error = folder < 0 || bpf_map_update_elem(map, &(uint32_t){ 0 }, &folder, BPF_ANY) != 0
-			    ? errno
-			    : 0;
+	int error = folder < 0 ? errno : -map_update(map, &(uint32_t){ 0 }, &folder);
 	if (folder >= 0)
 		close(folder);
 	return !error || log_error(log, "cannot use the cgroup %s: %s", path, strerror(error));

@@ -2,6 +2,7 @@ libruntime_a_SOURCES += \
 	runtime/kernel/abilities.c \
 	runtime/kernel/agent.c runtime/kernel/agent.h \
 	runtime/kernel/assumptions.c runtime/kernel/assumptions.h \
+	runtime/kernel/elements.c runtime/kernel/elements.h \
 	runtime/kernel/instructions.h \
 	runtime/kernel/cgroup.c runtime/kernel/cgroup.h \
 	runtime/kernel/links.c runtime/kernel/links.h \

@@ -34,8 +34,6 @@ enum {
 	HASH_ELEMENT_OVERHEAD = 48,
 	HASH_BUCKET_SIZE = 16,
 	LARGEST_STOCKED_ELEMENT = 256,
-	FIRST_BATCH = 64,
-	LARGEST_BATCH = 16384,
 };
 
 bool module_runs_in_kernel(const struct module *module)
@@ -114,17 +112,15 @@ static struct map plan_map(const struct maps *maps, size_t index, uint64_t *budg
 	uint64_t page = (uint64_t)getpagesize();
 	if (index == MAP_OUTPUT)
 		entries = maps->cpu_count;
-	if (index == MAP_SCRATCH && definition->in_kernel && maps->is_preemptible)
+	if (index == MAP_SCRATCH && definition->in_kernel && kernel_is_preemptible())
 		entries += preempted_slots(definition, budget);
 	if (is_spare_ring(definition))
 		entries = spare_ring_size(maps, entries, budget);
 	if (definition->type == BPF_MAP_TYPE_RINGBUF)
-		entries = power_of_two_from(entries < page ? page : entries);
+		entries = power_of_two_from(MAX(entries, page));
 
-	struct map map = {
-		definition, definition->type, entries < UINT32_MAX ? (uint32_t)entries : UINT32_MAX,
-		1,          .descriptor = -1, .is_preemptible = maps->is_preemptible
-	};
+	struct map map = { definition, definition->type, (uint32_t)MIN(entries, UINT32_MAX), 1,
+			   .descriptor = -1 };
 	uint64_t per_cpu_size = map_stride(&map) * map.entries * maps->cpu_count;
 	if (definition->may_be_per_cpu && definition->in_kernel && maps->cpu_count > 1 &&
 	    map.type == BPF_MAP_TYPE_HASH && !(definition->flags & BPF_F_NO_PREALLOC) &&
@@ -185,6 +181,7 @@ static bool fit_into_memory(struct maps *maps, struct log *log)
 	}
 	log_note(log, 2, "Maps take %.1f MiB of kernel memory.", (double)total / MEBIBYTE);
 
+	maps->memory_left = available - MIN(total, available);
 	if (total <= available)
 		return true;
 	return log_error(log,
@@ -326,7 +323,6 @@ bool maps_create(struct maps *maps, struct arena *arena, const struct module *mo
 		.items = arena_array(arena, module->maps.count, sizeof(struct map)),
 		.descriptors = arena_array(arena, module->maps.count, sizeof(int)),
 		.cpu_count = possible_cpu_count(),
-		.is_preemptible = module_runs_in_kernel(module) && kernel_is_preemptible(),
 		.ring_size = ring_size,
 		.barrier = -1,
 	};
@@ -364,60 +360,4 @@ void maps_wait_for_handlers(struct maps *maps)
 	uint32_t key = 0;
 	if (bpf_map_update_elem(maps->barrier, &key, &maps->barrier_entry, BPF_ANY) < 0)
 		syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0);
-}
-
-/* While it works on a map for us, the kernel skips the kprobes and records of our CPU, and goes on
- * doing so if we are preempted there.  Returns whether lower_priority() has anything to undo. */
-static bool raise_priority(const struct map *map)
-{
-	return map->is_preemptible && sched_getscheduler(0) == SCHED_OTHER &&
-	       sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }) == 0;
-}
-
-static void lower_priority(bool was_raised)
-{
-	if (was_raised)
-		sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ 0 });
-}
-
-int map_read_all(const struct map *map, bool and_delete, struct elements *elements)
-{
-	size_t key_size = map->definition->key_size, value_size = map_stride(map) * map->copies;
-	uint64_t position = 0;
-	void *from = NULL;
-	for (uint32_t batch = FIRST_BATCH;;) {
-		uint32_t count = batch;
-		void *keys = buffer_extend(&elements->keys, count * key_size);
-		void *values = buffer_extend(&elements->values, count * value_size);
-		bool was_raised = raise_priority(map);
-		int error = -(and_delete ? bpf_map_lookup_and_delete_batch : bpf_map_lookup_batch)(
-			map->descriptor, from, &position, keys, values, &count, NULL);
-		lower_priority(was_raised);
-		if (!error || error == ENOENT)
-			elements->count += count;
-		buffer_truncate(&elements->keys, elements->count * key_size);
-		buffer_truncate(&elements->values, elements->count * value_size);
-		/* ENOSPC: one bucket holds more than a batch. */
-		if (error && error != ENOSPC)
-			return error == ENOENT ? 0 : error;
-		if (!error)
-			from = &position;
-		if (error || batch < LARGEST_BATCH)
-			batch *= 2;
-	}
-}
-
-int map_update_all(const struct map *map, const struct elements *elements)
-{
-	uint32_t count = (uint32_t)elements->count;
-	return count ? -bpf_map_update_batch(map->descriptor, elements->keys.bytes,
-					     elements->values.bytes, &count, NULL)
-		     : 0;
-}
-
-void elements_release(struct elements *elements)
-{
-	buffer_release(&elements->keys);
-	buffer_release(&elements->values);
-	elements->count = 0;
 }

@@ -1,4 +1,4 @@
-/* maps.h - a module's maps: their sizes on this machine, their creation, and bulk access. */
+/* maps.h - a module's maps: their sizes on this machine, and their creation. */
 #ifndef BPFTAP_MAPS_H
 #define BPFTAP_MAPS_H
 #include "common/base/buffer.h"
@@ -13,7 +13,6 @@ struct map {
 	int descriptor;    /* -1 if it was not created */
 	uint8_t *contents; /* of one that its definition makes BPF_F_MMAPABLE */
 	uint32_t flags;
-	bool is_preemptible; /* as in struct maps */
 };
 
 /* Whether it is the ring that takes the output of CPUs without a perf ring. */
@@ -29,8 +28,8 @@ struct maps {
 	struct map *items; /* indexed as module.maps */
 	int *descriptors;  /* the same, for BPF_PSEUDO_MAP_IDX */
 	unsigned cpu_count;
-	uint64_t ring_size;  /* of each CPU's output, as asked for; or 0 */
-	bool is_preemptible; /* kernel handlers can lose their CPU to another task */
+	uint64_t memory_left; /* that the run may still take, once the maps are full */
+	uint64_t ring_size;   /* of each CPU's output, as asked for; or 0 */
 
 	/* Shared with the kernel, if there are kernel programs, and with forked children. */
 	struct control *control;
@@ -38,12 +37,6 @@ struct maps {
 	uint8_t *constants;
 
 	int barrier, barrier_entry; /* see maps_wait_for_handlers() */
-};
-
-/* Elements outside the kernel: COUNT keys, and for each as many values as its map has copies. */
-struct elements {
-	struct buffer keys, values;
-	size_t count;
 };
 
 bool module_runs_in_kernel(const struct module *module);
@@ -63,12 +56,6 @@ static inline size_t map_stride(const struct map *map)
 {
 	return round_up(map->definition->value_size, 8);
 }
-
-/* These return 0 or an errno value.  Reading is for hash maps, and appends to ELEMENTS. */
-int map_read_all(const struct map *map, bool and_delete, struct elements *elements);
-int map_update_all(const struct map *map, const struct elements *elements);
-
-void elements_release(struct elements *elements);
 
 /* Copies NAME with a prefix that marks it as ours, as far as the kernel's rules allow. */
 void kernel_object_name(const char *name, char result[BPF_OBJ_NAME_LEN]);

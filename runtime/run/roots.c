@@ -1,6 +1,7 @@
 #include "runtime/run/roots.h"
 
 #include "common/routines/routines.h"
+#include "runtime/kernel/elements.h"
 #include "runtime/messages/rings.h"
 #include "runtime/stacks/references.h"
 

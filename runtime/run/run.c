@@ -3,6 +3,7 @@
  * until control.running is set after them. */
 #include "common/module/run.h"
 
+#include "common/kernel/features.h"
 #include "runtime/attach/attachments.h"
 #include "runtime/attach/descendants.h"
 #include "runtime/attach/missed_hits.h"
@@ -180,6 +181,9 @@ static void raise_descriptor_limit(void)
 static bool attach(struct run *run, int target_pid)
 {
 	raise_descriptor_limit();
+	/* Asked now, if the script could otherwise see us ask. */
+	if (!traces_only_target(run))
+		kernel_is_preemptible();
 	run->programs = (struct programs){ .maps = &run->maps,
 					   .log = &run->log,
 					   .cancelled = &run->signals.stop };

@@ -4,9 +4,9 @@
  * sees it, and what comes from then on is kept.  A handler that stores a reference which it has
  * read from a global marks it, since the search of the globals might pass both places. */
 #include "common/routines/stacks/shelf.h"
+#include "runtime/kernel/elements.h"
 #include "runtime/stacks/state.h"
 
-#include <bpf/bpf.h>
 #include <malloc.h>
 #include <stdlib.h>
 
@@ -50,7 +50,7 @@ static void clear_map(const struct references *references, const char *name, uin
 	void *zeros = memory_array(count, value_size);
 	for (uint32_t index = 0; index < count; index++)
 		keys[index] = index;
-	bpf_map_update_batch(map, keys, zeros, &count, NULL);
+	map_update_batch(map, keys, zeros, count);
 	free(zeros);
 	free(keys);
 }
@@ -98,7 +98,7 @@ static void forget_file(void *spaces, uint16_t number)
 static void sweep(struct references *references)
 {
 	uint8_t *marks = memory_array(STACK_MARKS, 1);
-	bpf_map_lookup_elem(references_map(references, "stack_marks"), &(uint32_t){ 0 }, marks);
+	map_lookup(references_map(references, "stack_marks"), &(uint32_t){ 0 }, marks);
 	references_lock(references);
 	references->last_listed = NULL;
 	references->listed_frames = (struct table){ 0 };

@@ -2,6 +2,7 @@
 #include "common/kernel/kernel_members.h"
 #include "common/module/host_calls.h"
 #include "common/routines/stacks/name_table.h"
+#include "runtime/kernel/elements.h"
 #include "runtime/stacks/state.h"
 #include "runtime/system/machine.h"
 #include "runtime/unwind/kernel_layout.h"
@@ -144,15 +145,14 @@ static void publish_state(struct references *references, const struct module *mo
 	struct binary *vdso = binaries_numbered(&references->binaries, FILE_VDSO);
 	binaries_prepare(&references->binaries, vdso);
 	state.vdso_levels = vdso->levels;
-	bpf_map_update_elem(references_map(references, "stack_state"), &(uint32_t){ 0 }, &state,
-			    BPF_ANY);
+	map_update(references_map(references, "stack_state"), &(uint32_t){ 0 }, &state);
 }
 
 static void publish_formats(const struct references *references)
 {
 	int map = references_map(references, "symbol_formats");
-	if (map >= 0 && bpf_map_update_elem(map, &(uint32_t){ 0 },
-					    &(struct symbol_formats){ "%pS", "%pB" }, BPF_ANY) == 0)
+	if (map >= 0 &&
+	    map_update(map, &(uint32_t){ 0 }, &(struct symbol_formats){ "%pS", "%pB" }) == 0)
 		bpf_map_freeze(map);
 }
 

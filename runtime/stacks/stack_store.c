@@ -1,6 +1,7 @@
 #include "runtime/stacks/stack_store.h"
 
 #include "common/routines/stacks/shelf.h"
+#include "runtime/kernel/elements.h"
 
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
@@ -210,10 +211,10 @@ static void receive_all(struct stack_store *store)
 static bool take_stray(struct stack_store *store, uint64_t id)
 {
 	struct stack_piece piece;
-	if (bpf_map_lookup_elem(store->overflow_map, &id, &piece) == 0 &&
-	    stack_id(piece.hash) == id && piece.count <= PIECE_FRAMES) {
+	if (map_lookup(store->overflow_map, &id, &piece) == 0 && stack_id(piece.hash) == id &&
+	    piece.count <= PIECE_FRAMES) {
 		keep_piece(store, &piece);
-		bpf_map_delete_elem(store->overflow_map, &id);
+		map_delete(store->overflow_map, &id);
 		return true;
 	}
 	const struct shelf_item *shelved =
@@ -309,7 +310,7 @@ static struct stack *read_trace(struct stack_store *store, uint64_t id)
 {
 	uint64_t addresses[STACK_TRACE_FRAMES];
 	struct stack_frame frames[STACK_TRACE_FRAMES];
-	if (bpf_map_lookup_elem(store->traces_map, &(uint32_t){ id - 1 }, addresses) < 0)
+	if (map_lookup(store->traces_map, &(uint32_t){ id - 1 }, addresses) < 0)
 		return NULL;
 	size_t count = 0;
 	for (; count < STACK_TRACE_FRAMES && addresses[count]; count++)
@@ -376,8 +377,7 @@ static void take_overflow(struct stack_store *store)
 	uint64_t id, passed;
 	for (const void *last = NULL; bpf_map_get_next_key(store->overflow_map, last, &id) == 0;) {
 		take_stray(store, id);
-		if (bpf_map_lookup_elem(store->overflow_map, &id, &(struct stack_piece){ 0 }) ==
-		    0) {
+		if (map_lookup(store->overflow_map, &id, &(struct stack_piece){ 0 }) == 0) {
 			passed = id; /* it is still being written */
 			last = &passed;
 		}

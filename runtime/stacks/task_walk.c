@@ -3,6 +3,7 @@
  * and send frames. */
 #include "common/kernel/process_maps.h"
 #include "runtime/kernel/agent.h"
+#include "runtime/kernel/elements.h"
 #include "runtime/stacks/state.h"
 #include "runtime/system/machine.h"
 #include "runtime/unwind/kernel_layout.h"
@@ -46,9 +47,8 @@ static long read_kernel(void *into, size_t size, const void *address)
 
 static void *find_block(const void *key)
 {
-	return bpf_map_lookup_elem(walk.references->binaries.blocks_map, key, &walk.block)
-		       ? NULL
-		       : &walk.block;
+	return map_lookup(walk.references->binaries.blocks_map, key, &walk.block) ? NULL
+										  : &walk.block;
 }
 
 #define WALKS_ANOTHER_TASK

@@ -1,7 +1,8 @@
 /* Opening and numbering binaries. */
 #include "runtime/symbols/binaries.h"
+#include "common/base/text.h"
+#include "runtime/kernel/elements.h"
 
-#include <bpf/bpf.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
@@ -109,7 +110,7 @@ static bool may_be_overwritten(const char *name)
 {
 	static const char *const packaged[] = { "/usr/", "/lib", "/bin/", "/sbin/", "/nix/" };
 	for (size_t index = 0; index < ARRAY_LENGTH(packaged); index++)
-		if (strncmp(name, packaged[index], strlen(packaged[index])) == 0)
+		if (starts_with(name, packaged[index]))
 			return false;
 	return true;
 }
@@ -189,8 +190,7 @@ void binaries_take_notice(struct binaries *binaries, const struct file_notice *n
 		search_for(binaries, binary, notice, size - offsetof(struct file_notice, path));
 	/* Without its entry the kernel tells us again, perhaps of a process that still lives. */
 	if (binary->searches < MOST_SEARCHES)
-		bpf_map_delete_elem(binaries->files_map,
-				    &(uint64_t){ file_key(&binary->identity) });
+		map_delete(binaries->files_map, &(uint64_t){ file_key(&binary->identity) });
 	else
 		binaries_prepare(binaries, binary);
 }
@@ -222,7 +222,7 @@ struct binary *binaries_open_path(struct binaries *binaries, const char *path)
 	char name[PATH_MAX];
 	struct found_file found = { .root = "", .name = name };
 	/* Another process's view is for its own notices and mappings to describe. */
-	if (strncmp(path, "/proc/", strlen("/proc/")) == 0 || !realpath(path, name))
+	if (starts_with(path, "/proc/") || !realpath(path, name))
 		return NULL;
 	found.descriptor = open_regular_file("", name, true, &found.status);
 	return found.descriptor < 0 ? NULL : take_found(binaries, &found);

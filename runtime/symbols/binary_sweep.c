@@ -1,9 +1,8 @@
 /* Letting go of the binaries that are no longer in use, and of their numbers.
  * One that no stack has passed through for a whole epoch is first withdrawn from the kernel.  If
  * none has by the end of the next, no frame with its number is on its way any more. */
+#include "runtime/kernel/elements.h"
 #include "runtime/symbols/binaries.h"
-
-#include <bpf/bpf.h>
 
 /* A file that is still there may well be run again, so it goes only to make room. */
 enum {
@@ -36,8 +35,7 @@ void binaries_begin_epoch(struct binaries *binaries)
 		    (!is_gone(binary) && ++idle <= MOST_IDLE_FILES))
 			continue;
 		binary->is_withdrawn = true;
-		bpf_map_delete_elem(binaries->files_map,
-				    &(uint64_t){ file_key(&binary->identity) });
+		map_delete(binaries->files_map, &(uint64_t){ file_key(&binary->identity) });
 	}
 	binaries->epoch++;
 }
@@ -58,7 +56,7 @@ static void release(struct binaries *binaries, struct binary *binary,
 		    void (*forget)(void *data, uint16_t number), void *data)
 {
 	VECTOR_EACH (key, binary->block_keys)
-		bpf_map_delete_elem(binaries->blocks_map, key);
+		map_delete(binaries->blocks_map, key);
 	binaries->block_count -= binary->block_keys.count;
 	binaries->size -= binary->size;
 	VECTOR_EACH (number, binary->numbers) {
@@ -88,6 +86,6 @@ void binaries_sweep(struct binaries *binaries, void (*forget)(void *data, uint16
 	}
 	arena_destroy(old_arena);
 	struct stack_state state;
-	if (bpf_map_lookup_elem(binaries->state_map, &(uint32_t){ 0 }, &state) == 0)
+	if (map_lookup(binaries->state_map, &(uint32_t){ 0 }, &state) == 0)
 		offer_numbers(binaries, state.noticed_files);
 }

@@ -1,8 +1,8 @@
 /* Putting a binary's unwind table into the kernel, and reading it back. */
+#include "runtime/kernel/elements.h"
 #include "runtime/symbols/binaries.h"
 #include "runtime/unwind/languages.h"
 
-#include <bpf/bpf.h>
 #include <errno.h>
 
 enum {
@@ -16,7 +16,7 @@ bool binaries_store_block(struct binaries *binaries, struct binary *binary, unsi
 	/* The kernel refills its stock of elements only after it has run out. */
 	int error = -ENOMEM;
 	for (int attempt = 0; error == -ENOMEM && attempt < MOST_STORE_ATTEMPTS; attempt++)
-		error = bpf_map_update_elem(binaries->blocks_map, &key, block, BPF_ANY);
+		error = map_update(binaries->blocks_map, &key, block);
 	if (error)
 		return false;
 	VECTOR_PUSH(binary->arena, binary->block_keys, key);
@@ -106,8 +106,7 @@ void binaries_prepare(struct binaries *binaries, struct binary *binary)
 	binary->is_withdrawn = false;
 	struct file_entry entry = { binary->number, true, binary->levels };
 	if (binary->number != FILE_VDSO)
-		bpf_map_update_elem(binaries->files_map, &(uint64_t){ file_key(&binary->identity) },
-				    &entry, BPF_ANY);
+		map_update(binaries->files_map, &(uint64_t){ file_key(&binary->identity) }, &entry);
 }
 
 struct unwind_rule binaries_find_rule(struct binaries *binaries, const struct binary *binary,
@@ -117,7 +116,7 @@ struct unwind_rule binaries_find_rule(struct binaries *binaries, const struct bi
 	uint64_t number = 0;
 	for (uint32_t level = binary->levels; level-- > 0;) {
 		uint64_t key = block_key(binary->number, level, number);
-		if (bpf_map_lookup_elem(binaries->blocks_map, &key, &block) < 0)
+		if (map_lookup(binaries->blocks_map, &key, &block) < 0)
 			break;
 		uint64_t row = block_search(&block, offset);
 		if (level == 0)

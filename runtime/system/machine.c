@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/capability.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,6 +72,18 @@ struct number_list online_cpus(struct arena *arena)
 		for (long cpu = first; cpu <= last; cpu++)
 			VECTOR_PUSH(arena, cpus, (int)cpu);
 	return cpus;
+}
+
+bool raise_priority(void)
+{
+	return sched_getscheduler(0) == SCHED_OTHER &&
+	       sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }) == 0;
+}
+
+void lower_priority(bool was_raised)
+{
+	if (was_raised)
+		sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ 0 });
 }
 
 bool has_capability(int capability)

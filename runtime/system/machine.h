@@ -24,6 +24,11 @@ bool read_short_file(const char *path, char *text, size_t size);
 unsigned possible_cpu_count(void);
 struct number_list online_cpus(struct arena *arena);
 
+/* Puts this process before all ordinary ones, if it is one and has CAP_SYS_NICE.  Returns whether
+ * the second has anything to undo. */
+bool raise_priority(void);
+void lower_priority(bool was_raised);
+
 bool has_capability(int capability);
 bool kernel_hides_its_memory(void);
 
