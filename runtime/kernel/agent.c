@@ -19,7 +19,7 @@ enum {
 
 struct agent_answer {
 	uint64_t task, pid_tgid, jiffies, registers;
-	int64_t read_error;
+	int64_t outcome; /* of the helper that filled `bytes` */
 	char bytes[READ_SIZE];
 };
 
@@ -47,16 +47,11 @@ static int load_program(int answer)
 		SET(BPF_REG_2, 0),
 		LOAD(BPF_REG_3, BPF_REG_6, 0),
 		CALL(probe_read_kernel),
-		STORE(BPF_REG_7, ANSWER(read_error), BPF_REG_0),
+		STORE(BPF_REG_7, ANSWER(outcome), BPF_REG_0),
 		RETURN_ZERO,
 	};
 	return load_own_program(BPF_PROG_TYPE_RAW_TRACEPOINT, "agent", (struct program_use){ 0 },
 				code, ARRAY_LENGTH(code));
-}
-
-static void unmap_answer(void *answer)
-{
-	munmap(answer, sizeof(struct agent_answer));
 }
 
 static int load(struct agent *agent)
@@ -69,20 +64,31 @@ static int load(struct agent *agent)
 	agent->answer = mmap(NULL, sizeof(struct agent_answer), PROT_READ, MAP_SHARED, map, 0);
 	if (agent->answer == MAP_FAILED)
 		return errno;
-	arena_defer(agent->arena, unmap_answer, agent->answer);
+	unmap_with_arena(agent->arena, agent->answer, sizeof(struct agent_answer));
+	agent->answer_map = map;
 	agent->program = close_with_arena(agent->arena, load_program(map));
 	return agent->program < 0 ? -agent->program : 0;
 }
 
-static bool ask(struct agent *agent, uint64_t address, size_t size)
+static bool is_ready(struct agent *agent)
 {
 	if (!agent->was_loaded)
 		agent->error = load(agent);
 	agent->was_loaded = true;
+	return !agent->error;
+}
+
+static bool run_program(int program, uint64_t address, size_t size)
+{
 	uint64_t arguments[] = { address, size };
 	LIBBPF_OPTS(bpf_test_run_opts, options, .ctx_in = arguments,
 		    .ctx_size_in = sizeof(arguments));
-	return !agent->error && bpf_prog_test_run_opts(agent->program, &options) == 0;
+	return bpf_prog_test_run_opts(program, &options) == 0;
+}
+
+static bool ask(struct agent *agent, uint64_t address, size_t size)
+{
+	return is_ready(agent) && run_program(agent->program, address, size);
 }
 
 size_t agent_read_kernel(struct agent *agent, void *into, uint64_t address, size_t size)
@@ -92,7 +98,7 @@ size_t agent_read_kernel(struct agent *agent, void *into, uint64_t address, size
 		size_t piece = READ_SIZE - (address + done) % READ_SIZE;
 		if (piece > size - done)
 			piece = size - done;
-		if (!ask(agent, address + done, piece) || (int32_t)agent->answer->read_error)
+		if (!ask(agent, address + done, piece) || (int32_t)agent->answer->outcome)
 			break;
 		memcpy((char *)into + done, agent->answer->bytes, piece);
 		done += piece;
@@ -120,6 +126,44 @@ bool agent_call(struct agent *agent, enum bpf_func_id helper, uint64_t *result)
 	default:
 		return false;
 	}
+}
+
+/* bpf_snprintf() takes its format only from a frozen map. */
+static int load_describer(const struct agent *agent)
+{
+	static const char format[] = "%pS";
+	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = BPF_F_RDONLY_PROG);
+	int map = bpf_map_create(BPF_MAP_TYPE_ARRAY, "stap_format", sizeof(uint32_t),
+				 sizeof(format), 1, &options);
+	if (close_with_arena(agent->arena, map) < 0)
+		return map;
+	int error = map_update(map, &(uint32_t){ 0 }, format) ?: bpf_map_freeze(map);
+	if (error)
+		return error;
+	const struct bpf_insn code[] = {
+		LOAD(BPF_REG_0, BPF_REG_1, 0),
+		STORE(BPF_REG_10, -8, BPF_REG_0),
+		SET_MAP_VALUE(BPF_REG_1, agent->answer_map, ANSWER(bytes)),
+		SET(BPF_REG_2, READ_SIZE),
+		SET_MAP_VALUE(BPF_REG_3, map, 0),
+		SET_STACK_ADDRESS(BPF_REG_4, -8),
+		SET(BPF_REG_5, 8),
+		CALL(snprintf),
+		SET_MAP_VALUE(BPF_REG_1, agent->answer_map, 0),
+		STORE(BPF_REG_1, ANSWER(outcome), BPF_REG_0),
+		RETURN_ZERO,
+	};
+	return load_own_program(BPF_PROG_TYPE_RAW_TRACEPOINT, "describe", (struct program_use){ 0 },
+				code, ARRAY_LENGTH(code));
+}
+
+const char *agent_describe(struct agent *agent, uint64_t address)
+{
+	if (!agent->describer && is_ready(agent))
+		agent->describer = close_with_arena(agent->arena, load_describer(agent));
+	if (agent->describer <= 0 || !run_program(agent->describer, address, 0))
+		return NULL;
+	return (int32_t)agent->answer->outcome > 0 ? agent->answer->bytes : NULL;
 }
 
 /* An iterator that writes the tgid of each task.  Its context is { meta, task }, and the sequence

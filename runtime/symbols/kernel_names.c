@@ -1,5 +1,7 @@
 /* Naming frames in the kernel and its modules. */
+#include "common/base/text.h"
 #include "common/kernel/kernel_files.h"
+#include "runtime/kernel/agent.h"
 #include "runtime/symbols/names.h"
 
 #include <elfutils/libdwfl.h>
@@ -22,6 +24,8 @@ struct kernel_names {
 	bool has_tried_dwarf;
 	Dwfl *dwarf;
 	struct table sources; /* by Dwfl_Module */
+	struct agent agent;
+	struct table bpf_symbols; /* one copy of each name */
 };
 
 /* Of aliases the last is used, so that is the one that the kernel lists first. */
@@ -76,6 +80,7 @@ static struct kernel_names *kernel_of(struct names *names)
 {
 	if (!names->kernel) {
 		names->kernel = ARENA_NEW(names->arena, struct kernel_names);
+		names->kernel->agent.arena = names->arena;
 		read_symbols(names, names->kernel);
 	}
 	return names->kernel;
@@ -89,6 +94,27 @@ static void refresh(struct names *names, struct kernel_names *kernel)
 	kernel->checked = time(NULL);
 	if (hash_modules() != kernel->modules_hash)
 		read_symbols(names, kernel);
+}
+
+/* BPF programs and trampolines come and go, and the list of symbols does not say where one ends. So
+ * the kernel is asked each time, as by a kernel handler.  It puts them in no module. */
+static struct frame_name describe_bpf_code(struct names *names, uint64_t address, uint64_t call)
+{
+	struct frame_name name = { .linked = address };
+	const char *text = agent_describe(&names->kernel->agent, call);
+	const char *plus = text ? strchr(text, '+') : NULL;
+	if (!plus)
+		return name;
+	void **symbol = table_insert(names->arena, &names->kernel->bpf_symbols, text,
+				     (size_t)(plus - text));
+	if (!*symbol)
+		*symbol = arena_printf(names->arena, "%.*s", (int)(plus - text), text);
+	char *slash;
+	name.symbol = *symbol;
+	name.offset = strtoull(plus + 1, &slash, 16) + (address - call);
+	name.size = *slash ? strtoull(slash + 1, NULL, 16) : 0;
+	name.module = "kernel";
+	return name;
 }
 
 struct frame_name kernel_names_describe(struct names *names, uint64_t address, uint64_t call)
@@ -105,6 +131,8 @@ struct frame_name kernel_names_describe(struct names *names, uint64_t address, u
 	if (!low || !symbols[low - 1].name || (call < kernel->start && !*symbols[low - 1].module))
 		return name;
 	const struct kernel_symbol *symbol = &symbols[low - 1];
+	if (strcmp(symbol->module, "bpf") == 0)
+		return describe_bpf_code(names, address, call);
 	uint64_t size =
 		low < kernel->symbols.count ? symbols[low].address - symbol->address : UINT64_MAX;
 	if (is_loose && size > LARGEST_LOOSE_SYMBOL)
@@ -123,8 +151,7 @@ void kernel_names_find_tracer(struct names *names, struct stack_state *state)
 	const struct kernel_symbol_list *symbols = &kernel_of(names)->symbols;
 	for (size_t index = 0; index + 1 < symbols->count; index++) {
 		const struct kernel_symbol *symbol = &symbols->items[index];
-		if (!symbol->name ||
-		    strncmp(symbol->name, TRACER_PREFIX, strlen(TRACER_PREFIX)) != 0 ||
+		if (!symbol->name || !starts_with(symbol->name, TRACER_PREFIX) ||
 		    strchr(symbol->name, '.') || !kernel_symbol_is_code(symbol))
 			continue;
 		if (!state->tracer_start)
