@@ -34,3 +34,10 @@ line 'a return probe' 'back in ksys_write ksys_write'
 line 'a return probe that reads an argument' 'with arguments 1 (__x64_sys_write|x64_sys_call|do_syscall_64|__arm64_sys_write|invoke_syscall)'
 line 'a stored stack' "vfs_write\\+$hex \\[kernel\\]${newline}ksys_write\\+$hex \\[kernel\\]"
 line 'a module' "module ovl_open\\+0x4/$hex \\[overlay\\] overlay"
+
+# A loop puts more of the handler's own frames on the stack.
+run stap -c '/bin/echo written' -e 'probe kernel.function("ksys_write").return {
+	for (round = 0; pid() == target() && round < @entry($fd); round++)
+		println(symname(caller_addr()))
+}'
+line 'a return probe that loops' '(__x64_sys_write|x64_sys_call|do_syscall_64|__arm64_sys_write|invoke_syscall)'

@@ -378,11 +378,14 @@ static struct operand copy_kernel_stack(struct lowering *lowering, const struct 
 	struct operand filled = IR_HELPER(ir, BPF_FUNC_get_stack, lowering->context, frames,
 					  number_operand((int64_t)size), number_operand(skipped));
 	filled = ir_with(ir, BPF_ARSH, ir_with(ir, BPF_LSH, filled, 32), 32);
+	struct operand function = context->program_type == BPF_PROG_TYPE_TRACING
+					  ? IR_HELPER(ir, BPF_FUNC_get_func_ip, lowering->context)
+					  : ZERO;
 	return call_library(
 		lowering, intrinsic_named("store_kernel_stack"), NULL,
 		(struct routine_arguments){ { frames },
 					    { filled, arguments[0].number, arguments[1].number,
-					      arguments[2].number } });
+					      arguments[2].number, function } });
 }
 
 /* A whole stack goes to the STACK_TRACE map, unless another has its bucket.  Without registers the

@@ -3,6 +3,7 @@
 
 enum {
 	TRACER_FRAMES = 4,
+	LONGEST_HOOK = 16, /* the bytes at a function's start that call its trampoline */
 };
 
 INLINE uint64_t address_at(const struct routine_text *frames, uint64_t index)
@@ -19,6 +20,16 @@ INLINE uint64_t count_tracer_frames(const struct routine_text *frames, uint64_t 
 		    value_stack_state.tracer_size)
 			skipped = index + 1;
 	return skipped;
+}
+
+/* How many frames lie above FUNCTION's under a trampoline depends on the CPU and on the handler. */
+INLINE uint64_t count_frames_above(const struct routine_text *frames, uint64_t count,
+				   uint64_t function)
+{
+	for (uint64_t index = 0; index < TRACER_FRAMES && index < count; index++)
+		if (address_at(frames, index) - function <= LONGEST_HOOK)
+			return index;
+	return 0;
 }
 
 /* `return_address`, unless it is 0, comes after the first. */
@@ -48,7 +59,10 @@ ROUTINE(store_kernel_stack)
 	struct stack_work *stack = STACK_WORK(work);
 	uint64_t walked = at_most(work->call.arguments[0], TEXT_LIMIT) / sizeof(uint64_t);
 	uint64_t count = work->call.arguments[2];
-	stack->position = count_tracer_frames(first, walked);
+	uint64_t function = work->call.arguments[4];
+	stack->position = function ? count_frames_above(first, walked, function)
+				   : count_tracer_frames(first, walked);
+	forget_values();
 	stack->return_address = address_at(first, 1) == (uint64_t)work->call.arguments[3]
 					? 0
 					: work->call.arguments[3];
