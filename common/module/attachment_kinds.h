@@ -19,6 +19,9 @@ enum attachment_trait {
 	TRAIT_ENTRY_REVERSED = 1 << 8,
 	TRAIT_RETURN_REVERSED = 1 << 9,
 	TRAIT_REVERSED = TRAIT_ENTRY_REVERSED | TRAIT_RETURN_REVERSED,
+	/* On every kernel that preempts, the program can lose its CPU. */
+	TRAIT_PREEMPTIBLE = 1 << 10,
+	TRAIT_ON_TRAMPOLINE = TRAIT_OWN_PROGRAM | TRAIT_REVERSED | TRAIT_PREEMPTIBLE,
 };
 
 /* X(tag, traits), after the members of struct module_attachment that it uses. */
@@ -47,16 +50,15 @@ enum attachment_trait {
 	/* A kprobe on the function `name`, which calls the users of a tracepoint. */             \
 	X(TRACEPOINT_ITERATOR, TRAIT_ENTRY_REVERSED, attach_tracepoint_iterator)                  \
 	/* fentry or, with `is_return`, fexit on BTF type `offset` of `path`. */                  \
-	X(TRAMPOLINE, TRAIT_IN_KERNEL_MODULE | TRAIT_OWN_PROGRAM | TRAIT_REVERSED,                \
-	  attach_trampoline)                                                                      \
+	X(TRAMPOLINE, TRAIT_IN_KERNEL_MODULE | TRAIT_ON_TRAMPOLINE, attach_trampoline)            \
 	/* Before BTF type `offset` of `path`, or as the security hook that it stands for. */     \
-	X(OVERRIDE, TRAIT_IN_KERNEL_MODULE | TRAIT_OWN_PROGRAM | TRAIT_REVERSED, attach_override) \
-	X(SECURITY_HOOK, TRAIT_OWN_PROGRAM | TRAIT_REVERSED, attach_security_hook)                \
+	X(OVERRIDE, TRAIT_IN_KERNEL_MODULE | TRAIT_ON_TRAMPOLINE, attach_override)                \
+	X(SECURITY_HOOK, TRAIT_ON_TRAMPOLINE, attach_security_hook)                               \
 	/* Netfilter's hook `offset` of the protocol family `mode`. */                            \
 	X(PACKET_HOOK, TRAIT_OWN_PROGRAM, attach_packet_hook)                                     \
 	/* File `offset` in `path`; `semaphore`, `pid`.  At one place they run by the sign        \
 	 * of `order`.  With SCOPE_PROCESS, only `pid` or else the target gets the breakpoint. */ \
-	X(UPROBE, TRAIT_IN_USER_FILE | TRAIT_ENTRY_REVERSED, attach_uprobe)                       \
+	X(UPROBE, TRAIT_IN_USER_FILE | TRAIT_ENTRY_REVERSED | TRAIT_PREEMPTIBLE, attach_uprobe)   \
 	/* `event_type`, `event_config`, `period`, `is_frequency`, `scope` */                     \
 	X(PERF_EVENT, TRAIT_HAS_SCOPE, attach_perf_event)                                         \
 	/* Symbol `name` or address `offset`; `size`, `mode`, `scope`. */                         \

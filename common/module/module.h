@@ -253,7 +253,12 @@ struct module_access {
 struct module_program {
 	const char *name;
 	uint32_t type; /* enum bpf_prog_type; BPF_PROG_TYPE_UNSPEC runs in the interpreter */
+	/* It is the companion of the next program: at the same events, it runs first and only
+	 * faults pages in. */
 	bool sleepable;
+	/* Its second argument is 0, or the address of a word.  Given that, it may run before its
+	 * companion: where a read fails, it sets the word and returns without any effect. */
+	bool has_first_try;
 	/* Of a raw tracepoint's context it reads only what the record has in the same place, so it
 	 * can be loaded for either. */
 	bool fits_record;

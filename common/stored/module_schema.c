@@ -118,6 +118,7 @@ static const struct column program_columns[] = {
 	STRING(name),
 	NUMBER(type),
 	FLAG(sleepable),
+	FLAG(has_first_try),
 	FLAG(fits_record),
 	FLAG(is_dispensable),
 	LIST(code, SECTION_CODE),

@@ -1,6 +1,5 @@
 #include "runtime/attach/attachments.h"
 
-#include "common/kernel/kernel_files.h"
 #include "runtime/attach/kinds.h"
 
 #include <errno.h>
@@ -70,9 +69,7 @@ int attachments_load(struct attachments *attachments, const struct module_attach
 
 struct btf_file *attachments_kernel_types(struct attachments *attachments)
 {
-	if (!attachments->kernel_types)
-		attachments->kernel_types = running_kernel_types(attachments->links.arena);
-	return attachments->kernel_types;
+	return running_types_file(&attachments->programs->kernel_types);
 }
 
 static bool runs_latest_first(const struct module_attachment *site)

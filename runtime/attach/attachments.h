@@ -37,8 +37,7 @@ struct attachments {
 	struct table
 		function_owners; /* the module of each name; "" if it is the kernel, or several */
 
-	struct btf_file *kernel_types; /* see attachments_kernel_types() */
-	int idle_program;              /* 0 until it is loaded */
+	int idle_program; /* 0 until it is loaded */
 	struct probe_definitions definitions;
 
 	size_t attached, refused;

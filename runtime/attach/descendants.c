@@ -77,7 +77,9 @@ static bool attach(struct attachments *attachments, const char *tracepoint, int 
 	if (link < 0)
 		return log_kernel_error(attachments->programs->log, -link,
 					"follow the target's children");
-	hold_link(&attachments->links, link, DETACH_BEFORE_EXIT);
+	/* It is not worth a process of its own, but can go with the links that need one. */
+	hold_link(&attachments->links, link,
+		  attachments->links.after_exit.count ? DETACH_AFTER_EXIT : DETACH_BEFORE_EXIT);
 	return true;
 }
 
@@ -111,5 +113,10 @@ bool may_have_descendants(const struct maps *maps)
 {
 	uint64_t key;
 	int targets = maps->descriptors[MAP_TARGETS];
-	return targets < 0 || bpf_map_get_next_key(targets, NULL, &key) != -ENOENT;
+	if (targets >= 0)
+		return bpf_map_get_next_key(targets, NULL, &key) != -ENOENT;
+	/* Breakpoints do without the list only if there can be none; samples are inherited. */
+	return VECTOR_ANY(site, maps->module->attachments,
+			  attachment_is(site->kind, TRAIT_IN_KERNEL) &&
+				  !attachment_is(site->kind, TRAIT_IN_USER_FILE));
 }

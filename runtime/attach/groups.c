@@ -63,6 +63,11 @@ static bool attach_together(struct attachments *attachments,
 		return true;
 	if (count < mechanism->fewest_together)
 		return attach_singly(attachments, mechanism, sites, count);
+	if (programs_have_joined(attachments->programs, sites[0]->program,
+				 mechanism->multi_attach_type)) {
+		attachments_count(attachments, count);
+		return true;
+	}
 
 	int program = attachments_load(attachments, sites[0], mechanism->multi_attach_type);
 	if (program < 0)

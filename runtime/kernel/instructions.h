@@ -2,6 +2,8 @@
 #ifndef BPFTAP_RUNTIME_INSTRUCTIONS_H
 #define BPFTAP_RUNTIME_INSTRUCTIONS_H
 #include <linux/bpf.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 #define INSTRUCTION(opcode, to, from, offset, value) \
 	((struct bpf_insn){ (opcode), (to), (from), (offset), (value) })
@@ -15,6 +17,9 @@
 #define SKIP_IF(test, left, value, count) \
 	INSTRUCTION(BPF_JMP | (test) | BPF_K, left, 0, count, value)
 #define CALL(helper) INSTRUCTION(BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_##helper)
+#define CALL_AHEAD(distance) INSTRUCTION(BPF_JMP | BPF_CALL, 0, BPF_PSEUDO_CALL, 0, distance)
+#define KERNEL_CALL(id) INSTRUCTION(BPF_JMP | BPF_CALL, 0, BPF_PSEUDO_KFUNC_CALL, 0, (int32_t)(id))
+#define EXIT INSTRUCTION(BPF_JMP | BPF_EXIT, 0, 0, 0, 0)
 
 /* Each of these is two instructions. */
 #define SET_MAP(to, descriptor)                                                       \
@@ -24,5 +29,11 @@
 	INSTRUCTION(BPF_LD | BPF_IMM | BPF_DW, to, BPF_PSEUDO_MAP_VALUE, 0, descriptor), \
 		INSTRUCTION(0, 0, 0, 0, offset)
 #define SET_STACK_ADDRESS(to, offset) MOVE(to, BPF_REG_10), COMPUTE(BPF_ADD, to, offset)
-#define RETURN_ZERO SET(BPF_REG_0, 0), INSTRUCTION(BPF_JMP | BPF_EXIT, 0, 0, 0, 0)
+#define RETURN_ZERO SET(BPF_REG_0, 0), EXIT
+
+static inline bool is_helper_call(const struct bpf_insn *instruction, int32_t helper)
+{
+	return instruction->code == (BPF_JMP | BPF_CALL) && !instruction->src_reg &&
+	       instruction->imm == helper;
+}
 #endif

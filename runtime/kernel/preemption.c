@@ -1,55 +1,36 @@
 #include "runtime/kernel/preemption.h"
 
-#include "common/kernel/btf.h"
-#include "common/kernel/kernel_files.h"
+#include "common/kernel/features.h"
 #include "runtime/kernel/instructions.h"
 
 #include <bpf/bpf.h>
 #include <bpf/btf.h>
 #include <unistd.h>
 
-/* The verifier goes through a static function at each call, which only a short program affords. */
-enum {
-	LONGEST_WITH_STATIC_WORDS = 4000
-};
-
-#define KERNEL_CALL(id) INSTRUCTION(BPF_JMP | BPF_CALL, 0, BPF_PSEUDO_KFUNC_CALL, 0, (int32_t)(id))
-
-static bool is_call(const struct bpf_insn *instruction, int32_t helper)
+static bool disables_preemption(const struct module_program *program)
 {
-	return instruction->code == (BPF_JMP | BPF_CALL) && !instruction->src_reg &&
-	       instruction->imm == helper;
+	return VECTOR_ANY(instruction, program->code,
+			  is_helper_call(instruction, CALL_DISABLE_PREEMPTION));
 }
 
-bool disables_preemption(const struct module_program *program)
+static bool *find_exposed_programs(const struct maps *maps)
 {
-	VECTOR_EACH (instruction, program->code)
-		if (is_call(instruction, CALL_DISABLE_PREEMPTION))
-			return true;
-	return false;
+	const struct module *module = maps->module;
+	bool *is_exposed = arena_array(maps->arena, module->programs.count, sizeof(bool));
+	VECTOR_EACH (site, module->attachments)
+		if (attachment_is(site->kind, TRAIT_PREEMPTIBLE))
+			is_exposed[site->program] = true;
+	for (size_t program = 0; program < module->programs.count; program++)
+		is_exposed[program] &= disables_preemption(&module->programs.items[program]);
+	return is_exposed;
 }
 
-static bool can_do_without_globals(const struct module *module)
-{
-	VECTOR_EACH (program, module->programs) {
-		if (!disables_preemption(program))
-			continue;
-		VECTOR_EACH (function, program->functions)
-			if (function->prototype == PROTOTYPE_ROUTINE)
-				return false;
-		if (program->code.count > LONGEST_WITH_STATIC_WORDS)
-			return false;
-	}
-	return true;
-}
-
-/* Whether a function with that LINKAGE may be called while preemption is off.  Before Linux 6.15,
- * a global one may not. */
+/* Whether a function with that LINKAGE may be called while preemption is off. */
 static bool can_call(const struct preemption *preemption, enum btf_func_linkage linkage)
 {
 	const struct bpf_insn code[] = {
 		KERNEL_CALL(preemption->disable),
-		INSTRUCTION(BPF_JMP | BPF_CALL, 0, BPF_PSEUDO_CALL, 0, 3),
+		CALL_AHEAD(3),
 		KERNEL_CALL(preemption->enable),
 		RETURN_ZERO,
 		RETURN_ZERO,
@@ -72,32 +53,30 @@ static bool can_call(const struct preemption *preemption, enum btf_func_linkage 
 	return descriptor >= 0 && close(descriptor) == 0;
 }
 
-struct preemption choose_preemption(const struct module *module)
+struct preemption choose_preemption(const struct maps *maps, struct running_types *types)
 {
 	struct preemption none = { .is_known = true }, chosen = none;
-	if (!module->takes_locks && !module->counts_handlers)
+	if (!maps->module->takes_locks && !maps->module->counts_handlers)
 		return none;
-	struct arena *arena = arena_create();
-	struct btf_file *types = running_kernel_types(arena);
-	if (types) {
-		chosen.disable = btf_file_find(types, BTF_KIND_FUNC, "bpf_preempt_disable");
-		chosen.enable = btf_file_find(types, BTF_KIND_FUNC, "bpf_preempt_enable");
-	}
-	arena_destroy(arena);
+	chosen.disable = running_function_id(types, "bpf_preempt_disable");
+	chosen.enable = running_function_id(types, "bpf_preempt_enable");
 	if (!chosen.disable || !chosen.enable)
 		return none;
 	if (can_call(&chosen, BTF_FUNC_GLOBAL))
 		return chosen;
-	chosen.has_static_words = true;
-	return can_do_without_globals(module) && can_call(&chosen, BTF_FUNC_STATIC) ? chosen : none;
+	chosen.is_static = find_exposed_programs(maps);
+	return kernel_is_preemptible() && can_call(&chosen, BTF_FUNC_STATIC) ? chosen : none;
 }
 
-void control_preemption(const struct preemption *preemption, struct bpf_insn *code, size_t count)
+void control_preemption(const struct preemption *preemption, size_t program, struct bpf_insn *code,
+			size_t count)
 {
+	bool is_wanted =
+		preemption->disable && (!preemption->is_static || preemption->is_static[program]);
 	for (struct bpf_insn *instruction = code; instruction < code + count; instruction++) {
-		bool disables = is_call(instruction, CALL_DISABLE_PREEMPTION);
+		bool disables = is_helper_call(instruction, CALL_DISABLE_PREEMPTION);
 		uint32_t function = disables ? preemption->disable : preemption->enable;
-		if (disables || is_call(instruction, CALL_ENABLE_PREEMPTION))
-			*instruction = function ? KERNEL_CALL(function) : SET(BPF_REG_0, 0);
+		if (disables || is_helper_call(instruction, CALL_ENABLE_PREEMPTION))
+			*instruction = is_wanted ? KERNEL_CALL(function) : SET(BPF_REG_0, 0);
 	}
 }

@@ -1,13 +1,14 @@
 #include "runtime/kernel/programs.h"
 
 #include "common/routines/routines.h"
-#include "runtime/kernel/instructions.h"
+#include "runtime/kernel/joining.h"
+#include "runtime/kernel/links.h"
+#include "runtime/kernel/rejections.h"
 #include "runtime/kernel/slow_calls.h"
 #include "runtime/system/machine.h"
 
 #include <bpf/bpf.h>
 #include <bpf/btf.h>
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 
@@ -77,12 +78,12 @@ static int describe_functions(struct programs *programs)
 		if (!needs_types(program))
 			continue;
 		uint32_t *ids = arena_array(arena, program->functions.count, sizeof(*ids));
-		programs->function_ids[program - module->programs.items] = ids;
+		size_t index = (size_t)(program - module->programs.items);
+		programs->function_ids[index] = ids;
 		VECTOR_EACH (function, program->functions) {
-			bool is_global = function->prototype == PROTOTYPE_ROUTINE ||
-					 (function->prototype == PROTOTYPE_WORDS &&
-					  !(programs->preemption.has_static_words &&
-					    disables_preemption(program)));
+			bool is_global = (function->prototype == PROTOTYPE_ROUTINE ||
+					  function->prototype == PROTOTYPE_WORDS) &&
+					 !has_static_functions(&programs->preemption, index);
 			*ids++ = (uint32_t)btf__add_func(
 				btf, function->name, is_global ? BTF_FUNC_GLOBAL : BTF_FUNC_STATIC,
 				prototypes[function->prototype]);
@@ -94,37 +95,6 @@ static int describe_functions(struct programs *programs)
 	return error;
 }
 
-/* From Linux 6.13, a program that uses 64 bytes of stack gets one stack for each CPU instead of the
- * task's.  Nothing keeps two runs of a uprobe's program apart when one is preempted or sleeps, so
- * they overwrite each other's variables and pointers.  A program with a tail call is spared, and
- * the kernel looks for one before it drops dead code: all that is left of this is its first
- * instruction. */
-#define KEEP_TASK_STACK SET(BPF_REG_0, 0), SKIP_IF(BPF_JEQ, BPF_REG_0, 0, 1), CALL(tail_call)
-
-/* A program as the kernel gets it. */
-struct image {
-	const struct module_program *program;
-	enum bpf_prog_type type;
-	struct bpf_insn *code; /* to be freed */
-	size_t count, prologue;
-};
-
-static struct image make_image(const struct module_program *program, struct program_use use)
-{
-	const struct bpf_insn prologue[] = { KEEP_TASK_STACK };
-	struct image image = { .program = program,
-			       .type = use.gets_record ? BPF_PROG_TYPE_TRACEPOINT : program->type };
-	/* For the other types, the kernel leaves out a run that would overlap another. */
-	if (image.type == BPF_PROG_TYPE_KPROBE || image.type == BPF_PROG_TYPE_TRACEPOINT)
-		image.prologue = ARRAY_LENGTH(prologue);
-	image.count = image.prologue + program->code.count;
-	image.code = memory_array(image.count, sizeof(*image.code));
-	memcpy(image.code, prologue, image.prologue * sizeof(*image.code));
-	memcpy(image.code + image.prologue, program->code.items,
-	       program->code.count * sizeof(*image.code));
-	return image;
-}
-
 static int add_function_types(struct programs *programs, const struct image *image,
 			      struct bpf_prog_load_opts *options)
 {
@@ -134,17 +104,23 @@ static int add_function_types(struct programs *programs, const struct image *ima
 		return error;
 	const uint32_t *ids =
 		programs->function_ids[program - programs->maps->module->programs.items];
-	size_t count = program->functions.count;
-	struct bpf_func_info *records = arena_array(programs->maps->arena, count, sizeof(*records));
-	for (size_t function = 0; function < count; function++) {
-		uint32_t start = program->functions.items[function].start;
-		records[function] = (struct bpf_func_info){ function ? start + image->prologue : 0,
-							    ids[function] };
-	}
+	struct arena *arena = programs->maps->arena;
+	VECTOR(struct bpf_func_info) records = { 0 };
+	VECTOR_PUSH(arena, records, (struct bpf_func_info){ 0, ids[0] });
+	if (image->companion)
+		VECTOR_PUSH(arena, records,
+			    (struct bpf_func_info){ image->prologue - image->companion->code.count,
+						    ids[0] });
+	/* Alone, the handler's entry is the program's. */
+	for (size_t function = !image->companion; function < program->functions.count; function++)
+		VECTOR_PUSH(arena, records,
+			    (struct bpf_func_info){
+				    image->prologue + program->functions.items[function].start,
+				    ids[function] });
 	options->prog_btf_fd = (uint32_t)btf__fd(programs->btf);
-	options->func_info = records;
-	options->func_info_cnt = (uint32_t)count;
-	options->func_info_rec_size = sizeof(*records);
+	options->func_info = records.items;
+	options->func_info_cnt = (uint32_t)records.count;
+	options->func_info_rec_size = sizeof(*records.items);
 	return 0;
 }
 
@@ -179,41 +155,7 @@ static int submit(const struct programs *programs, const struct image *image, co
 	return result;
 }
 
-struct verdict {
-	long instruction;   /* the last one that the verifier looked at, or -1 */
-	const char *reason; /* what it said after that */
-};
-
-/* Cuts TEXT into lines. */
-static struct verdict read_verdict(char *text)
-{
-	struct verdict verdict = { -1, "" };
-	for (char *line; (line = strsep(&text, "\n"));) {
-		char *end;
-		long number = strtol(line, &end, 10);
-		if (end != line && strncmp(end, ": (", 3) == 0)
-			verdict.instruction = number;
-		else if (*line && !isdigit((unsigned char)*line) &&
-			 strncmp(line, "processed ", strlen("processed ")) != 0)
-			verdict.reason = line;
-	}
-	return verdict;
-}
-
-static const char *describe_position(struct arena *arena, const struct module_program *program,
-				     long instruction)
-{
-	const struct module_position *found =
-		program->positions.count ? program->positions.items : NULL;
-	VECTOR_EACH (position, program->positions)
-		if (position->instruction <= instruction)
-			found = position;
-	if (!found)
-		return arena_printf(arena, "of '%s'", program->name);
-	return arena_printf(arena, "for %s:%u:%u", found->file, found->line, found->column);
-}
-
-/* Loads the program again, with a log.  Says nothing if the verifier was not what refused it. */
+/* Loads the program again, with a log. */
 static void report_rejection(struct programs *programs, const struct image *image,
 			     struct bpf_prog_load_opts options)
 {
@@ -223,27 +165,8 @@ static void report_rejection(struct programs *programs, const struct image *imag
 	options.log_level = 1;
 	close_with_arena(programs->maps->arena, submit(programs, image, NULL, options));
 	log_note(programs->log, VERIFIER_LOG_VERBOSITY, "%s", text);
-
-	struct verdict verdict = read_verdict(text);
-	/* Before it looks at any code, the verifier also judges the function to be traced. */
-	bool is_ours = *verdict.reason && !*programs->cancelled &&
-		       (verdict.instruction >= 0 || !options.attach_btf_id);
-	if (is_ours && kernel_hides_its_memory())
-		log_kernel_error(programs->log, EPERM, "load the script");
-	else if (is_ours && strstr(verdict.reason, "bpf_probe_write_user"))
-		log_error(programs->log,
-			  "this kernel does not let BPF write to a process, which takes "
-			  "CAP_SYS_ADMIN and no lockdown; the code %s does",
-			  describe_position(programs->maps->arena, image->program,
-					    verdict.instruction - (long)image->prologue));
-	else if (is_ours)
-		log_error(
-			programs->log,
-			"the kernel rejected the code %s (%s).  Unless that is embedded assembly, "
-			"this is a bug in bpftap: please report it, with the output of -vvv.",
-			describe_position(programs->maps->arena, image->program,
-					  verdict.instruction - (long)image->prologue),
-			verdict.reason);
+	if (!*programs->cancelled)
+		explain_rejection(programs, image, text, options.attach_btf_id != 0);
 	free(text);
 }
 
@@ -252,7 +175,7 @@ static int load_image(struct programs *programs, const struct image *image, stru
 	const struct module_program *program = image->program;
 	LIBBPF_OPTS(bpf_prog_load_opts, options, .expected_attach_type = use.attach_type,
 		    .attach_btf_id = use.target_type, .attach_btf_obj_fd = use.target_object,
-		    .prog_flags = program->sleepable ? BPF_F_SLEEPABLE : 0,
+		    .prog_flags = program->sleepable || image->companion ? BPF_F_SLEEPABLE : 0,
 		    .fd_array = programs->maps->descriptors);
 	int error = needs_types(program) ? add_function_types(programs, image, &options) : 0;
 	if (error)
@@ -262,35 +185,91 @@ static int load_image(struct programs *programs, const struct image *image, stru
 	kernel_object_name(program->name, name);
 	int descriptor = submit(programs, image, name, options);
 	/* A sleepable program only helps another, on kernels that allow it where it is wanted. */
-	bool is_unwelcome = program->sleepable && descriptor == -EINVAL;
-	if (descriptor < 0 && descriptor != -EPERM && !is_unwelcome && !*programs->cancelled)
+	bool is_foreseen = image->is_trial || (program->sleepable && descriptor == -EINVAL);
+	if (descriptor < 0 && descriptor != -EPERM && !is_foreseen && !*programs->cancelled)
 		report_rejection(programs, image, options);
 	if (descriptor >= 0 && programs->log->verbosity >= 2)
-		log_note(programs->log, 2, "Loaded %s: %zu instructions, %u verified.",
-			 program->name, program->code.count,
-			 program_information(descriptor).verified_insns);
+		log_note(programs->log, 2, "Loaded %s%s: %zu instructions, %u verified.",
+			 program->name, image->companion ? " with its companion" : "",
+			 program->code.count, program_information(descriptor).verified_insns);
 	return descriptor;
 }
 
-int programs_load(struct programs *programs, uint32_t program, struct program_use use)
+static const struct loaded_program *find_shared(const struct programs *programs, uint32_t program,
+						uint32_t attach_type)
 {
-	if (!use.is_private)
-		VECTOR_EACH (loaded, programs->loaded)
-			if (loaded->program == program && !loaded->use.is_private &&
-			    loaded->use.attach_type == use.attach_type)
-				return loaded->descriptor;
+	VECTOR_EACH (loaded, programs->loaded)
+		if (loaded->program == program && !loaded->use.is_private &&
+		    loaded->use.attach_type == attach_type)
+			return loaded;
+	return NULL;
+}
 
+static int load_copy(struct programs *programs, uint32_t program, struct program_use use,
+		     const struct module_program *companion)
+{
 	struct arena *arena = programs->maps->arena;
-	struct image image = make_image(&programs->maps->module->programs.items[program], use);
-	if (!programs->preemption.is_known)
-		programs->preemption = choose_preemption(programs->maps->module);
-	control_preemption(&programs->preemption, image.code, image.count);
+	struct image image = make_image(programs, program, use, companion);
 	int descriptor = close_with_arena(arena, load_image(programs, &image, use));
 	free(image.code);
 	if (descriptor >= 0)
 		VECTOR_PUSH(arena, programs->loaded,
-			    (struct loaded_program){ program, use, descriptor });
+			    (struct loaded_program){ program, use, descriptor, companion != NULL });
 	return descriptor;
+}
+
+static int load_once(struct programs *programs, uint32_t program, struct program_use use)
+{
+	const struct loaded_program *loaded =
+		use.is_private ? NULL : find_shared(programs, program, use.attach_type);
+	if (loaded)
+		return loaded->descriptor;
+	/* A kernel without multi-links cannot hold the lock across a call either. */
+	const struct module_program *companion =
+		use.attach_type == ATTACH_TYPE_UPROBE_MULTI
+			? joinable_companion(&programs->kernel_types, programs->maps->module,
+					     program)
+			: NULL;
+	int joined = companion ? load_copy(programs, program, use, companion) : -ENOENT;
+	return joined >= 0 ? joined : load_copy(programs, program, use, NULL);
+}
+
+/* Loads the uprobes' programs before any other, while they can all still be dropped.  A kernel that
+ * can disable preemption also has links for many uprobes, so these copies are the ones attached. */
+static void settle_preemption(struct programs *programs)
+{
+	const struct program_use use = { .attach_type = ATTACH_TYPE_UPROBE_MULTI };
+	programs->preemption = choose_preemption(programs->maps, &programs->kernel_types);
+	VECTOR_EACH (site, programs->maps->module->attachments)
+		if (attachment_is(site->kind, TRAIT_IN_USER_FILE) &&
+		    has_static_functions(&programs->preemption, site->program) &&
+		    load_once(programs, site->program, use) < 0) {
+			log_note(programs->log, 2,
+				 "Probe %s is too long for this kernel to keep it on its CPU.",
+				 site->point);
+			programs->preemption = (struct preemption){ .is_known = true };
+			programs->btf = NULL;
+			programs->loaded.count = 0;
+		}
+}
+
+int programs_load(struct programs *programs, uint32_t program, struct program_use use)
+{
+	if (!programs->preemption.is_known)
+		settle_preemption(programs);
+	int descriptor = load_once(programs, program, use);
+	if (descriptor >= 0 || !has_static_functions(&programs->preemption, program))
+		return descriptor;
+	/* Those on trampolines cannot be tried beforehand, so each falls back alone. */
+	programs->preemption.is_static[program] = false;
+	programs->btf = NULL;
+	return load_once(programs, program, use);
+}
+
+bool programs_have_joined(const struct programs *programs, uint32_t program, uint32_t attach_type)
+{
+	const struct loaded_program *handler = find_shared(programs, program + 1, attach_type);
+	return handler && handler->has_companion;
 }
 
 int load_own_program(enum bpf_prog_type type, const char *name, struct program_use use,

@@ -19,15 +19,17 @@ struct loaded_program {
 	uint32_t program;
 	struct program_use use;
 	int descriptor;
+	bool has_companion; /* joined to it */
 };
 
-/* Everything is released with the arena. */
+/* Everything but `kernel_types` is released with the arena. */
 struct programs {
 	struct maps *maps;
 	struct log *log;
 	const volatile sig_atomic_t *cancelled; /* once set, loading fails with ECANCELED */
 	VECTOR(struct loaded_program) loaded;
 	struct preemption preemption;
+	struct running_types kernel_types;
 	struct btf *btf;         /* describes the functions of every program */
 	uint32_t **function_ids; /* by program, then function */
 };
@@ -35,6 +37,9 @@ struct programs {
 /* Returns a descriptor, or a negative errno value.  A rejection by the verifier is reported, and
  * sets log.has_failed; other failures are left to the caller. */
 int programs_load(struct programs *programs, uint32_t program, struct program_use use);
+
+/* Whether PROGRAM is a companion that has become part of its handler, as loaded for ATTACH_TYPE. */
+bool programs_have_joined(const struct programs *programs, uint32_t program, uint32_t attach_type);
 
 /* Loads one of the runtime's own.  Returns a descriptor to close, or a negative errno value. */
 int load_own_program(enum bpf_prog_type type, const char *name, struct program_use use,

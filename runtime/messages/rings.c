@@ -6,8 +6,8 @@
 #include "runtime/messages/rings.h"
 
 #include "common/kernel/features.h"
-#include "runtime/system/free_memory.h"
 #include "runtime/system/machine.h"
+#include "runtime/system/threads.h"
 
 #include <bpf/libbpf.h>
 #include <errno.h>
@@ -34,9 +34,18 @@ struct shared_ring {
 	bool is_urgent;
 };
 
+/* The kernel takes a millisecond for every 4 MB of perf rings, so a thread makes them. */
+struct making {
+	pthread_t thread;
+	bool has_thread;
+	uint64_t size; /* of each; 0 if there are to be none */
+	int error;
+};
+
 struct rings {
 	struct maps *maps;
 	struct perf_buffer *output;
+	struct making making;
 	struct shared_ring urgent, spare;
 	const struct map *spare_map; /* or NULL */
 	struct log *log;
@@ -124,16 +133,11 @@ static uint64_t choose_ring_size(uint64_t wanted, size_t cpu_count, uint64_t ava
 	return size;
 }
 
-static bool open_output(struct rings *rings, struct maps *maps, struct log *log)
+static void *make_output(void *data)
 {
-	if (rings->spare_map && !perf_events_are_allowed())
-		return true;
-	uint64_t wanted = maps->ring_size, available = available_memory();
-	size_t cpu_count = online_cpus(maps->arena).count;
-	uint64_t size = choose_ring_size(wanted, cpu_count, available);
-	if (wanted && size * cpu_count > available)
-		return log_error(log, "there is not enough memory for the rings that -s asks for");
-	for (;; size /= 2) {
+	struct rings *rings = data;
+	struct making *making = &rings->making;
+	for (;; making->size /= 2) {
 		struct perf_event_attr event = {
 			.type = PERF_TYPE_SOFTWARE,
 			.size = sizeof(event),
@@ -141,20 +145,46 @@ static bool open_output(struct rings *rings, struct maps *maps, struct log *log)
 			.sample_type = PERF_SAMPLE_RAW,
 			.sample_period = 1,
 			.watermark = true,
-			.wakeup_watermark = (uint32_t)(size / 8),
+			.wakeup_watermark = (uint32_t)(making->size / 8),
 		};
-		rings->output = perf_buffer__new_raw(maps->descriptors[MAP_OUTPUT],
-						     size / (uint64_t)getpagesize(), &event,
+		rings->output = perf_buffer__new_raw(rings->maps->descriptors[MAP_OUTPUT],
+						     making->size / (uint64_t)getpagesize(), &event,
 						     take_output, rings, NULL);
-		if (rings->output)
-			break;
+		making->error = errno;
 		/* Without CAP_IPC_LOCK, the rings count against RLIMIT_MEMLOCK. */
-		if (wanted || size == SMALLEST_RING_SIZE || (errno != EPERM && errno != ENOMEM))
-			return log_kernel_error(log, errno, "create output rings of %ju KiB",
-						(uintmax_t)(size >> 10));
+		if (rings->output || rings->maps->ring_size || making->size == SMALLEST_RING_SIZE ||
+		    (errno != EPERM && errno != ENOMEM))
+			return NULL;
 	}
-	log_note(log, 2, "Output rings take %ju KiB on each of %zu CPUs.", (uintmax_t)(size >> 10),
-		 cpu_count);
+}
+
+static bool open_output(struct rings *rings, struct maps *maps, struct log *log)
+{
+	if (rings->spare_map && !perf_events_are_allowed())
+		return true;
+	uint64_t wanted = maps->ring_size, available = maps->memory_left;
+	size_t cpu_count = online_cpus(maps->arena).count;
+	uint64_t size = choose_ring_size(wanted, cpu_count, available);
+	if (wanted && size * cpu_count > available)
+		return log_error(log, "there is not enough memory for the rings that -s asks for");
+	rings->making.size = size;
+	rings->making.has_thread = start_thread(&rings->making.thread, make_output, rings);
+	if (!rings->making.has_thread)
+		make_output(rings);
+	return true;
+}
+
+bool rings_await(struct rings *rings)
+{
+	const struct making *making = &rings->making;
+	if (making->has_thread)
+		pthread_join(making->thread, NULL);
+	if (making->size && !rings->output)
+		return log_kernel_error(rings->log, making->error, "create output rings of %ju KiB",
+					(uintmax_t)(making->size >> 10));
+	if (rings->output)
+		log_note(rings->log, 2, "Output rings take %ju KiB on each of %zu CPUs.",
+			 (uintmax_t)(making->size >> 10), perf_buffer__buffer_cnt(rings->output));
 	return true;
 }
 

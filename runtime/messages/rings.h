@@ -11,6 +11,10 @@ struct rings;
 /* Returns NULL after reporting an error.  The rings close with the arena of MAPS. */
 struct rings *rings_open(struct maps *maps, struct log *log, message_receiver *receive, void *data);
 
+/* Must follow, before any other use; programs can be loaded in between.  False after reporting an
+ * error. */
+bool rings_await(struct rings *rings);
+
 /* Fills in what becomes readable when a ring wants attention. */
 enum {
 	RING_WATCHES = 2

@@ -1,5 +1,5 @@
 /* run.c - the life cycle: prepare, begin, serve events, stop, end.
- * One thread does it all.  Probes are attached before the `begin` handlers run, but do nothing
+ * One thread runs the script.  Probes are attached before the `begin` handlers run, but do nothing
  * until control.running is set after them. */
 #include "common/module/run.h"
 
@@ -195,10 +195,14 @@ static bool attach(struct run *run, int target_pid)
 	};
 	run->rings = rings_open(&run->maps, &run->log, handlers_receive, &run->handlers);
 	run->handlers.rings = run->rings;
-	return run->rings && choose_cgroup(&run->maps, run->options->cgroup, &run->log) &&
-	       commit_prepare(&run->handlers.shared) &&
-	       follow_descendants(&run->attachments, &run->agent, run->target.pid) &&
-	       attachments_create(&run->attachments);
+	if (!run->rings)
+		return false;
+	bool is_attached = choose_cgroup(&run->maps, run->options->cgroup, &run->log) &&
+			   commit_prepare(&run->handlers.shared) &&
+			   attachments_create(&run->attachments) &&
+			   follow_descendants(&run->attachments, &run->agent, run->target.pid);
+	running_types_release(&run->programs.kernel_types);
+	return rings_await(run->rings) && is_attached;
 }
 
 static bool open_handlers(struct run *run, int target_pid)

@@ -5,6 +5,7 @@
 #include "runtime/kernel/elements.h"
 #include "runtime/stacks/state.h"
 #include "runtime/system/machine.h"
+#include "runtime/system/threads.h"
 #include "runtime/unwind/kernel_layout.h"
 
 #include <bpf/bpf.h>
@@ -69,19 +70,14 @@ static void *serve(void *data)
 }
 
 /* Without it, the kernel is answered only when something is named. */
-static void start_thread(struct references *references)
+static void start_serving(struct references *references)
 {
-	sigset_t blocked, earlier;
-	sigfillset(&blocked);
-	sigdelset(&blocked, SIGBUS);
-	pthread_sigmask(SIG_SETMASK, &blocked, &earlier);
 	references->stop_descriptor = eventfd(0, EFD_CLOEXEC);
 	if (references->stop_descriptor >= 0 &&
-	    pthread_create(&references->thread, NULL, serve, references)) {
+	    !start_thread(&references->thread, serve, references)) {
 		close(references->stop_descriptor);
 		references->stop_descriptor = -1;
 	}
-	pthread_sigmask(SIG_SETMASK, &earlier, NULL);
 }
 
 /* The owner of a binary can shorten it while we have it mapped.  The rest then reads as zeros. */
@@ -266,7 +262,7 @@ struct references *references_open(const struct module *module, const struct ref
 	follow_processes(references, module);
 	if (stack_store_descriptor(&references->store) >= 0 ||
 	    address_spaces_descriptor(references->spaces) >= 0)
-		start_thread(references);
+		start_serving(references);
 	references->kept_size = binaries->size;
 	return references;
 }

@@ -103,6 +103,7 @@ static void finish_program(struct generator *generator, const struct handler *ha
 			   struct module_program *program, struct ir *ir, FILE *dump)
 {
 	link_program(generator, program, emit_program(ir, generator->arena, program));
+	program->has_first_try = ir->has_first_try;
 	check_limits(generator, handler, program, ir);
 	if (ir->needs_scratch && ir->frame_size > generator->scratch_size)
 		generator->scratch_size = ir->frame_size;

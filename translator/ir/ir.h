@@ -139,6 +139,7 @@ struct ir {
 	bool is_accepted;    /* it was small enough, so later stages may add what they need */
 	bool needs_scratch;  /* the frame cannot be the stack */
 	bool is_too_tangled; /* its jumps could not be emitted */
+	bool has_first_try;  /* as in struct module_program */
 	uint64_t frame_size;
 
 	/* Where the builders add.  BLOCK is NULL in unreachable code, and they then do nothing. */

@@ -6,6 +6,7 @@ libtranslator_a_SOURCES += \
 	translator/lower/context.c translator/lower/context.h \
 	translator/lower/errors.c translator/lower/errors.h \
 	translator/lower/expression.c translator/lower/expression.h \
+	translator/lower/first_try.c translator/lower/first_try.h \
 	translator/lower/foreach.c translator/lower/foreach.h \
 	translator/lower/generator.h \
 	translator/lower/hash_maps.c translator/lower/hash_maps.h \

@@ -69,6 +69,10 @@ struct lowering {
 	struct operand row, time, generation, held_lock, budget, depth, status;
 	struct operand earlier_returns; /* with context->has_returned */
 
+	/* See first_try.h: the parameter, unless there can be no first try. */
+	struct operand gave_up;
+	struct block_list failed_reads;
+
 	struct operand verdict;    /* in the frame, once a handler uses it */
 	uint32_t own_memory;       /* the area of embedded C, or 0 */
 	struct table bindings;     /* from a local to its struct value */

@@ -4,6 +4,7 @@
 #include "translator/architectures/architecture.h"
 #include "translator/lower/errors.h"
 #include "translator/lower/expression.h"
+#include "translator/lower/first_try.h"
 #include "translator/lower/messages.h"
 #include "translator/lower/references.h"
 #include "translator/lower/text.h"
@@ -51,18 +52,15 @@ struct operand lower_read(struct lowering *lowering, const struct expression *ca
 	struct operand value =
 		peek(lowering, kind == INTRINSIC_READ_USER || kind == INTRINSIC_PEEK_USER,
 		     arguments[0].number, (int)size, &failed);
-	if (kind == INTRINSIC_READ_KERNEL || kind == INTRINSIC_READ_USER) {
-		raise_if(lowering, BPF_JNE, failed, ZERO,
-			 read_fault(call->location, arguments[0].number));
-		return value;
-	}
-	/* A failed read leaves zeros. */
-	if (is_number(arguments[2].number, 0))
-		return value;
 	struct operand result = ir_copy(ir, value);
-	struct ir_block *after = ir_new_block(ir);
-	ir_jump_if(ir, BPF_JEQ, failed, ZERO, after);
-	ir_move(ir, result, arguments[2].number);
+	struct ir_block *missed = ir_new_cold_block(ir), *after = ir_new_block(ir);
+	ir_branch(ir, BPF_JNE, failed, ZERO, missed, after);
+	ir_start(ir, missed);
+	note_failed_read(lowering, call);
+	if (kind == INTRINSIC_READ_KERNEL || kind == INTRINSIC_READ_USER)
+		raise_fault(lowering, read_fault(call->location, arguments[0].number));
+	else if (!is_number(arguments[2].number, 0)) /* a failed read leaves zeros */
+		ir_move(ir, result, arguments[2].number);
 	ir_start(ir, after);
 	return result;
 }
@@ -119,6 +117,7 @@ struct text lower_text_read(struct lowering *lowering, const struct expression *
 	ir_jump_if_narrow(ir, BPF_JSLT, length, ZERO, failed);
 	ir_jump(ir, read);
 	ir_start(ir, failed);
+	note_failed_read(lowering, call);
 	if (is_user && is_before_faults(lowering)) {
 		struct text_builder late = start_text(lowering, text);
 		append_late_text(lowering, call, &late, address, clamp(ir, wanted, 0, longest),

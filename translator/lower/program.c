@@ -7,6 +7,7 @@
 #include "translator/lower/context.h"
 #include "translator/lower/errors.h"
 #include "translator/lower/expression.h"
+#include "translator/lower/first_try.h"
 #include "translator/lower/locks.h"
 #include "translator/lower/splits.h"
 #include "translator/lower/statement.h"
@@ -442,6 +443,8 @@ struct ir *lower_program(struct generator *generator, struct arena *arena,
 				       new_landmark(ir), new_landmark(ir),
 				       NO_OPERAND,       NO_OPERAND };
 	ir->pins = true;
+	if (program->companion)
+		begin_first_try(&lowering);
 	struct operand result = number_operand(sees_shared_records(&lowering) ||
 					       lowering.site->context->verdict == VERDICT_PACKET);
 	struct ir_block *unwanted = outline.takes_turns ? ir_new_block(ir) : landmarks.quit;
@@ -461,6 +464,7 @@ struct ir *lower_program(struct generator *generator, struct arena *arena,
 	write_cell(&lowering, outline.selector, selector);
 
 	lower_body(&lowering, &outline, &landmarks);
+	finish_first_try(&lowering, landmarks.done);
 	ir_start(ir, landmarks.done);
 	result = finish_verdict(&lowering, &landmarks, setup, result);
 	if (outline.takes_turns)

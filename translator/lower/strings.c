@@ -5,6 +5,7 @@
 #include "translator/lower/calls.h"
 #include "translator/lower/errors.h"
 #include "translator/lower/expression.h"
+#include "translator/lower/first_try.h"
 #include "translator/lower/intrinsics.h"
 #include "translator/lower/memory.h"
 #include "translator/lower/messages.h"
@@ -84,6 +85,7 @@ struct operand lower_routine_call(struct lowering *lowering, const struct expres
 		send_routine_call(lowering, call);
 		return ZERO;
 	}
+	note_hidden_read(lowering, call);
 	struct value *values = lower_spelled_operands(lowering, call);
 	struct routine_arguments arguments = { 0 };
 	for (size_t index = 0, texts = 0, numbers = 0; index < call->operands.count; index++) {
