@@ -98,6 +98,7 @@ static bool attach_everything(struct attachments *attachments)
 	for (size_t index = module->attachments.count; index-- && !*attachments->cancelled;)
 		if (runs_latest_first(&sites[index]) && !attach_site(attachments, &sites[index]))
 			return false;
+	attach_return_shortcuts(attachments);
 	return attach_groups(attachments);
 }
 

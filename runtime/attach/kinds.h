@@ -41,4 +41,7 @@ struct probe_mechanism {
 void group_site(struct attachments *attachments, const struct probe_mechanism *mechanism,
 		const struct module_attachment *site, size_t round);
 bool attach_groups(struct attachments *attachments);
+
+/* Comes before that, so as to run last; see return_shortcut.h.  A run is right without them. */
+void attach_return_shortcuts(struct attachments *attachments);
 #endif

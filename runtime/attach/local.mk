@@ -7,6 +7,7 @@ libruntime_a_SOURCES += \
 	runtime/attach/kernel_functions.c \
 	runtime/attach/kinds.h \
 	runtime/attach/missed_hits.c runtime/attach/missed_hits.h \
+	runtime/attach/return_shortcut.h \
 	runtime/attach/samplers.c \
 	runtime/attach/tracepoints.c \
 	runtime/attach/uprobes.c \
