@@ -129,7 +129,9 @@ struct control {
 	uint64_t insertions; /* the last stamp given to an array element; the first is 1 */
 	/* Of COUNTER_CUT_STRINGS, those at each of module.cut_places, from 1.  Others go to 0. */
 	uint64_t cuts[MOST_CUT_PLACES];
-	uint64_t verdict, padding[6];
+	uint64_t verdict;
+	uint64_t ending; /* the lock of the handlers that may exit */
+	uint64_t padding[5];
 
 	/* By CPU: the handlers that have their turn; in the upper half, those that keep journals.
 	 */

@@ -99,6 +99,8 @@ enum routine_family {
  *
  * words_enter:       gets a handler its turn, with the lock in word 0 unless WORDS is NULL.  VALUE
  *                    is of enum entry_flag.  Returns a ticket, or 0 if the handler must not run.
+ * words_try_lock:    waits for the lock in word 0 as words_enter would for VALUE, but turns no
+ *                    handler away.  Returns a ticket for the lock alone, or 0 if it was not had.
  * words_await_none:  waits for the lower half of word 0 to be 0, as long as words_enter would for
  *                    VALUE.  Returns 0 if the handler must not go on.
  * words_leave:       ends the turn whose ticket is VALUE.

@@ -10,7 +10,7 @@ static unsigned kind_of_action(unsigned flags)
 	if (flags & ROUTINE_PURE)
 		return 0;
 	if (flags & ROUTINE_OUTPUT)
-		return EFFECT_SHOWS;
+		return EFFECT_SENDS;
 	return flags & ROUTINE_KEEPS_STATE ? EFFECT_CHANGES_KEPT : EFFECT_CHANGES_STATE;
 }
 
@@ -80,9 +80,9 @@ static unsigned intrinsic_effects(const struct expression *call)
 	case INTRINSIC_ERROR:
 		return EFFECT_ENDS_RUN | EFFECT_RAISES;
 	case INTRINSIC_EXIT:
-		return EFFECT_ENDS_RUN | EFFECT_SHOWS;
+		return EFFECT_ENDS_RUN | EFFECT_EXITS;
 	case INTRINSIC_ABORT:
-		return EFFECT_ENDS_RUN | EFFECT_SHOWS | EFFECT_RAISES | EFFECT_ABORTS;
+		return EFFECT_ENDS_RUN | EFFECT_EXITS | EFFECT_RAISES | EFFECT_ABORTS;
 	default:
 		return effects;
 	}
@@ -90,7 +90,7 @@ static unsigned intrinsic_effects(const struct expression *call)
 
 static unsigned print_effects(const struct expression *print)
 {
-	unsigned effects = print->print.to_string ? 0 : EFFECT_SHOWS;
+	unsigned effects = print->print.to_string ? 0 : EFFECT_SENDS;
 	if (is_histogram_print(print))
 		return effects | EFFECT_RAISES;
 	FORMAT_EACH (piece, print->text)
@@ -215,7 +215,7 @@ static unsigned own_statement_effects(const struct statement *statement)
 	case STATEMENT_LEAVE:
 		return EFFECT_LEAVES;
 	case STATEMENT_SPLIT:
-		return EFFECT_SHOWS | EFFECT_LEAVES;
+		return EFFECT_SENDS | EFFECT_LEAVES;
 	case STATEMENT_COMMIT:
 		return EFFECT_CHANGES_STATE | EFFECT_LOOPS;
 	default:

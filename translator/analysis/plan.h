@@ -34,7 +34,11 @@ enum effect {
 	EFFECT_NEEDS_GURU = 1 << 17,
 	EFFECT_READS_USER_TEXT = 1 << 18,
 	EFFECT_ABORTS = 1 << 19,
-	EFFECT_SHOWS = 1 << 20, /* sends a message, so that its place among the handlers shows */
+	EFFECT_SENDS = 1 << 20, /* a message */
+	EFFECT_EXITS = 1 << 21, /* exit() or abort() */
+
+	/* Its place among the handlers shows. */
+	EFFECT_SHOWS = EFFECT_SENDS | EFFECT_EXITS,
 
 	/* It must be evaluated even if its value is not wanted. */
 	EFFECT_ACTS = EFFECT_CHANGES_STATE | EFFECT_SHOWS | EFFECT_ENDS_RUN | EFFECT_CHANGES_KEPT,
@@ -124,6 +128,7 @@ struct handler_plan {
 	int lock;
 	struct expression *stripe; /* which word of a striped lock it takes; or NULL */
 	unsigned entry;            /* of enum entry_flag */
+	bool takes_ending;         /* control.ending, since it may exit after another effect */
 
 	/* In the interpreter. */
 	struct handler *commit; /* or NULL */
@@ -133,7 +138,7 @@ struct handler_plan {
 
 static inline bool takes_turn(const struct handler_plan *plan)
 {
-	return plan->lock != MODULE_NONE || plan->entry & ENTRY_COUNTED;
+	return plan->lock != MODULE_NONE || plan->entry & ENTRY_COUNTED || plan->takes_ending;
 }
 
 struct handler_list {

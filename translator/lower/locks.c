@@ -4,7 +4,10 @@
  *
  * A dormant lock has a second word, whose lower half counts the handlers that are doing without it.
  * They have 1 for a stripe.  The first that must evict wakes the lock for good, by adding to the
- * upper half, and whoever holds it from then on waits for them to leave. */
+ * upper half, and whoever holds it from then on waits for them to leave.
+ *
+ * Handlers that may exit take control.ending first, and keep its ticket in the cell `ending`.  The
+ * turn that follows is refused once the run has ended, so no two of them get as far as exit(). */
 #include "translator/lower/locks.h"
 #include "translator/lower/arrays.h"
 #include "translator/lower/expression.h"
@@ -78,6 +81,10 @@ void lower_lock(struct lowering *lowering)
 	const struct handler_plan *plan = lowering->handler->plan;
 	struct ir_block *held = ir_new_block(ir);
 	ir_jump_if(ir, BPF_JNE, read_cell(lowering, lowering->held_lock), ZERO, held);
+	if (plan->takes_ending)
+		write_cell(lowering, lowering->ending,
+			   call_words(lowering, "words_try_lock", CONTROL_FIELD(ending),
+				      number_operand(plan->entry)));
 	if (is_dormant(lowering, plan->lock))
 		try_visit(lowering, held);
 	struct operand stripe = plan->stripe ? lower_number(lowering, plan->stripe) : ZERO;
@@ -139,6 +146,13 @@ void release_lock(struct lowering *lowering, struct handler_list handlers)
 		}
 		ir_start(ir, after);
 	}
+	if (!VECTOR_ANY(handler, handlers, (*handler)->plan->takes_ending))
+		return;
+	struct ir_block *released = ir_new_block(ir);
+	struct operand ticket = read_cell(lowering, lowering->ending);
+	ir_jump_if(ir, BPF_JEQ, ticket, ZERO, released);
+	call_words(lowering, "words_leave", CONTROL_FIELD(ending), ticket);
+	ir_start(ir, released);
 }
 
 void skip_handler(struct lowering *lowering)

@@ -66,7 +66,7 @@ struct lowering {
 	bool has_stamped; /* code that sets `time` has been lowered */
 
 	/* Cells: words that last for a run of the handler.  See new_cell(). */
-	struct operand row, time, generation, held_lock, budget, depth, status;
+	struct operand row, time, generation, held_lock, ending, budget, depth, status;
 	struct operand earlier_returns; /* with context->has_returned */
 
 	/* See first_try.h: the parameter, unless there can be no first try. */

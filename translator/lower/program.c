@@ -159,6 +159,7 @@ static void start_kernel_round(struct lowering *lowering)
 		   lowering->plan->has_cuts ? ir_load(lowering->ir, 8, CONTROL_FIELD(generation))
 					    : ZERO);
 	write_cell(lowering, lowering->held_lock, ZERO);
+	write_cell(lowering, lowering->ending, ZERO);
 	write_cell(lowering, lowering->time, ZERO);
 	lowering->has_stamped = false;
 }
@@ -306,8 +307,8 @@ static void create_cells(struct lowering *lowering)
 {
 	ir_allocate_in(lowering->ir, AREA_FIXED, 8); /* says that a scratch slot is taken */
 	struct operand *cells[] = {
-		&lowering->row,    &lowering->time,  &lowering->generation, &lowering->held_lock,
-		&lowering->budget, &lowering->depth, &lowering->status,
+		&lowering->row,    &lowering->time,   &lowering->generation, &lowering->held_lock,
+		&lowering->ending, &lowering->budget, &lowering->depth,      &lowering->status,
 	};
 	for (size_t index = 0; index < ARRAY_LENGTH(cells); index++)
 		*cells[index] = new_cell(lowering);

@@ -247,9 +247,13 @@ static void find_dormant_locks(const struct sharing_pass *pass)
 	}
 }
 
-static void explain_lock(const struct sharing_pass *pass, const struct sharer *sharer)
+static void explain_locks(const struct sharing_pass *pass, const struct sharer *sharer)
 {
 	const struct handler *handler = sharer->handler;
+	if (handler->plan->takes_ending)
+		fprintf(stderr, "probe %s takes a lock for exit()\n", handler->site->point);
+	if (!first_locked(pass, sharer))
+		return;
 	const char *separator = handler->plan->stripe ? "one key of " : "";
 	fprintf(stderr, "probe %s takes a lock for ", handler->site->point);
 	VECTOR_EACH (use, sharer->uses) {
@@ -283,7 +287,7 @@ void choose_locks(const struct sharing_pass *pass)
 			insert_locks(pass, sharer);
 	}
 	stripe_locks(pass);
-	VECTOR_EACH (sharer, pass->in_kernel)
-		if (translation->settings->verbosity >= 2 && first_locked(pass, sharer))
-			explain_lock(pass, sharer);
+	if (translation->settings->verbosity >= 2)
+		VECTOR_EACH (sharer, pass->in_kernel)
+			explain_locks(pass, sharer);
 }

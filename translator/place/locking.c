@@ -34,7 +34,8 @@ static enum stake stake_of(const struct locking *locking, struct statement *stat
 {
 	unsigned effects = statement_effects(locking->translation, statement, SIDE_KERNEL);
 	enum stake stake = effects & EFFECT_SHOWS ? STAKE_EFFECT : STAKE_NONE;
-	if (stake && locking->translation->plan->counts_handlers)
+	if ((stake && locking->translation->plan->counts_handlers) ||
+	    (effects & EFFECT_EXITS && locking->sharer->handler->plan->takes_ending))
 		return STAKE_TURN;
 	struct use_list uses = collect_uses(locking->translation, statement);
 	VECTOR_EACH (use, uses)

@@ -24,6 +24,9 @@ static void list_sharers(struct sharing_pass *pass)
 		struct sharer sharer = { handler, collect_uses(translation, handler->body),
 					 .shows = effects & EFFECT_SHOWS };
 		handler->plan->lock = MODULE_NONE;
+		handler->plan->takes_ending = handler->plan->side == SIDE_KERNEL &&
+					      effects & EFFECT_EXITS &&
+					      effects & (EFFECT_CHANGES_STATE | EFFECT_SENDS);
 		if (handler->plan->side == SIDE_KERNEL)
 			VECTOR_PUSH(translation->arena, pass->in_kernel, sharer);
 		else if (!handler->site->context->runs_alone)

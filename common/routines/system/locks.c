@@ -73,6 +73,19 @@ INLINE void count_nested(void)
 	__sync_fetch_and_add(&value_control.counters[COUNTER_SKIPPED_NESTED], 1);
 }
 
+INLINE bool is_held_by(uint64_t holder, uint64_t task)
+{
+	return (holder ^ task) <= LOCK_FLAGS;
+}
+
+/* HOLDER is another task.  Returns whether the lock was had. */
+INLINE bool await_lock(struct wait *wait, uint64_t *word, uint64_t claim, uint64_t holder)
+{
+	*wait = (struct wait){ word, claim, wait->entry, ~holder, holder };
+	bpf_loop(LOOP_LONGEST, try_lock, wait, 0);
+	return is_held_by(peek(word), claim);
+}
+
 /* Returns the bits of a ticket, or 0 after counting the skip. */
 INLINE uint64_t lock(struct wait *wait, uint64_t *word, uint64_t task)
 {
@@ -82,15 +95,13 @@ INLINE uint64_t lock(struct wait *wait, uint64_t *word, uint64_t task)
 
 	/* We have interrupted the holder, who cannot go on until we return. */
 	uint64_t holder = peek(word);
-	if ((holder ^ task) <= LOCK_FLAGS) {
+	if (is_held_by(holder, task)) {
 		if (wait->entry & ENTRY_MAY_PEEK && !((holder ^ claim) & LOCK_GENERATION))
 			return TICKET_VALID;
 		count_nested();
 		return 0;
 	}
-	*wait = (struct wait){ word, claim, wait->entry, ~holder, holder };
-	bpf_loop(LOOP_LONGEST, try_lock, wait, 0);
-	if ((peek(word) ^ task) <= LOCK_FLAGS)
+	if (await_lock(wait, word, claim, holder))
 		return TICKET_VALID | TICKET_LOCKED;
 	count_skip(COUNTER_SKIPPED_LOCK);
 	return 0;
@@ -211,19 +222,45 @@ WORDS(enter)
 	return yield_to_runtime(&wait, task) ? (int64_t)take_turn(&wait, word, task) : 0;
 }
 
+WORDS(try_lock)
+{
+	if (!words)
+		return 0;
+	uint64_t task = bpf_get_current_task();
+	if (take(&words->word, task))
+		return TICKET_LOCKED;
+	/* The holder may be yielding to the runtime, which must not wait for it in turn. */
+	if (task == (uint64_t)value_control.values[RUN_VALUE_OWN_TASK] && is_held())
+		return 0;
+	struct wait wait = { .entry = (uint64_t)value };
+	uint64_t holder = peek(&words->word);
+	if (is_held_by(holder, task) || !await_lock(&wait, &words->word, task, holder))
+		return 0;
+	return TICKET_LOCKED;
+}
+
 static long look_for_none(MAYBE_UNUSED uint64_t index, struct wait *wait)
 {
 	return (uint32_t)peek(wait->word) ? LOOP_AGAIN : LOOP_DONE;
 }
 
+/* After a wait that only looked: on arm64, later loads could otherwise come before the last look.
+ */
+INLINE int64_t acquire(uint64_t *word)
+{
+	opaque(__sync_fetch_and_add(word, 0));
+	return 1;
+}
+
 WORDS(await_none)
 {
-	if (!words || !(uint32_t)peek(&words->word))
+	if (!words)
 		return 1;
 	struct wait wait = { .word = &words->word };
 	uint32_t most = patience((uint64_t)value);
-	if ((uint32_t)bpf_loop(most, look_for_none, &wait, 0) != most)
-		return 1;
+	if (!(uint32_t)peek(&words->word) ||
+	    (uint32_t)bpf_loop(most, look_for_none, &wait, 0) != most)
+		return acquire(&words->word);
 	count_skip(COUNTER_SKIPPED_LOCK);
 	return 0;
 }
