@@ -1,6 +1,6 @@
 /* replay FILE: makes the events that FILE lists, a thread for each line.  A line is a row of steps:
  *
- *   eN:WORD   calls event_N(WORD, CODE), for N up to 19; or for N = 20, pread(-1, CODE, 0, WORD)
+ *   eN:WORD   calls event_N(WORD, CODE), for N up to 19; above that, pread(-N, CODE, 0, WORD)
  *   b0:0      waits for the other threads
  *   s0:TIME   sleeps for so many microseconds
  *
@@ -26,9 +26,11 @@
 	}
 EVENTS(AS_FUNCTION)
 
+static __thread long descriptor;
+
 static void call_kernel(long word, long code)
 {
-	syscall(SYS_pread64, -1, code, 0, word);
+	syscall(SYS_pread64, descriptor, code, 0, word);
 }
 
 #define CALLER(name)                                                                             \
@@ -56,7 +58,9 @@ static void make_event(unsigned long number, long word)
 	static __typeof__(&via_0) const callers[] = { via_0, via_1, via_2 };
 	static __typeof__(&via_0)
 		const named[] = { alpha, beta_has_a_name_of_more_than_sixteen_bytes, beta };
-	callers[(word >> 16 & 3) % 3](events[number % (sizeof(events) / sizeof(*events))], word,
+	const size_t last = sizeof(events) / sizeof(*events) - 1;
+	descriptor = -(long)number;
+	callers[(word >> 16 & 3) % 3](events[number < last ? number : last], word,
 				      (long)named[(word >> 18 & 3) % 3] + (word >> 20 & 1));
 }
 

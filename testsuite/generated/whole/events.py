@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 BATCH = 10  # scripts to a run of stap, each with two of the workload's events
-SYSTEM_CALL = 2 * BATCH
+FIRST_SYSTEM_CALL = 2 * BATCH
 KEYS = 5
 NAMES = ("alpha", "beta_has_a_name_of_more_than_sixteen_bytes", "beta")
 FEATURES = ("timers", "names", "stacks", "wrapping", "syscalls")
@@ -46,8 +46,8 @@ class Script(ABC):
         self.features = {each for each in FEATURES if self.chance(0.9 if each == "timers" else 0.4)}
         self.features &= features
         self.points = [2 * self.number, 2 * self.number + 1]
-        if "syscalls" in self.features and self.number == 0:
-            self.points[1] = SYSTEM_CALL
+        if "syscalls" in self.features:
+            self.points[1] = FIRST_SYSTEM_CALL + self.number
         self.trace = [
             [self.new_event(thread, serial) for serial in range(events)]
             for thread in range(threads)
@@ -62,8 +62,8 @@ class Script(ABC):
 
     def probe(self, point: int, body: str) -> str:
         """A handler whose BODY has the event's word, code, key, value, thread and serial."""
-        if self.points[point] == SYSTEM_CALL:
-            head = "syscall.pread {\n\tif (pid() != target() || fd != -1) next\n"
+        if self.points[point] >= FIRST_SYSTEM_CALL:
+            head = f"syscall.pread {{\n\tif (pid() != target() || fd != -{self.points[point]}) next\n"
             head += "\tword = offset; code = buf_uaddr"
         else:
             head = f'process.function("event_{self.points[point]}") {{\n'
