@@ -481,10 +481,13 @@ struct line_list first_arrivals(struct flow *flow, struct line_list starts)
 		VECTOR_PUSH(flow->arena, kept, *first);
 		return kept;
 	}
-	VECTOR_EACH (start, starts)
-		VECTOR_PUSH(
-			flow->arena, region.parts,
-			(struct part){ flow_step_from(flow, start->address), .may_start = true });
+	VECTOR_EACH (start, starts) {
+		struct step *step = flow_step_from(flow, start->address);
+		/* Damaged DWARF can put a mark behind the last instruction. */
+		if (step < flow->steps.items + flow->steps.count)
+			VECTOR_PUSH(flow->arena, region.parts,
+				    (struct part){ step, .may_start = true });
+	}
 	classify(&region);
 	struct choice_list chosen = { 0 };
 	/* The loops are those of the macro, if it has statements outside of them. */
