@@ -1,10 +1,10 @@
 # shellcheck shell=bash
-# needs: root slow x86_64
+# needs: root slow
 # timeout: 180
 # HotSpot's frames, judged by its own stack trace.  JAVA names another JVM.
 # shellcheck source=testsuite/lib/profiles.sh
 . "$SOURCE/testsuite/lib/profiles.sh"
-java="${JAVA:-/usr/lib/jvm/java-17-openjdk-amd64/bin/java} -XX:+UseG1GC -XX:-UsePerfData -cp $WORKLOADS/java-classes"
+java="${JAVA:-$(echo /usr/lib/jvm/java-17-openjdk-a*64/bin/java)} -XX:+UseG1GC -XX:-UsePerfData -cp $WORKLOADS/java-classes"
 seconds=$((${#GUEST} ? 4 : 1))
 
 run $java Chain 0

@@ -1,12 +1,12 @@
-/* java_rules.h - the frames that HotSpot makes on x86-64. */
+/* java_rules.h - the frames that HotSpot makes on x86-64.  The contracts are in
+ * common/routines/stacks/hotspot.h. */
 #ifndef BPFTAP_CPU_JAVA_RULES_H
 #define BPFTAP_CPU_JAVA_RULES_H
 
 enum {
-	WALKS_JAVA = true,
-	JAVA_BYTES_BEFORE = 8, /* the instruction, in the 16 bytes of CODE */
+	JAVA_BYTES_BEFORE = 8,
+	JAVA_BYTES = 16,
 
-	/* From the frame pointer. */
 	INTERPRETED_CALLER_STACK = -8,
 	INTERPRETED_METHOD = -24,
 	INTERPRETED_CACHE = -48,
@@ -14,7 +14,9 @@ enum {
 	LARGEST_ROUTINE_FRAME = 4096,
 };
 
-/* For a whole frame of SIZE bytes; with 0, for code that has only been called. */
+#define JAVA_RECORD_RULE FRAME_POINTER_RULE
+#define java_caller_rule(code, size) java_frame_rule(size)
+
 INLINE struct unwind_rule java_frame_rule(uint64_t size)
 {
 	return (struct unwind_rule){ size ? (int32_t)size : 8,   RULE_REGISTER, 0, UNWIND_SP,
@@ -26,7 +28,6 @@ INLINE uint32_t three_bytes(const uint8_t *code)
 	return code[0] << 16 | code[1] << 8 | code[2];
 }
 
-/* Sets *RULE if the instruction is one of those that build a frame or take it down. */
 INLINE bool java_edge_rule(const uint8_t *code, uint64_t size, bool is_in_prologue,
 			   struct unwind_rule *rule)
 {
@@ -60,9 +61,9 @@ INLINE bool java_edge_rule(const uint8_t *code, uint64_t size, bool is_in_prolog
 	return true;
 }
 
-/* For an instruction of the hand-written routines, which keep a frame pointer if they keep
- * anything. */
+/* They keep a frame pointer if they keep anything. */
 INLINE struct unwind_rule java_routine_rule(const uint8_t *code,
+					    MAYBE_UNUSED struct stack_memory *memory,
 					    const struct unwind_registers *registers)
 {
 	enum {

@@ -1,6 +1,5 @@
 /* HotSpot's frames: interpreted, compiled with what was inlined into them, and stubs. */
 #include "common/routines/stacks/hotspot.h"
-#include "cpu/java_rules.h"
 
 enum {
 	LONGEST_STUB_NAME = 64,
@@ -8,6 +7,7 @@ enum {
 
 	/* A scope's numbers have up to five bytes, of which all but the last are at least this. */
 	CONTINUING_BYTE = 192,
+	SCOPE_BYTES = 16, /* that hold the first two */
 	FIRST_VERSION_WITHOUT_ZEROS = 20,
 };
 
@@ -22,6 +22,7 @@ INLINE bool enter_interpreted(struct stack_work *stack)
 	struct java_walk *java = &stack->language.java;
 	uint64_t base = register_value(&stack->user_stack, &stack->registers, UNWIND_FRAME);
 	uint64_t depth = base - stack->registers.values[UNWIND_SP];
+	stack->rule = JAVA_RECORD_RULE;
 	java->method = user_word(stack, base + INTERPRETED_METHOD);
 	java->caller_stack = depth ? user_word(stack, base + INTERPRETED_CALLER_STACK) : 0;
 	uint64_t cache = HOTSPOT_WORD(stack, pool_of(stack, java->method), POOL_CACHE);
@@ -74,6 +75,7 @@ INLINE void enter_compiled(struct routine_work *work, uint64_t size)
 	stack->rule = java_frame_rule(size);
 	stack->language.mode = MODE_JAVA;
 	if (!stack->registers.is_exact) {
+		stack->rule = java_caller_rule(java->bytes, size);
 		if (pc == HOTSPOT_WORD(stack, blob, COMPILED_DEOPTIMIZER) ||
 		    pc == HOTSPOT_WORD(stack, blob, COMPILED_HANDLE_DEOPTIMIZER))
 			pc = user_word(stack,
@@ -110,11 +112,11 @@ INLINE void enter_stub(struct routine_work *work, uint64_t name, uint64_t size)
 	uint64_t kind = user_word(stack, name);
 	int64_t complete = HOTSPOT_INTEGER(stack, java->blob, BLOB_COMPLETE);
 	if (!stack->registers.is_exact)
-		stack->rule = size ? java_frame_rule(size) : FRAME_POINTER_RULE;
+		stack->rule = size ? java_frame_rule(size) : JAVA_RECORD_RULE;
 	else if (kind == PACKED("vtable c") || kind == PACKED("InlineCa"))
 		stack->rule = java_frame_rule(0);
 	else if (kind == PACKED("StubRout"))
-		stack->rule = java_routine_rule(java->bytes, &stack->registers);
+		stack->rule = java_routine_rule(java->bytes, &stack->user_stack, &stack->registers);
 	else if (!size || complete < 0 ||
 		 (int64_t)(java->pc - HOTSPOT_WORD(stack, java->blob, BLOB_CODE)) < complete)
 		stack->ending = ENDING_BROKEN;
@@ -131,7 +133,7 @@ INLINE void enter_stub(struct routine_work *work, uint64_t name, uint64_t size)
 
 ROUTINE(stack_enter_java)
 {
-	if (!work || !WALKS_JAVA)
+	if (!work)
 		return true;
 	struct stack_work *stack = STACK_WORK(work);
 	struct java_walk *java = &stack->language.java;
@@ -141,8 +143,8 @@ ROUTINE(stack_enter_java)
 	uint64_t name = HOTSPOT_WORD(stack, java->blob, BLOB_NAME), kind = user_word(stack, name);
 	uint64_t size = 8 * HOTSPOT_INTEGER(stack, java->blob, BLOB_FRAME_SIZE);
 	java->scope = 0;
-	bpf_probe_read_user(java->bytes, sizeof(java->bytes),
-			    (const void *)(java->pc - JAVA_BYTES_BEFORE));
+	bpf_probe_read_user(java->bytes, JAVA_BYTES,
+			    (const void *)(stack->frame.address - JAVA_BYTES_BEFORE));
 	if (kind == PACKED("Interpre"))
 		return enter_interpreted(stack);
 	if (kind == PACKED("nmethod") || kind == PACKED("native n")) {
@@ -159,7 +161,7 @@ INLINE uint64_t take_scope_number(struct stack_work *stack)
 	uint64_t least = HOTSPOT(stack, VERSION) >= FIRST_VERSION_WITHOUT_ZEROS;
 	java->low = 0;
 	for (int shift = 0; shift < 30; shift += 6) {
-		uint64_t byte = java->bytes[masked(java->cursor++, sizeof(java->bytes))];
+		uint64_t byte = java->bytes[masked(java->cursor++, SCOPE_BYTES)];
 		java->low += (byte - least) << shift;
 		if (byte < CONTINUING_BYTE)
 			break;
@@ -183,7 +185,7 @@ ROUTINE(stack_take_java)
 	struct naming *naming = &stack->language.naming;
 	if (java->scope) {
 		uint64_t scope = HOTSPOT_WORD(stack, java->blob, COMPILED_SCOPES) + java->scope;
-		bpf_probe_read_user(java->bytes, sizeof(java->bytes), (const void *)scope);
+		bpf_probe_read_user(java->bytes, SCOPE_BYTES, (const void *)scope);
 		java->cursor = 0;
 		java->scope = take_scope_number(stack);
 		uint64_t number = take_scope_number(stack);

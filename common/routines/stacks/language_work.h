@@ -47,7 +47,7 @@ struct java_walk {
 	uint64_t pc, blob, low, high;
 	uint64_t method, scope; /* the next to be shown is at `scope`, if that is not 0 */
 	uint64_t caller_stack;  /* if not 0, the caller's stack pointer */
-	uint8_t bytes[16];
+	uint8_t bytes[64];
 };
 
 struct language_work {

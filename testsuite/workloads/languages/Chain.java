@@ -1,5 +1,5 @@
 // Chain SECONDS: spins at the end of a known call chain, then prints Java's own stack trace for it.
-// build java-classes on x86_64: -g
+// build java-classes: -g
 public class Chain {
 	static long sink;
 	static boolean reports;
