@@ -50,8 +50,15 @@ void guess_sequence(struct gap *gap);
 
 /* For a function of Go's, where its table gives SIZE. */
 struct unwind_rule go_frame_rule(int32_t size);
-/* Reads it from the code of `systemstack` and `asmcgocall`.  Without it, stacks are cut there. */
-bool go_layout_of(struct code system, struct code foreign, struct go_layout *layout);
+/* The same for the one that C calls, which keeps C's conventions. */
+struct unwind_rule go_c_frame_rule(int32_t size);
+
+/* The code of `systemstack`, `asmcgocall` and `morestack`. */
+struct go_switches {
+	struct code system, foreign, growth;
+};
+/* Without it, stacks are cut there. */
+bool go_layout_of(struct go_switches code, struct go_layout *layout);
 
 /* An entry of a procedure linkage table. */
 struct linkage_entry {

@@ -12,6 +12,7 @@ static const struct exception {
 	const char *name;
 	enum {
 		HAS_DUTY,
+		IS_CALLED_BY_C,
 		IS_OUTERMOST,
 		ENDS_SIGNAL
 	} kind;
@@ -22,8 +23,10 @@ static const struct exception {
 	{ "runtime.asmcgocall", HAS_DUTY, DUTY_GO_FOREIGN },
 	{ "runtime.cgocallback", HAS_DUTY, DUTY_GO_CALLBACK },
 	{ "runtime.asyncPreempt", HAS_DUTY, DUTY_INTERRUPT },
+	{ "runtime.sigpanic", HAS_DUTY, DUTY_INTERRUPT },
 	{ "runtime.clone", HAS_DUTY, DUTY_NONE },
 	{ "runtime.sigtramp", HAS_DUTY, DUTY_NONE },
+	{ "crosscall2", IS_CALLED_BY_C, DUTY_NONE },
 	{ "runtime.mcall", IS_OUTERMOST, DUTY_NONE },
 	{ "runtime.sigreturn", ENDS_SIGNAL, DUTY_NONE },
 	{ "runtime.sigreturn__sigaction", ENDS_SIGNAL, DUTY_NONE },
@@ -54,14 +57,17 @@ static struct code code_of(const struct elf_file *file, const struct go_table *t
 static bool read_layout(const struct elf_file *file, const struct go_table *table,
 			struct go_layout *layout)
 {
-	struct code system = code_of(file, table, "runtime.systemstack");
-	struct code foreign = code_of(file, table, "runtime.asmcgocall");
-	return system.bytes && foreign.bytes && go_layout_of(system, foreign, layout);
+	struct go_switches code = { code_of(file, table, "runtime.systemstack"),
+				    code_of(file, table, "runtime.asmcgocall"),
+				    code_of(file, table, "runtime.morestack") };
+	return code.system.bytes && code.foreign.bytes && go_layout_of(code, layout);
 }
 
 static struct unwind_rule rule_for(const struct go_function *function, struct exception exception,
 				   int32_t size, bool has_layout)
 {
+	if (exception.kind == IS_CALLED_BY_C)
+		return go_c_frame_rule(size);
 	if (exception.kind != HAS_DUTY)
 		return exception.kind == IS_OUTERMOST
 			       ? (struct unwind_rule){ .kind = RULE_OUTERMOST }

@@ -1,5 +1,6 @@
 arm64_headers = \
 	common/architectures/arm64/breakpoint.h \
+	common/architectures/arm64/go_switches.h \
 	common/architectures/arm64/java_rules.h \
 	common/architectures/arm64/saved_registers.h \
 	common/architectures/arm64/unwind_rule.h \

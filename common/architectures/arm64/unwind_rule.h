@@ -20,6 +20,7 @@ enum rule_kind {
 	RULE_FRAME,         /* at x29 + offset */
 	RULE_SIGNAL,        /* the registers are saved at the stack pointer + offset */
 	RULE_FRAME_POINTER, /* a guess: x29 points to a record of the caller's x29 and x30 */
+	RULE_FOLLOWED,      /* a duty has set the caller's registers already */
 };
 
 /* Where the caller's x29 is. */

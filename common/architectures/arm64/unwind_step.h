@@ -36,6 +36,20 @@ INLINE uint64_t code_address(uint64_t saved)
 	return saved << 16 >> 16;
 }
 
+INLINE void move_stack(struct unwind_registers *registers, uint64_t pointer)
+{
+	registers->values[UNWIND_SP] = pointer;
+	registers->values[UNWIND_HINT] = false;
+}
+
+/* The frame's own x30 was pushed to make way for the call. */
+INLINE void resume_preempted(struct stack_memory *memory, struct unwind_registers *registers)
+{
+	read_stack(memory, &registers->values[UNWIND_LINK], 1, registers->values[UNWIND_SP]);
+	registers->values[UNWIND_SP] += 16;
+	registers->is_exact = true;
+}
+
 /* A record does not say where its frame ends, so neither is the caller's stack pointer known. */
 INLINE enum stack_ending follow_record(struct stack_memory *memory, uint64_t *values)
 {
@@ -77,6 +91,8 @@ INLINE enum stack_ending unwind_step(struct stack_memory *memory,
 {
 	uint64_t *values = registers->values;
 	(void)file_offset;
+	if (rule->kind == RULE_FOLLOWED)
+		return ENDING_CONTINUED;
 	if (rule->kind == RULE_OUTERMOST)
 		return ENDING_WHOLE;
 	if (rule->kind == RULE_NONE)

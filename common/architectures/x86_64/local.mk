@@ -1,5 +1,6 @@
 x86_64_headers = \
 	common/architectures/x86_64/breakpoint.h \
+	common/architectures/x86_64/go_switches.h \
 	common/architectures/x86_64/java_rules.h \
 	common/architectures/x86_64/saved_registers.h \
 	common/architectures/x86_64/unwind_rule.h \

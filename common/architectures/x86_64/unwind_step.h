@@ -58,6 +58,17 @@ INLINE uint64_t register_value(struct stack_memory *memory, struct unwind_regist
 	return registers->values[masked(number, 16)];
 }
 
+INLINE void move_stack(struct unwind_registers *registers, uint64_t pointer)
+{
+	registers->values[UNWIND_SP] = pointer;
+}
+
+INLINE void resume_preempted(MAYBE_UNUSED struct stack_memory *memory,
+			     struct unwind_registers *registers)
+{
+	registers->is_exact = true;
+}
+
 INLINE void restore_register(uint64_t *value, uint64_t *at, int64_t slot, uint64_t frame_end)
 {
 	if (slot == SLOT_LOST)

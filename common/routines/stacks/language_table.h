@@ -82,9 +82,11 @@ struct hotspot_layout {
 };
 
 struct go_layout {
-	int32_t current;    /* the running `g`, from the thread pointer */
-	uint32_t goroutine; /* m.curg */
-	uint32_t depth;     /* where asmcgocall keeps the way back, and then the `g` */
+	int32_t current;        /* the running `g`, from the thread pointer, if it is kept there */
+	uint32_t goroutine;     /* m.curg */
+	uint32_t link;          /* g.sched.lr, if there is a link register */
+	uint32_t depth, caller; /* where asmcgocall keeps the way back, and the `g` */
+	uint32_t outer;         /* where cgocallback keeps the place of the callback before */
 };
 
 struct language_table {

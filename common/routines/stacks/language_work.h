@@ -54,6 +54,7 @@ struct language_work {
 	uint64_t mode;
 	uint64_t frame_start;  /* the stack pointer before the last step */
 	uint64_t system_stack; /* Go's, where the next callback came from; or 0 */
+	uint64_t go_thread;    /* its `m`, once that has been found */
 	uint64_t table_file;
 	struct language_table table;
 	struct python_walk python;

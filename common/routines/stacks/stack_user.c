@@ -80,9 +80,9 @@ INLINE bool take_native(struct routine_work *work)
 				    stack->frame.offset);
 	forget_values();
 	if (stack->language.java.caller_stack)
-		stack->registers.values[UNWIND_SP] = stack->language.java.caller_stack;
+		move_stack(&stack->registers, stack->language.java.caller_stack);
 	if (stack->rule.duty == DUTY_INTERRUPT)
-		stack->registers.is_exact = true;
+		resume_preempted(&stack->user_stack, &stack->registers);
 	forget_values();
 	return stack->rule.duty == DUTY_PYTHON ? STACK_CALL(enter_python, work)
 					       : stack->is_shown != 0;
@@ -144,7 +144,7 @@ ROUTINE(user_stack)
 	begin_stack(stack);
 	stack->depth = stack->user_stack.start = 0;
 	stack->language.mode = stack->language.table_file = stack->language.system_stack = 0;
-	stack->language.python.file = stack->language.java.is_known = 0;
+	stack->language.python.file = stack->language.java.is_known = stack->language.go_thread = 0;
 	routine_loop(2 * stack->most + MOST_HIDDEN_STEPS, take_frame,
 		     &(struct routine_frame){ .work = work });
 	if (stack->ending == ENDING_CONTINUED)

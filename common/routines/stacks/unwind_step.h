@@ -55,6 +55,8 @@ INLINE bool is_at_bottom(uint64_t bottom, uint64_t stack_pointer)
  *   register_value   gives one of them, or 0 if it is not known
  *   snapshot_hint    gives what a snapshot must keep as register UNWIND_HINT
  *   code_address     gives the address that a saved return address stands for
+ *   move_stack       sets the stack pointer, which is then known exactly
+ *   resume_preempted follows the step out of a call that Go's runtime has forced on a frame
  *   unwind_step      changes them to the caller's and returns ENDING_CONTINUED, or says how the
  *                    stack ends */
 #include "cpu/unwind_step.h"

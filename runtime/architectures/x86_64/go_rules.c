@@ -12,6 +12,11 @@ struct unwind_rule go_frame_rule(int32_t size)
 				     .rbx_slot = SLOT_LOST };
 }
 
+struct unwind_rule go_c_frame_rule(int32_t size)
+{
+	return go_frame_rule(size);
+}
+
 /* Sets *OPERAND to the SIZE bytes after the first instruction that starts with OPCODE. */
 static bool find_operand(struct code code, const char *opcode, void *operand, size_t size)
 {
@@ -22,14 +27,16 @@ static bool find_operand(struct code code, const char *opcode, void *operand, si
 	return true;
 }
 
-bool go_layout_of(struct code system, struct code foreign, struct go_layout *layout)
+bool go_layout_of(struct go_switches code, struct go_layout *layout)
 {
 	static const char load_local[] = "\x64\x48\x8b\x04\x25", set_rcx[] = "\x48\xc7\xc1";
 	static const char compare_with_member[] = "\x48\x3b\x83";
 	static const char subtract_slot[] = "\x48\x2b\x74\x24", subtract_top[] = "\x48\x2b\x34\x24";
-	return (find_operand(system, load_local, &layout->current, 4) ||
-		find_operand(system, set_rcx, &layout->current, 4)) &&
-	       find_operand(system, compare_with_member, &layout->goroutine, 4) &&
-	       (find_operand(foreign, subtract_slot, &layout->depth, 1) ||
-		find_operand(foreign, subtract_top, &layout->depth, 0));
+	bool is_known = (find_operand(code.system, load_local, &layout->current, 4) ||
+			 find_operand(code.system, set_rcx, &layout->current, 4)) &&
+			find_operand(code.system, compare_with_member, &layout->goroutine, 4) &&
+			(find_operand(code.foreign, subtract_slot, &layout->depth, 1) ||
+			 find_operand(code.foreign, subtract_top, &layout->depth, 0));
+	layout->caller = layout->depth + 8;
+	return is_known;
 }

@@ -2,10 +2,13 @@
 //
 //	traced  prints Go's own traceback for each call
 //	spin    keeps to one chain for a while
+//	foreign goes through C
+//	grow    outgrows its stack
+//	fault   panics at a null pointer, and recovers
 //
 // build goroutines: -trimpath
 // build goroutines-stripped: -trimpath -ldflags='-s -w'
-// build goroutines-moved on x86_64: -trimpath -buildmode=pie -ldflags='-s -w'
+// build goroutines-moved: -trimpath -buildmode=pie -ldflags='-s -w'
 package main
 
 /*
@@ -54,12 +57,33 @@ func outer(work func()) { inlined(work) }
 //export calledBack
 func calledBack() { inner(mark) }
 
+//go:noinline
+func deep(depth int) int {
+	var room [4096]int
+	room[sink] = depth
+	return room[sink+1]
+}
+
+var nowhere *int
+
+//go:noinline
+func load() { sink = *nowhere }
+
+func fault() {
+	defer func() { mark(); recover() }()
+	load()
+}
+
 func main() {
 	switch os.Args[1] {
 	case "traced":
 		outer(traced)
 	case "spin":
 		outer(spin)
+	case "grow":
+		outer(func() { sink = deep(1) })
+	case "fault":
+		outer(fault)
 	case "foreign":
 		outer(func() { C.inC() })
 	}
