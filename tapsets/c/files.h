@@ -203,6 +203,20 @@ static const char *bdevname(const struct block_device *device, char *to)
 	return to;
 }
 
+/* Page tables; the rest is each architecture's. */
+#define PUD_SIZE (1UL << PUD_SHIFT)
+#define PMD_SIZE (1UL << PMD_SHIFT)
+#define PUD_MASK (~(PUD_SIZE - 1))
+#define PMD_MASK (~(PMD_SIZE - 1))
+#define pte_offset_map(entry, address) pte_offset_kernel(entry, address)
+#define pte_unmap(entry) ((void)(entry))
+#define pgd_val(entry) ((entry).pgd)
+#define p4d_val(entry) __either((entry).p4d, (entry).pgd.pgd)
+#define pte_val(entry) ((entry).pte)
+#define pmd_trans_huge(entry) pmd_leaf(entry)
+#define pte_pfn(entry) __frame_of(pte_val(entry))
+#define pte_page(entry) pfn_to_page(pte_pfn(entry))
+
 /* Pages */
 #define PAGE_SIZE (1UL << PAGE_SHIFT)
 #define PAGE_MASK (~(PAGE_SIZE - 1))
@@ -214,6 +228,7 @@ static const char *bdevname(const struct block_device *device, char *to)
 #define virt_to_phys(address) __pa(address)
 #define phys_to_virt(address) __va(address)
 #define page_to_pfn(page) ((unsigned long)((page) - vmemmap))
+#define __pa(address) __physical((unsigned long)(address))
 #define pfn_to_page(frame) (vmemmap + (frame))
 #define page_to_phys(page) PFN_PHYS(page_to_pfn(page))
 static struct page *compound_head(const struct page *page)

@@ -93,6 +93,7 @@ static unsigned int task_cpu(const struct task_struct *task) { return __script(l
 #define task_thread_info(task) (&(task)->thread_info)
 #define current_thread_info() task_thread_info(current)
 #define task_stack_page(task) ((task)->stack)
+#define current_pt_regs() task_pt_regs(current)
 #define task_rlimit(task, limit) ((task)->signal->rlim[limit].rlim_cur)
 #define rlimit(limit) task_rlimit(current, limit)
 #define get_task_comm(buffer, task) (strncpy(buffer, (task)->comm, TASK_COMM_LEN))

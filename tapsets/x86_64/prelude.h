@@ -11,7 +11,6 @@ extern unsigned long phys_base;
 #define PAGE_OFFSET (page_offset_base)
 #define vmemmap ((struct page *)vmemmap_base)
 #define __va(address) ((void *)((unsigned long)(address) + PAGE_OFFSET))
-#define __pa(address) __physical((unsigned long)(address))
 static unsigned long __physical(unsigned long address)
 {
 	return address >= __START_KERNEL_map ? address - __START_KERNEL_map + phys_base : address - PAGE_OFFSET;
@@ -23,7 +22,6 @@ static int preempt_count(void)
 	return this_cpu_read(__either(pcpu_hot.preempt_count, __preempt_count)) & INT_MAX;
 }
 #define task_pt_regs(task) ((struct pt_regs *)(task_stack_page(task) + THREAD_SIZE - 16 * IS_ENABLED(CONFIG_X86_FRED)) - 1)
-#define current_pt_regs() task_pt_regs(current)
 #define instruction_pointer(registers) ((registers)->ip)
 #define kernel_stack_pointer(registers) ((registers)->sp)
 #define user_stack_pointer(registers) ((registers)->sp)
@@ -38,10 +36,6 @@ extern unsigned int pgdir_shift;
 #define PGDIR_SHIFT (__either(CONFIG_PGTABLE_LEVELS, 5) == 5 ? pgdir_shift : 39)
 #define PUD_SHIFT 30
 #define PMD_SHIFT 21
-#define PUD_SIZE (1UL << PUD_SHIFT)
-#define PMD_SIZE (1UL << PMD_SHIFT)
-#define PUD_MASK (~(PUD_SIZE - 1))
-#define PMD_MASK (~(PMD_SIZE - 1))
 #define PTE_PFN_MASK 0x000ffffffffff000UL
 #define _PAGE_PRESENT 1UL
 #define _PAGE_RW 2UL
@@ -60,13 +54,8 @@ static void *__next_level(const void *entry, unsigned long address, int shift)
 #define pud_offset(entry, address) ((pud_t *)__next_level(entry, address, PUD_SHIFT))
 #define pmd_offset(entry, address) ((pmd_t *)__next_level(entry, address, PMD_SHIFT))
 #define pte_offset_kernel(entry, address) ((pte_t *)__next_level(entry, address, PAGE_SHIFT))
-#define pte_offset_map(entry, address) pte_offset_kernel(entry, address)
-#define pte_unmap(entry) ((void)(entry))
-#define pgd_val(entry) ((entry).pgd)
-#define p4d_val(entry) __either((entry).p4d, (entry).pgd.pgd)
 #define pud_val(entry) ((entry).pud)
 #define pmd_val(entry) ((entry).pmd)
-#define pte_val(entry) ((entry).pte)
 #define __is_empty(word) (!((word) & ~(_PAGE_ACCESSED | _PAGE_DIRTY)))
 #define __is_no_table(word) (((word) & (_PAGE_PRESENT | _PAGE_RW | _PAGE_PSE)) != (_PAGE_PRESENT | _PAGE_RW))
 #define pgd_none(entry) __is_empty(pgd_val(entry))
@@ -87,12 +76,9 @@ static void *__next_level(const void *entry, unsigned long address, int shift)
 #define pmd_leaf(entry) (!!(pmd_val(entry) & _PAGE_PSE))
 #define pud_large(entry) pud_leaf(entry)
 #define pmd_large(entry) pmd_leaf(entry)
-#define pmd_trans_huge(entry) pmd_leaf(entry)
 #define pte_write(entry) (!!(pte_val(entry) & _PAGE_RW))
 #define pte_young(entry) (!!(pte_val(entry) & _PAGE_ACCESSED))
 #define pte_dirty(entry) (!!(pte_val(entry) & _PAGE_DIRTY))
 /* An entry that is not present holds its frame's number inverted. */
 static unsigned long __frame_of(unsigned long word) { return PFN_DOWN((word && !(word & _PAGE_PRESENT) ? ~word : word) & PTE_PFN_MASK); }
-#define pte_pfn(entry) __frame_of(pte_val(entry))
 #define pmd_pfn(entry) (__frame_of(pmd_val(entry)) & (pmd_leaf(entry) ? ~511UL : ~0UL))
-#define pte_page(entry) pfn_to_page(pte_pfn(entry))

@@ -33,15 +33,11 @@ function check_memory() %{
 	VMA_ITERATOR(iterator, mm, 0);
 	for_each_vma(iterator, area)
 		count++;
-#ifdef __x86_64__
 	pte_t *entry = pte_offset_kernel(pmd_offset(pud_offset(p4d_offset(pgd_offset(mm, address), address), address), address), address);
 	const char *text = page_address(pte_page(*entry)) + offset_in_page(address);
-#else
-	const char *text = page_address(virt_to_page(current->comm)) + offset_in_page(current->comm);
-#endif
 	char *page = (char *)__get_free_page(GFP_ATOMIC);
 	memcpy(page, text, 1);
-	STAP_PRINTF("%d %d %c\n", count == mm->map_count, !vma_lookup(mm, 4096), page[0]);
+	STAP_PRINTF("%d %d %c\n", count == mm->map_count && pte_present(*entry) && pte_write(*entry) && pte_dirty(*entry), !vma_lookup(mm, 4096), page[0]);
 	free_page((unsigned long)page);
 %}
 function first_word:string() %{
