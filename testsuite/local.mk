@@ -13,7 +13,9 @@ SOAK_SECONDS = 600
 
 check-kernels: $(guest_checks) check-arm64
 check-arm64:
-	GUEST_TIMEOUT=7200 $(top_srcdir)/testsuite/run -q -a -k 6.1-arm64 $(ONLY)
+	for series in 6.1 6.12; do \
+		GUEST_TIMEOUT=7200 $(top_srcdir)/testsuite/run -q -a -k $$series-arm64 $(ONLY) || exit; \
+	done
 $(guest_checks): all
 	$(name_guest) && GUEST_TIMEOUT=7200 $(top_srcdir)/testsuite/run -b . -q -a -k $$2 -P $$3 $(ONLY)
 

@@ -3,9 +3,10 @@
 # suite gets package lists of its own, so this machine's boot files and sources stay as they are.
 guest_cache=${GUEST_CACHE:-/var/cache/stap-guest}
 
+# debian_mirror [-security]
 debian_mirror() {
 	# shellcheck disable=SC2016 # apt's own variable
-	apt-get indextargets --format '$(REPO_URI)' 'Codename: bookworm' 'Origin: Debian' | sed -n 1p
+	apt-get indextargets --format '$(REPO_URI)' "Codename: bookworm${1:-}" 'Origin: Debian' | sed -n 1p
 }
 
 # use_suite FOLDER SUITE [ARCHITECTURE]: makes FOLDER the current one, and sets `apt` to the options
@@ -19,6 +20,7 @@ use_suite() {
 	[[ -z ${3:-} ]] || apt+=(-o "APT::Architecture=$3" -o "APT::Architectures=$3")
 	[[ ! -f release ]] || return 0
 	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(debian_mirror) $2 main" >sources.list
+	[[ $2 != bookworm ]] || echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(debian_mirror -security) $2-security main" >>sources.list
 	mkdir -p lists/partial && apt-get -qq "${apt[@]}" update >&2
 }
 
@@ -45,6 +47,7 @@ fetch_kernel() (
 	5.10) suite=bullseye ;;
 	6.1) ;;
 	6.1-arm64) meta=linux-image-cloud-arm64 architecture=arm64 ;;
+	6.12-arm64) meta=linux-image-6.12-cloud-arm64 architecture=arm64 ;;
 	6.12) meta=linux-image-6.12-cloud-amd64 ;;
 	unstable) suite=unstable ;;
 	*) echo "guest: unknown kernel series $1" >&2 && exit 2 ;;
@@ -88,9 +91,10 @@ fetch_arm64_tree() (
 	local packages=base-files,bash,busybox-static,coreutils,dash,diffutils,findutils,grep,gzip,iproute2,kmod
 	packages+=,libc-bin,mawk,mount,procps,python3,sed,strace,util-linux,binutils,gcc,libc6-dev,libstdc++6
 	packages+=,libbpf-dev,libdw-dev,libelf-dev,libiberty-dev,libjansson-dev,liblzma-dev,libmicrohttpd-dev
-	packages+=,libprotobuf-c-dev,libunistring-dev,zlib1g-dev,systemtap-sdt-dev,libc6-dbg
+	packages+=,libprotobuf-c-dev,libunistring-dev,zlib1g-dev,systemtap-sdt-dev,libc6-dbg,openjdk-17-jre-headless
+	packages+=,nftables,libjemalloc2
 	mkdir -p "$folder" && cd "$folder" && exec 8>lock && flock 8 || exit
-	if [[ ! -f release ]]; then
+	if ! grep -qsxF "$packages" release; then
 		rm -rf root
 		mmdebstrap --quiet --variant=extract --architectures=arm64 --include="$packages" --skip=check/qemu \
 			--aptopt="$(apt-config dump Acquire::Check-Valid-Until | grep . || echo 'Acquire::Check-Valid-Until "true";')" \
@@ -102,7 +106,7 @@ fetch_arm64_tree() (
 		ln -s mawk root/usr/bin/awk && ln -s gcc root/usr/bin/cc || exit
 		printf '%s\n' root:x:0:0::/root:/bin/bash nobody:x:65534:65534::/:/bin/sh >root/etc/passwd
 		printf '%s\n' root:x:0: nogroup:x:65534: >root/etc/group
-		touch release
+		echo "$packages" >release
 	fi
 	echo "$folder/root"
 )

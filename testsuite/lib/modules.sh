@@ -8,7 +8,7 @@ load_module() {
 	folder=/lib/modules/$(uname -r)
 	local file
 	file=$(grep -m 1 "/${name//_/[-_]}\.ko" "$folder/modules.order")
-	if [[ -f $folder/$file ]]; then cp "$folder/$file" "$name.ko"; else xzcat "$folder/$file.xz" >"$name.ko"; fi
+	if [[ -f $folder/$file ]]; then cp "$folder/$file" "$name.ko"; else busybox xzcat "$folder/$file.xz" >"$name.ko"; fi
 	needed=$(grep -azm 1 -o '^depends=.*' "$name.ko" | tr -d '\0')
 	needed=${needed#depends=}
 	for needed in ${needed//,/ }; do load_module "$needed" || return; done

@@ -8,6 +8,8 @@
 families='generic,ioblock,ioblock_trace,ioscheduler,ioscheduler_trace,ipmib,irq_handler,kprocess'
 families+=',linuxmib,netdev,netfilter,scheduler,signal,socket,softirq,tcp,tcpmib,tty,udp,vfs,vm'
 run stap -L "{$families,workqueue}.**"
+# The table of software interrupts is a variable, which some kernels do not list.
+grep -qw softirq_vec /proc/kallsyms || OUT=$(sed -E '/^softirq\./s/ (vec|h|action):long//g' <<<"$OUT")
 
 sum_every_variable 'pid() == target()' <<<"$OUT" >all.stp
 check 'there are aliases' test "$(grep -c . all.stp)" -gt 180

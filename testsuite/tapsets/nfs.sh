@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# needs: stock slow x86_64
+# needs: stock slow
 # timeout: 120
 # The NFS aliases, with the guest as its own server.  The test answers in place of mountd.
 # shellcheck source=testsuite/lib/modules.sh

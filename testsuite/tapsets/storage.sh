@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # needs: x86_64 stock slow 6.1
-# The aliases for block and SCSI devices, on a disk that the kernel simulates.
+# The aliases for block and SCSI devices, on a disk that the kernel simulates: the arm64 ones cannot.
 # shellcheck source=testsuite/lib/modules.sh
 . "$SOURCE/testsuite/lib/modules.sh"
 
