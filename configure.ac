@@ -53,6 +53,13 @@ AC_ARG_VAR([CLANG], [the compiler for the in-kernel library])
 AC_CHECK_PROGS([CLANG], [clang clang-19 clang-16 clang-15 clang-14])
 AS_IF([test -z "$CLANG"], [AC_MSG_ERROR([clang is missing: install the package clang])])
 
+AC_ARG_VAR([STAP_FOR_BUILD],
+	[in a cross build, a stap of this release that runs here, to write the manual pages of the tapsets])
+AS_IF([test "$cross_compiling" != yes], [STAP_FOR_BUILD=./stap], [test -z "$STAP_FOR_BUILD"], [
+	AC_MSG_WARN([without STAP_FOR_BUILD, the manual pages of the tapsets are left out])
+	STAP_FOR_BUILD=true
+])
+
 dnl With -target bpf, Clang does not look in the multiarch folder, where asm/types.h is.
 multiarch=`$CC -print-multiarch 2>/dev/null`
 sysroot=`$CC -print-sysroot 2>/dev/null`

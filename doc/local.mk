@@ -12,12 +12,11 @@ uninstall-pages:
 
 .PHONY: install-pages uninstall-pages
 
-# Make cannot have `::` in a name, so these pages have no rules of their own.  A stap that cannot run
-# where it is built leaves out those of the tapsets.
+# Make cannot have `::` in a name, so these pages have no rules of their own.
 all_pages = \
 	rm -rf pages && $(MKDIR_P) pages && \
 	for page in `ls $(srcdir)/doc/errors`; do cp $(srcdir)/doc/errors/$$page pages/error::$$page; done && \
-	{ SYSTEMTAP_DIR=. SYSTEMTAP_TAPSET= ./stap --write-manual pages || :; } && cd pages && \
+	SYSTEMTAP_DIR=. SYSTEMTAP_TAPSET= $(STAP_FOR_BUILD) --write-manual pages && cd pages && \
 	ls | sed 'h; s/\.[37]stap$$//; $(transform); G; s/\n/ /; s/\(.*\)\.\([37]\)stap$$/\1 \2/'
 
 install-data-local: install-manual
