@@ -17,3 +17,13 @@ check_output "paths that differ late are two keys" $'leafa1\nleafb1'
 
 code() { stap -p3 "$@" -e 'global a, own = "cat"; probe syscall.read { if (execname() != own) a[execname()]++ }'; }
 check_equal "short text costs the same in either mode" "$(code)" "$(code --runtime=bpf)"
+
+# A key that is read from a process is the same whether it fits or is cut.
+for length in 0 6 7 8 62 63 64 65 600; do
+	text=$(printf '%*s' $length '' | tr ' ' k)
+	run stap --runtime=bpf -c "greet ${text@Q}" -e 'global seen
+		probe process.function("greet") { seen[user_string(pointer_arg(1))]++; seen[user_string_n(pointer_arg(1), 70)]++ }
+		probe end { foreach (key in seen) println(strlen(key), " ", seen[key]) }'
+	check_equal "a key of $length bytes" "$OUT $(grep -c ' cut to ' <<<"$ERR" | sed 's/^[1-9]/cut/')" \
+		"$((length < 63 ? length : 63)) 2 $( ((length > 63)) && echo cut || echo 0)"
+done

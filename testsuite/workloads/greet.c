@@ -1,4 +1,4 @@
-/* greet: calls greet("hello") with the text on its stack, and prints nothing. */
+/* greet [TEXT]: calls greet(TEXT), by default "hello" on its stack, and prints nothing. */
 // build greet: -O2 -g -static
 void greet(const char *text);
 
@@ -7,9 +7,9 @@ __attribute__((noipa)) void greet(const char *text)
 	__asm__ volatile("nop" : : "r"(text) : "memory");
 }
 
-int main(void)
+int main(int count, char **arguments)
 {
 	char text[] = "hello";
-	greet(text);
+	greet(count > 1 ? arguments[1] : text);
 	return 0;
 }

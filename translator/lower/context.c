@@ -332,14 +332,14 @@ static void jump_if_listed(struct lowering *lowering, struct operand key, struct
 		   ZERO, listed);
 }
 
-static void test_target(struct lowering *lowering, struct ir_block *inside,
+static void test_target(struct lowering *lowering, bool is_alone, struct ir_block *inside,
 			struct ir_block *outside)
 {
 	struct ir *ir = lowering->ir;
 	struct operand process = ir_with(
 		ir, BPF_RSH, PURE_HELPER(lowering, BPF_FUNC_get_current_pid_tgid, NO_OPERAND), 32);
 	ir_jump_if(ir, BPF_JEQ, process, target_id(lowering), inside);
-	if (lowering->in_kernel) {
+	if (lowering->in_kernel && !is_alone) {
 		jump_if_listed(lowering, process, inside);
 		jump_if_listed(lowering,
 			       PURE_HELPER(lowering, BPF_FUNC_get_current_task, NO_OPERAND),
@@ -352,7 +352,7 @@ void skip_unless_target(struct lowering *lowering, struct ir_block *skip)
 {
 	struct ir_block *inside = ir_new_block(lowering->ir);
 	ir_jump_if(lowering->ir, BPF_JEQ, target_id(lowering), ZERO, inside);
-	test_target(lowering, inside, skip);
+	test_target(lowering, lowering->generator->translation->target_is_alone, inside, skip);
 	ir_start(lowering->ir, inside);
 }
 
@@ -361,7 +361,7 @@ static struct operand lower_in_target(struct lowering *lowering)
 	struct ir *ir = lowering->ir;
 	struct ir_block *inside = ir_new_block(ir), *outside = ir_new_block(ir);
 	ir_jump_if(ir, BPF_JEQ, target_id(lowering), ZERO, outside);
-	test_target(lowering, inside, outside);
+	test_target(lowering, false, inside, outside);
 	return truth_of_branches(ir, inside, outside);
 }
 

@@ -85,11 +85,11 @@ void lower_fault_in(struct lowering *lowering, const struct expression *call)
 
 /* Where the script may want more than fits, one more character is read, to tell whether any was
  * cut. */
-struct text lower_text_read(struct lowering *lowering, const struct expression *call)
+static struct text read_text(struct lowering *lowering, const struct expression *call,
+			     const struct value *arguments)
 {
 	struct ir *ir = lowering->ir;
 	bool is_user = call->intrinsic->kind != INTRINSIC_READ_KERNEL_TEXT;
-	struct value *arguments = lower_operands(lowering, call);
 	struct operand address = arguments[0].number, wanted = arguments[1].number;
 	const struct text *fallback = call->operands.count > 2 ? &arguments[2].text : NULL;
 	unsigned room = text_longest(lowering->plan, call), longest = room;
@@ -98,7 +98,7 @@ struct text lower_text_read(struct lowering *lowering, const struct expression *
 	bool may_cut = wanted.kind != OPERAND_NUMBER || wanted.number > longest;
 	unsigned most = longest + may_cut;
 
-	struct text text = text_at(ir_allocate(ir, (most > room ? most : room) + 1), room);
+	struct text text = text_at(ir_allocate(ir, MAX(most, room) + 1), room);
 	if (text.size <= SMALL_TEXT_SIZE)
 		clear_memory(lowering, text.address, text.size);
 	/* The verifier takes only a read of a known size to have filled the stack. */
@@ -142,6 +142,32 @@ struct text lower_text_read(struct lowering *lowering, const struct expression *
 		      number_operand(1));
 	ir_start(ir, after);
 	return text;
+}
+
+struct text lower_text_read(struct lowering *lowering, const struct expression *call)
+{
+	return read_text(lowering, call, lower_operands(lowering, call));
+}
+
+void lower_key_read(struct lowering *lowering, struct text key, const struct expression *call)
+{
+	struct ir *ir = lowering->ir;
+	uint64_t top = *ir_area_top(ir);
+	const struct value *arguments = lower_operands(lowering, call);
+	struct ir_block *done = ir_new_block(ir);
+	if (arguments[1].number.kind == OPERAND_NUMBER &&
+	    arguments[1].number.number > key.longest) {
+		clear_memory(lowering, key.address, key.size);
+		struct operand length =
+			IR_HELPER(ir, BPF_FUNC_probe_read_user_str, key.address,
+				  number_operand(key.longest + 1), arguments[0].number);
+		ir_jump_if_narrow(ir, BPF_JLE, length, number_operand(key.longest), done);
+		ir_start(ir, ir_new_cold_block(ir));
+	}
+	copy_text(lowering, key,
+		  limit_text(lowering, read_text(lowering, call, arguments), key.longest));
+	ir_start(ir, done);
+	*ir_area_top(ir) = top;
 }
 
 struct operand lower_write(struct lowering *lowering, const struct expression *call)

@@ -11,6 +11,8 @@ struct operand peek(struct lowering *lowering, bool is_user, struct operand addr
 struct operand lower_read(struct lowering *lowering, const struct expression *call);
 void lower_fault_in(struct lowering *lowering, const struct expression *call);
 struct text lower_text_read(struct lowering *lowering, const struct expression *call);
+/* For a small KEY and a user's string that may be longer: one that fits is not copied twice. */
+void lower_key_read(struct lowering *lowering, struct text key, const struct expression *call);
 /* For INTRINSIC_WRITE_USER and INTRINSIC_WRITE_REGISTER. */
 struct operand lower_write(struct lowering *lowering, const struct expression *call);
 /* For INTRINSIC_CONSTANT_ADDRESS and those called INTRINSIC_MEMORY_. */

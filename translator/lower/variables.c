@@ -1,10 +1,12 @@
 /* variables.c - reading, writing and updating locals, globals and elements. */
 #include "translator/lower/variables.h"
+#include "translator/analysis/references.h"
 #include "translator/analysis/values.h"
 #include "translator/lower/arrays.h"
 #include "translator/lower/expression.h"
 #include "translator/lower/hash_maps.h"
 #include "translator/lower/locks.h"
+#include "translator/lower/memory.h"
 #include "translator/lower/program.h"
 #include "translator/lower/references.h"
 #include "translator/lower/statistics.h"
@@ -29,7 +31,12 @@ static void lower_key(struct lowering *lowering, const struct place *place, unsi
 	struct text field = key_text(place, place->key, position);
 	bool needs_form = key_needs_form(lowering, key);
 	if (field.size <= SMALL_TEXT_SIZE && !needs_form) {
-		lower_text_into(lowering, field, key);
+		if (lowering->in_kernel && reads_user_text(key) &&
+		    key->intrinsic->kind != INTRINSIC_ROUTINE &&
+		    text_longest(lowering->plan, key) > field.longest)
+			lower_key_read(lowering, field, key);
+		else
+			lower_text_into(lowering, field, key);
 		return;
 	}
 	uint64_t top = *ir_area_top(lowering->ir);

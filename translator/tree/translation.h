@@ -49,6 +49,7 @@ struct translation {
 	struct variable_list globals;
 	VECTOR(struct function *) functions; /* every member of every overload chain */
 	VECTOR(struct handler *) handlers;   /* in source order */
+	bool target_is_alone;                /* it is known to have no descendants, now or later */
 	bool has_late_texts; /* hidden handlers read the strings that were not resident */
 
 	struct plan *plan; /* placed */

@@ -1,4 +1,5 @@
 /* What else is in the processes that a point selects, and whether the target can have company. */
+#include "common/elf/libraries.h"
 #include "common/kernel/processes.h"
 #include "translator/providers/process/code_map.h"
 #include "translator/providers/process/uprobe.h"
@@ -10,13 +11,13 @@ enum {
 };
 
 /* These load code or start processes only when they are asked to, by the names below. */
-static bool is_base_library(const struct elf_file *file)
+static bool is_base_library(const char *path)
 {
 	static const char *const names[] = { "libc.so*",      "libc-[0-9]*",  "ld-*",
 					     "libm.so*",      "libgcc_s.so*", "libstdc++.so*",
 					     "libpthread.so*" };
 	for (size_t index = 0; index < ARRAY_LENGTH(names); index++)
-		if (text_matches(names[index], last_path_component(file->name)))
+		if (text_matches(names[index], last_path_component(path)))
 			return true;
 	return false;
 }
@@ -38,8 +39,8 @@ static const char *const wildcards[] = { "syscall", "pthread_exit", "thrd_exit",
 static bool imports_any(const struct neighbourhood *files, const char *const *names)
 {
 	VECTOR_EACH (module, files->modules)
-		for (const char *const *name = names; *name && !is_base_library((*module)->file);
-		     name++)
+		for (const char *const *name = names;
+		     *name && !is_base_library((*module)->file->name); name++)
 			if (table_find_name(&linkage_of(*module)->imports, *name))
 				return true;
 	return false;
@@ -50,9 +51,8 @@ static void add_module(struct translation *translation, struct neighbourhood *fi
 {
 	struct dwarf_module *module =
 		uprobe_module(translation, &(struct probed_file){ .file = file });
-	VECTOR_EACH (known, files->modules)
-		if (*known == module)
-			return;
+	if (VECTOR_ANY(known, files->modules, *known == module))
+		return;
 	VECTOR_PUSH(translation->arena, files->modules, module);
 }
 
@@ -70,7 +70,7 @@ static bool makes_own_system_calls(const struct neighbourhood *files)
 {
 	uint64_t size = 0;
 	VECTOR_EACH (module, files->modules) {
-		if (is_base_library((*module)->file))
+		if (is_base_library((*module)->file->name))
 			continue;
 		VECTOR_EACH (segment, (*module)->file->segments)
 			size += segment->p_type == PT_LOAD && segment->p_flags & PF_X
@@ -80,6 +80,12 @@ static bool makes_own_system_calls(const struct neighbourhood *files)
 			return true;
 	}
 	return false;
+}
+
+static bool needs_only_base_libraries(const struct elf_file *program)
+{
+	struct string_list needed = dynamic_strings(program, DT_NEEDED);
+	return needed.count && !VECTOR_ANY(name, needed, !is_base_library(*name));
 }
 
 /* Whether the process of -c or -x may have descendants, or become another program. */
@@ -95,8 +101,12 @@ static bool can_have_company(struct translation *translation)
 	    fstat(program->descriptor, &status) < 0 || status.st_mode & (S_ISUID | S_ISGID))
 		return true;
 	struct neighbourhood files = { 0 };
-	add_with_libraries(translation, &files, program, settings->target_pid);
-	return files.modules.count == 1 || imports_any(&files, loaders) ||
+	bool is_plain = !settings->target_pid && needs_only_base_libraries(program);
+	if (is_plain)
+		add_module(translation, &files, program);
+	else
+		add_with_libraries(translation, &files, program, settings->target_pid);
+	return (files.modules.count == 1 && !is_plain) || imports_any(&files, loaders) ||
 	       imports_any(&files, executors) || imports_any(&files, forkers) ||
 	       imports_any(&files, wildcards) || makes_own_system_calls(&files) ||
 	       (settings->target_pid &&
@@ -130,6 +140,7 @@ bool keeps_to_one_process(struct translation *translation, const struct probed_f
 		reach->is_narrow = probed->pid ? !may_exec_in_thread(translation, probed->pid)
 					       : !can_have_company(translation);
 	reach->is_known = true;
+	translation->target_is_alone |= !probed->pid && reach->is_narrow;
 	return reach->is_narrow;
 }
 
