@@ -4,18 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-char *buffer_extend(struct buffer *buffer, size_t size)
+void buffer_grow(struct buffer *buffer, size_t size)
 {
 	if (size > PTRDIFF_MAX / 2 - buffer->length)
 		memory_exhausted();
-	if (buffer->length + size >= buffer->capacity) {
-		buffer->capacity = (buffer->length + size) * 2 + 64;
-		buffer->bytes = memory_resize(buffer->bytes, buffer->capacity, 1);
-	}
-	char *added = buffer->bytes + buffer->length;
-	buffer->length += size;
-	added[size] = '\0';
-	return added;
+	buffer->capacity = (buffer->length + size) * 2 + 64;
+	buffer->bytes = memory_resize(buffer->bytes, buffer->capacity, 1);
 }
 
 void buffer_append(struct buffer *buffer, const void *bytes, size_t size)

@@ -10,8 +10,20 @@ struct buffer {
 	size_t capacity;
 };
 
+/* Makes room for more than SIZE further bytes. */
+void buffer_grow(struct buffer *buffer, size_t size);
+
 /* Adds SIZE bytes for the caller to fill, and returns the first. */
-char *buffer_extend(struct buffer *buffer, size_t size);
+static inline char *buffer_extend(struct buffer *buffer, size_t size)
+{
+	if (size >= buffer->capacity - buffer->length)
+		buffer_grow(buffer, size);
+	char *added = buffer->bytes + buffer->length;
+	buffer->length += size;
+	added[size] = '\0';
+	return added;
+}
+
 void buffer_append(struct buffer *buffer, const void *bytes, size_t size);
 void buffer_append_text(struct buffer *buffer, const char *text);
 void buffer_repeat(struct buffer *buffer, char byte, size_t count);

@@ -1,23 +1,32 @@
 #include "common/module/format.h"
+#include "common/base/order.h"
+#include "common/base/text.h"
 
-#include <ctype.h>
-#include <string.h>
+#include <limits.h>
 
-static const char flag_characters[] = "0+ -#"; /* in the order of enum format_flag */
+/* Every line of output is taken apart here, so tables stand in for the library's searches. */
+static const unsigned char flags[UCHAR_MAX + 1] = {
+	['0'] = FORMAT_ZERO, ['+'] = FORMAT_PLUS,      [' '] = FORMAT_SPACE,
+	['-'] = FORMAT_LEFT, ['#'] = FORMAT_ALTERNATE,
+};
 
-static int read_amount(const char **cursor)
+static const bool is_conversion[UCHAR_MAX + 1] = {
+	['d'] = true, ['i'] = true, ['u'] = true, ['o'] = true, ['x'] = true, ['X'] = true,
+	['p'] = true, ['c'] = true, ['s'] = true, ['b'] = true, ['m'] = true, ['M'] = true,
+};
+
+static inline int read_amount(const char **cursor)
 {
 	if (**cursor == '*') {
 		++*cursor;
 		return FORMAT_FROM_ARGUMENT;
 	}
-	if (!isdigit((unsigned char)**cursor))
+	if (!is_digit(**cursor))
 		return FORMAT_ABSENT;
 	int amount = 0;
-	for (; isdigit((unsigned char)**cursor); ++*cursor) {
+	for (; is_digit(**cursor); ++*cursor) {
 		amount = amount * 10 + (**cursor - '0');
-		if (amount > FORMAT_WIDEST)
-			amount = FORMAT_WIDEST;
+		amount = MIN(amount, FORMAT_WIDEST);
 	}
 	return amount;
 }
@@ -33,8 +42,10 @@ enum format_step format_next(const char **cursor, struct format_piece *piece)
 	if (!*next)
 		return FORMAT_END;
 	if (*next != '%') {
-		piece->length = strcspn(next, "%");
-		*cursor += piece->length;
+		while (*next && *next != '%')
+			next++;
+		piece->length = (size_t)(next - *cursor);
+		*cursor = next;
 		return FORMAT_PIECE;
 	}
 	if (*++next == '%') {
@@ -43,11 +54,9 @@ enum format_step format_next(const char **cursor, struct format_piece *piece)
 		return FORMAT_PIECE;
 	}
 
-	const char *flag = *next ? strchr(flag_characters, *next) : NULL;
-	if (flag) {
-		piece->flags = 1U << (flag - flag_characters);
+	piece->flags = flags[(unsigned char)*next];
+	if (piece->flags)
 		next++;
-	}
 	piece->width = read_amount(&next);
 	if (*next == '.') {
 		next++;
@@ -55,7 +64,7 @@ enum format_step format_next(const char **cursor, struct format_piece *piece)
 	}
 	if (*next == 'l')
 		next++;
-	if (!*next || !strchr("diuoxXpcsbmM", *next))
+	if (!is_conversion[(unsigned char)*next])
 		return FORMAT_INVALID;
 	piece->conversion = *next++;
 	piece->length = (size_t)(next - piece->text);

@@ -50,12 +50,23 @@ INLINE uint64_t excess(int64_t wanted, uint64_t present)
 	return (uint64_t)(difference & ~(int64_t)opaque((uint64_t)(difference >> 63)));
 }
 
+/* BASE is 8, 10 or 16.  Dividing by a constant is many times quicker, but each choice would be one
+ * more path for the verifier. */
+INLINE uint64_t without_last_digit(uint64_t value, uint64_t base)
+{
+#ifdef __bpf__
+	return value / base;
+#else
+	return base == 10 ? value / 10 : value >> (base == 8 ? 3 : 4);
+#endif
+}
+
 INLINE void spell_digits(struct spelling *spelling)
 {
 	uint64_t value = spelling->magnitude, base = spelling->base, letters = spelling->letters;
 	uint64_t length = 0;
 	do {
-		uint64_t rest = value / base;
+		uint64_t rest = without_last_digit(value, base);
 		spelling->body[LONGEST_BODY - ++length] =
 			digit_character(value - rest * base, letters);
 		value = rest;

@@ -1,5 +1,6 @@
 #include "runtime/messages/message_queue.h"
 
+#include "common/base/order.h"
 #include "common/module/protocol.h"
 
 #include <stdlib.h>
@@ -36,8 +37,7 @@ void message_queue_add(struct message_queue *queue, const void *message, size_t 
 	queue->entries[queue->count++] =
 		(struct queued_message){ header.time, keep_bytes(&queue->bytes, message, size),
 					 (uint32_t)size, header.origin, is_urgent };
-	if (header.time > queue->latest_time)
-		queue->latest_time = header.time;
+	queue->latest_time = MAX(queue->latest_time, header.time);
 }
 
 static bool precedes(const struct queued_message *first, const struct queued_message *second)
@@ -67,31 +67,48 @@ static void merge_runs(struct message_queue *queue, size_t start, size_t middle,
 	}
 }
 
-/* A stable merge sort of the runs that are there: usually one for each busy CPU. */
+/* Where the earliest of the new entries belongs among the sorted ones. */
+static size_t first_displaced(const struct message_queue *queue)
+{
+	const struct queued_message *earliest = &queue->entries[queue->sorted];
+	for (size_t index = queue->sorted + 1; index < queue->count; index++)
+		if (precedes(&queue->entries[index], earliest))
+			earliest = &queue->entries[index];
+	size_t place = queue->sorted;
+	while (place > queue->first && precedes(earliest, &queue->entries[place - 1]))
+		place--;
+	return place;
+}
+
+/* A stable merge sort of the runs that are there: usually one for each busy CPU.  A message is held
+ * through many deliveries, so what new ones do not displace is left alone. */
 static void sort(struct message_queue *queue)
 {
-	while (end_of_run(queue, 0) < queue->count) {
-		for (size_t start = 0, end; start < queue->count; start = end) {
+	size_t from = queue->sorted < queue->count ? first_displaced(queue) : queue->count;
+	while (end_of_run(queue, from) < queue->count) {
+		for (size_t start = from, end; start < queue->count; start = end) {
 			size_t middle = end_of_run(queue, start);
 			end = end_of_run(queue, middle);
 			merge_runs(queue, start, middle, end);
 		}
-		struct queued_message *merged = queue->spare_entries;
-		queue->spare_entries = queue->entries;
-		queue->entries = merged;
+		memcpy(queue->entries + from, queue->spare_entries + from,
+		       (queue->count - from) * sizeof(*queue->entries));
 	}
+	queue->sorted = queue->count;
 }
 
-static void drop_first(struct message_queue *queue, size_t count)
+/* Frees the room of what is delivered.  The rest must be in order. */
+static void compact(struct message_queue *queue)
 {
 	struct buffer kept = queue->spare_bytes;
 	buffer_truncate(&kept, 0);
-	queue->count -= count;
+	queue->sorted = queue->count -= queue->first;
 	for (size_t index = 0; index < queue->count; index++) {
-		struct queued_message entry = queue->entries[count + index];
+		struct queued_message entry = queue->entries[queue->first + index];
 		entry.offset = keep_bytes(&kept, queue->bytes.bytes + entry.offset, entry.size);
 		queue->entries[index] = entry;
 	}
+	queue->first = 0;
 	queue->spare_bytes = queue->bytes;
 	queue->bytes = kept;
 }
@@ -100,7 +117,7 @@ bool message_queue_deliver(struct message_queue *queue, uint64_t horizon, uint64
 			   message_receiver *receive, void *data)
 {
 	sort(queue);
-	size_t done = 0;
+	size_t done = queue->first;
 	bool awaits_rest = false;
 	while (!awaits_rest && done < queue->count && queue->entries[done].time <= horizon) {
 		const struct queued_message *entry = &queue->entries[done++];
@@ -109,8 +126,9 @@ bool message_queue_deliver(struct message_queue *queue, uint64_t horizon, uint64
 			      (done == queue->count || entry[1].time != entry->time ||
 			       entry[1].origin != entry->origin);
 	}
-	if (done)
-		drop_first(queue, done);
+	queue->first = done;
+	if (done && done >= queue->count - done)
+		compact(queue);
 	return !awaits_rest;
 }
 
@@ -118,8 +136,8 @@ void message_queue_deliver_to_cut(struct message_queue *queue, struct message_cu
 				  message_receiver *receive, void *data)
 {
 	sort(queue);
-	size_t kept = 0;
-	for (size_t index = 0; index < queue->count; index++) {
+	size_t kept = queue->first;
+	for (size_t index = queue->first; index < queue->count; index++) {
 		struct queued_message entry = queue->entries[index];
 		if (entry.time >= cut.time && (entry.origin & 1) == cut.generation)
 			queue->entries[kept++] = entry;
@@ -127,7 +145,7 @@ void message_queue_deliver_to_cut(struct message_queue *queue, struct message_cu
 			receive(data, queue->bytes.bytes + entry.offset, entry.size);
 	}
 	queue->count = kept;
-	drop_first(queue, 0);
+	compact(queue);
 }
 
 void message_queue_release(struct message_queue *queue)

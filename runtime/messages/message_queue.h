@@ -9,7 +9,9 @@
 
 struct message_queue {
 	struct queued_message *entries, *spare_entries;
-	size_t count, capacity;
+	/* The entries before `first` are delivered, and the rest up to `sorted` are in order.
+	 * `count` is 0 if none is left. */
+	size_t first, sorted, count, capacity;
 	struct buffer bytes, spare_bytes;
 	uint64_t latest_time;
 };
