@@ -107,9 +107,13 @@ bool perf_events_are_allowed(void)
 /* That type of map is the latest of it. */
 bool kernel_is_too_old(void)
 {
+	static bool has_passed;
+	if (has_passed)
+		return false;
 	int ring = bpf_map_create(BPF_MAP_TYPE_USER_RINGBUF, NULL, 0, 0, (uint32_t)getpagesize(),
 				  NULL);
-	if (ring >= 0)
+	has_passed = ring >= 0;
+	if (has_passed)
 		close(ring);
 	return ring == -EINVAL;
 }

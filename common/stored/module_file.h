@@ -1,5 +1,5 @@
 /* module_file.h - a module as a .bo file: ELF for BPF.  doc/module-format.md describes it.
- * Each function returns NULL, or a message in ARENA that says what went wrong. */
+ * A function that can fail returns NULL, or a message in ARENA that says what went wrong. */
 #ifndef BPFTAP_MODULE_FILE_H
 #define BPFTAP_MODULE_FILE_H
 #include "common/module/module.h"
@@ -14,6 +14,9 @@ const char *module_read(struct arena *arena, const char *path, struct module *mo
  * the caller, so that a fuzzer gets past it: IS_INTACT is set unless there is a message. */
 const char *module_decode(struct arena *arena, void *image, size_t size, struct module *module,
 			  bool *is_intact);
+
+/* A copy in ARENA, with all that it points to. */
+struct module *module_copy(struct arena *arena, const struct module *module);
 
 /* The checks alone.  Code is left to the verifier and the interpreter. */
 const char *module_check(struct arena *arena, const struct module *module);

@@ -63,6 +63,8 @@ struct instruction instruction_at(struct code code, uint64_t offset);
 
 /* Why instruction_at() knows no instruction at all, or NULL. */
 const char *decoder_failure(void);
+/* Gives back the memory of instruction_at(), until it is next called. */
+void decoder_release(void);
 
 /* Where an indirect jump leads: to base + index * scale + displacement, or to what is stored
  * there.  Registers are words of struct pt_regs, or NO_REGISTER. */

@@ -1,7 +1,9 @@
 #include "translator/driver/passes.h"
 
 #include "common/base/buffer.h"
+#include "common/kernel/kernel_files.h"
 #include "common/stored/module_file.h"
+#include "translator/architectures/machine_code.h"
 #include "translator/driver/dumps.h"
 #include "translator/driver/folders.h"
 #include "translator/driver/locations.h"
@@ -11,6 +13,8 @@
 #include "translator/syntax/parse.h"
 #include "translator/syntax/source.h"
 
+#include <fcntl.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -48,14 +52,14 @@ static struct times current_times(void)
 	};
 }
 
-static const char *memory_in_use(struct arena *arena)
+static const char *memory_in_use(const struct translation *translation)
 {
-	char text[128] = "", *next = text;
-	FILE *file = fopen("/proc/self/statm", "re");
-	if (file) {
-		text[fread(text, 1, sizeof(text) - 1, file)] = '\0';
-		fclose(file);
-	}
+	struct arena *arena = translation->arena;
+	char *next = translation->settings->verbosity
+			     ? read_whole_file(arena, AT_FDCWD, "/proc/self/statm", NULL)
+			     : NULL;
+	if (!next)
+		return "";
 	long sizes[6];
 	for (size_t index = 0; index < ARRAY_LENGTH(sizes); index++)
 		sizes[index] = strtol(next, &next, 10) * (getpagesize() >> 10);
@@ -165,7 +169,7 @@ static const char *parse_pass(struct driver *driver)
 	if (driver->options->last_pass == 1)
 		print_parsed(translation, stdout);
 	return arena_printf(translation->arena, "parsed user script and %zu library scripts %s",
-			    library_read_count(translation), memory_in_use(translation->arena));
+			    library_read_count(translation), memory_in_use(translation));
 }
 
 /* The check changes the trees and brings in files, so it has a translation of its own.  Returns
@@ -202,7 +206,7 @@ static const char *elaborate_pass(struct driver *driver)
 			    counted(arena, translation->handlers.count, "probe"),
 			    counted(arena, translation->functions.count, "function"),
 			    counted(arena, translation->globals.count, "global"),
-			    memory_in_use(arena));
+			    memory_in_use(translation));
 }
 
 static const char *translate_pass(struct driver *driver)
@@ -234,13 +238,25 @@ static const char *module_pass(struct driver *driver)
 	return arena_printf(arena, "compiled BPF into \"%s\"", path);
 }
 
+/* A run may last for months, and the debug information of a large program takes gigabytes. */
+static const struct module *end_translation(struct driver *driver)
+{
+	const struct module *module =
+		module_copy(driver->options->arena, driver->translation->module);
+	arena_destroy(driver->session.arena);
+	driver->session = (struct session){ 0 };
+	driver->translation = NULL;
+	decoder_release();
+	malloc_trim(0);
+	return module;
+}
+
 static const char *run_pass(struct driver *driver)
 {
 	setrlimit(RLIMIT_STACK, &driver->original_stack); /* the -c command inherits it */
 	if (driver->options->run.verbosity)
 		fputs("Pass 5: starting run.\n", stderr);
-	return run_module(driver->translation->module, &driver->options->run) ? NULL
-									      : "run completed";
+	return run_module(end_translation(driver), &driver->options->run) ? NULL : "run completed";
 }
 
 static void explain_missing_tapsets(struct driver *driver)
@@ -356,7 +372,7 @@ static void enlarge_stack(struct rlimit *original)
 {
 	getrlimit(RLIMIT_STACK, original);
 	struct rlimit larger = *original;
-	larger.rlim_cur = larger.rlim_max < TRANSLATION_STACK ? larger.rlim_max : TRANSLATION_STACK;
+	larger.rlim_cur = MIN(larger.rlim_max, TRANSLATION_STACK);
 	if (larger.rlim_cur > original->rlim_cur)
 		setrlimit(RLIMIT_STACK, &larger);
 }
@@ -373,11 +389,13 @@ int run_passes(struct options *options, const struct source *script)
 				 .colour = options->run.colour,
 				 .hide_warnings = options->run.hide_warnings,
 				 .warnings_are_errors = options->warnings_are_errors },
-		.session = { .arena = options->arena },
+		.session = { .arena = arena_create() },
 	};
-	driver.translation = translation_create(&driver.session, options->arena, &options->settings,
-						&driver.diagnostics);
+	driver.translation = translation_create(&driver.session, driver.session.arena,
+						&options->settings, &driver.diagnostics);
 	options->settings.verbosity = options->verbosity[0];
 	enlarge_stack(&driver.original_stack);
-	return perform_task(&driver) ? 0 : 1;
+	bool has_succeeded = perform_task(&driver);
+	arena_destroy(driver.session.arena);
+	return !has_succeeded;
 }

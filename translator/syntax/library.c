@@ -9,6 +9,11 @@
 #include <fnmatch.h>
 #include <unistd.h>
 
+/* A table of the names takes as long to build as about so many searches through the summaries. */
+enum {
+	MOST_SEARCHES = 64
+};
+
 /* The folders of one role, looked into when a name is first wanted from them. */
 struct shelf {
 	bool is_open, is_summarized;
@@ -211,11 +216,12 @@ static const struct tapset_list *search_shelf(struct translation *translation,
 {
 	struct arena *arena = translation->arena;
 	struct shelf *shelf = open_shelf(translation, role);
-	const struct tapset_list *files =
-		table_find_name(candidates_of(translation, role, kind), name);
-	if (strchr(name, '*'))
-		files = &shelf->files;
 	struct table *answers = &shelf->answers[kind];
+	struct tapset_list all = summarized_files(translation, role);
+	const struct tapset_list *files =
+		strchr(name, '*') || answers->count < MOST_SEARCHES
+			? &all
+			: table_find_name(candidates_of(translation, role, kind), name);
 	struct tapset_list *found = table_find_name(answers, name);
 	if (found || !files)
 		return found;
@@ -223,7 +229,7 @@ static const struct tapset_list *search_shelf(struct translation *translation,
 	const char *word = arena_printf(arena, " %d%s ", kind, name + (kind == DEFINITION_MACRO));
 	VECTOR_EACH (each, *files) {
 		struct tapset_file *file = *each;
-		if (!mentions(arena, file->summary, kind, name, word) ||
+		if (!mentions(arena, summary_for(translation, file, kind), kind, name, word) ||
 		    (role == FOLDER_SYSTEM && repeats_built_in(translation, file, kind, name)))
 			continue;
 		if (!file->is_alias_list)

@@ -167,6 +167,10 @@ const char *decoder_failure(void)
 	return NULL;
 }
 
+void decoder_release(void)
+{
+}
+
 struct instruction instruction_at(struct code code, uint64_t offset)
 {
 	if (offset >= code.size || code.size - offset < SIZE || (code.address + offset) % SIZE)

@@ -18,6 +18,7 @@ struct zydis {
 #define AS_POINTER(name) __typeof__(name) *name;
 	ZYDIS_FUNCTIONS(AS_POINTER)
 	ZydisDecoder wide, narrow;
+	void *library;
 	bool is_sought, is_loaded;
 };
 
@@ -29,31 +30,39 @@ struct decoded {
 	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT]; /* see decode_operands() */
 };
 
+static struct zydis loaded;
+
 /* NULL if it is not installed. */
 static const struct zydis *load_zydis(void)
 {
-	static struct zydis zydis;
-	if (zydis.is_sought)
-		return zydis.is_loaded ? &zydis : NULL;
+	if (loaded.is_sought)
+		return loaded.is_loaded ? &loaded : NULL;
 	char name[32];
 	snprintf(name, sizeof(name), "libZydis.so.%d.%d", ZYDIS_VERSION_MAJOR(ZYDIS_VERSION),
 		 ZYDIS_VERSION_MINOR(ZYDIS_VERSION));
-	void *library = dlopen(name, RTLD_LAZY);
-	zydis.is_sought = true;
-#define AS_LOOKUP(name) &&(zydis.name = dlsym(library, #name))
-	zydis.is_loaded = library ZYDIS_FUNCTIONS(AS_LOOKUP);
-	if (!zydis.is_loaded)
+	void *library = loaded.library = dlopen(name, RTLD_LAZY);
+	loaded.is_sought = true;
+#define AS_LOOKUP(name) &&(loaded.name = dlsym(library, #name))
+	loaded.is_loaded = library ZYDIS_FUNCTIONS(AS_LOOKUP);
+	if (!loaded.is_loaded)
 		return NULL;
-	zydis.ZydisDecoderInit(&zydis.wide, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-	zydis.ZydisDecoderInit(&zydis.narrow, ZYDIS_MACHINE_MODE_LONG_COMPAT_32,
-			       ZYDIS_STACK_WIDTH_32);
-	return &zydis;
+	loaded.ZydisDecoderInit(&loaded.wide, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+	loaded.ZydisDecoderInit(&loaded.narrow, ZYDIS_MACHINE_MODE_LONG_COMPAT_32,
+				ZYDIS_STACK_WIDTH_32);
+	return &loaded;
 }
 
 const char *decoder_failure(void)
 {
 	return load_zydis() ? NULL
 			    : "the library Zydis, which decodes instructions, is not installed";
+}
+
+void decoder_release(void)
+{
+	if (loaded.library)
+		dlclose(loaded.library);
+	loaded = (struct zydis){ 0 };
 }
 
 static bool decode(struct code code, uint64_t offset, struct decoded *decoded)
