@@ -71,6 +71,14 @@ int count(struct bpf_raw_tracepoint_args *event)
 }
 
 SEC("raw_tp/sys_enter")
+int exits(struct bpf_raw_tracepoint_args *event)
+{
+	if (event->args[1] == __NR_exit_group && bpf_get_current_pid_tgid() >> 32 == target)
+		count_event();
+	return 0;
+}
+
+SEC("raw_tp/sys_enter")
 int histogram(struct bpf_raw_tracepoint_args *event)
 {
 	if (event->args[1] != __NR_getppid)

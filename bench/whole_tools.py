@@ -3,17 +3,21 @@
 import re
 import signal
 import socket
+import statistics
 import subprocess
 import time
 import urllib.request
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import truediv
 from pathlib import Path
 
 from harness import Bench, Failure, show
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 CONNECTIONS = 16
+# The tools differ by less than one round does from the next, so these rows get more rounds.
+ROUNDS_FACTOR = 3
 CONFIGURATION = """daemon off; master_process off; pid {folder}/nginx.pid; events {{}}
 http {{ access_log off; keepalive_requests 100000000; server {{ listen 127.0.0.1:{port}; root {folder}; }} }}"""
 READ_LATENCY = """global start, times
@@ -98,11 +102,15 @@ def race(bench: Bench, tool: Tool, process: int, address: str) -> None:
         "bpftrace": [bench.peer, "-q", "-e", peer],
     }
     figures: dict[str, list[float]] = {name: [] for name in (*commands, "untraced")}
-    for _ in range(bench.rounds):
+    for _ in range(bench.rounds * ROUNDS_FACTOR):
         for name, command in commands.items():
             figures[name].append(traced_load(bench, tool, command, address))
         figures["untraced"].append(load(address)[1])
-    show(f"A request to nginx, {tool.title}", "ns", {name: 1000 * min(each) for name, each in figures.items()})
+    # The machine's speed drifts, so each figure is taken against bpftap's of the same round.
+    own = figures["bpftap"]
+    show(f"A request to nginx, {tool.title}", "ns",
+         {name: 1000 * statistics.median(own) * statistics.median(map(truediv, each, own))
+          for name, each in figures.items()})
 
 
 def server(bench: Bench) -> None:
