@@ -64,16 +64,30 @@ check_match "a wildcard leaves that out" "$STATUS $ERR" "^0 WARNING: some functi
 check_no_match "but keeps the rest" "$OUT" 'library_apply'
 
 # Damaged DWARF costs what it describes, and nothing more.
-gcc -g -O2 -o values "$HERE/data/values.c"
+gcc -g -O2 -ffile-prefix-map="$PWD"=. -ffile-prefix-map="$HERE"=. -o values "$HERE/data/values.c"
 read -r start _ < <(objdump -h values | awk '$2 == ".debug_info" { print "0x" $6 }')
 size=$(($(stat -c %s values) - start))
 RANDOM=5 survived=0
 for _ in {1..25}; do
 	cp values damaged
 	for _ in {1..6}; do
-		patch damaged $((start + RANDOM % size)) "\\x$(printf %x $((RANDOM % 256)))"
+		printf -v byte '\\x%x' $((RANDOM % 256)) # a subshell would have a seed of its own
+		patch damaged $((start + RANDOM % size)) "$byte"
 	done
 	run stap -w -p2 -e 'probe process("./damaged").statement("*@*:*") { println($$vars$$) }'
 	((STATUS > 1)) || [[ $ERR == *Sanitizer* ]] || survived=$((survived + 1))
 done
 check_equal "damaged DWARF" $survived 25
+
+# Lines 9 and 10 claim to start inside the last instruction, and line 9 at the `nop` too.
+cat >inside.c <<'END'
+int main(void)
+{
+	__asm__ volatile(".loc 1 9; nop; .byte 0xc2; .loc 1 9 view .La; .loc 1 10 view .Lb; .byte 0, 0");
+	__builtin_unreachable();
+}
+END
+gcc -g -O2 -o inside inside.c
+run stap -p2 -e 'probe process("./inside").statement("main@*:9") { println(1) }'
+check_equal "a line keeps the start that is an instruction" "$STATUS $(grep -c '^process' <<<"$OUT")" "0 1"
+refused "a line with no other" 'process("./inside").statement("main@*:10") { println(1) }' "inside an instruction"
