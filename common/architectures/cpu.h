@@ -2,6 +2,9 @@
 #ifndef BPFTAP_CPU_H
 #define BPFTAP_CPU_H
 
+/* As the `arch` condition sees it, and as a module names it. */
+extern const char cpu_name[];
+
 /* Where the dynamic linker looks last, separated by colons. */
 extern const char system_library_folders[];
 

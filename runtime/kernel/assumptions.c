@@ -1,5 +1,6 @@
 #include "runtime/kernel/assumptions.h"
 
+#include "common/architectures/cpu.h"
 #include "common/elf/debug_file.h"
 #include "common/kernel/kernel_files.h"
 
@@ -57,9 +58,7 @@ static const char *check(struct arena *arena, const struct module_assumption *as
 	uname(&system);
 	switch ((enum assumption_kind)assumption->kind) {
 	case ASSUME_ARCHITECTURE:
-		return check_equal(arena, "the architecture", assumption->value,
-				   strcmp(system.machine, "aarch64") == 0 ? "arm64"
-									  : system.machine);
+		return check_equal(arena, "the architecture", assumption->value, cpu_name);
 	case ASSUME_KERNEL_TYPES:
 		return check_types(arena, assumption);
 	case ASSUME_KERNEL_BUILD:

@@ -10,9 +10,10 @@ tapsets/c/sorted_constants.h: $(constants_generator)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && CC='$(CC)' AWK='$(AWK)' $(constants_generator) >$@.new && \
 		mv $@.new $@
 
-tapsets/c/compiler/predefined.h: $(srcdir)/tapsets/c/local.mk
+tapsets/c/compiler/predefined.h: $(srcdir)/tapsets/c/local.mk $(srcdir)/tapsets/$(CPU)/builtins.h
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CC) -D_GNU_SOURCE -dM -E -x c /dev/null >$@.new && \
-		echo '#include <builtins.h>' >>$@.new && mv $@.new $@
+		echo '#include <builtins.h>' >>$@.new && \
+		cat $(srcdir)/tapsets/$(CPU)/builtins.h >>$@.new && mv $@.new $@
 
 CLEANFILES += $(c_prelude_DATA) $(c_compiler_DATA)
 

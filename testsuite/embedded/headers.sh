@@ -4,6 +4,7 @@
 require gcc
 cat >own.h <<'END'
 #pragma once
+#include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,6 +24,7 @@ typedef struct {
 	struct squeezed squeezed;
 	unsigned low : 3, : 0, high : 20;
 	long double wide;
+	va_list arguments;
 	int (*call)(int, ...);
 	union { uint16_t half; struct { char x; __aligned_u64 y; }; };
 	pthread_mutex_t mutex;

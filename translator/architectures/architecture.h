@@ -1,11 +1,12 @@
 /* architecture.h - what the translator knows about the CPU.  One file defines it for each. */
 #ifndef BPFTAP_ARCHITECTURE_H
 #define BPFTAP_ARCHITECTURE_H
+#include "common/architectures/cpu.h"
+
 #include <stdbool.h>
 
 /* Registers are numbered as the words of struct pt_regs. */
 struct architecture {
-	const char *name; /* as the `arch` condition sees it */
 	unsigned elf_machine;
 	bool child_leaves_syscall;  /* a new task passes sys_exit */
 	bool keeps_stores_in_order; /* other CPUs see a store after all earlier accesses */
@@ -18,6 +19,9 @@ struct architecture {
 	unsigned call_argument_count;
 	const unsigned *call_arguments;
 	unsigned syscall_arguments[6];
+	/* Of the functions in the kernel's table of calls, and in the one for 32-bit programs.
+	 * Each list ends with NULL. */
+	const char *syscall_prefixes[2][3];
 
 	/* During a 32-bit system call, the 4 bytes at this offset in the task have this bit set.
 	 * Only the low halves of its argument registers count. */
@@ -26,6 +30,10 @@ struct architecture {
 
 	/* Set in the numbers of programs with 64-bit registers and 32-bit pointers; or 0. */
 	unsigned narrow_pointer_bit;
+
+	/* The bytes at a function's symbol that are kept for tracers, and that GCC's DWARF leaves
+	 * out. */
+	unsigned patched_entry_size;
 
 	/* At a function's first instruction, the distance from the stack pointer to the first
 	 * stacked argument; which is also how far the pointer has moved once the function has

@@ -87,8 +87,7 @@ static struct prelude *open_prelude(struct c_unit *unit)
 					 arena_printf(unit->arena, "%s/%s", path, entry->d_name));
 		if (entries)
 			closedir(entries);
-		add_file(unit,
-			 arena_printf(unit->arena, "%s/%s/prelude.h", *folder, architecture.name));
+		add_file(unit, arena_printf(unit->arena, "%s/%s/prelude.h", *folder, cpu_name));
 	}
 	return unit->prelude;
 }

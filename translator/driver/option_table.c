@@ -328,10 +328,10 @@ static bool add_target_variable(struct options *options, const char *text)
 static bool check_architecture(struct options *options, const char *text)
 {
 	(void)options;
-	return strcmp(text, architecture.name) == 0 ||
+	return strcmp(text, cpu_name) == 0 ||
 	       complain("-a %s is not supported: bpftap translates only for %s; run stap on that "
 			"machine",
-			text, architecture.name);
+			text, cpu_name);
 }
 
 static const char no_privilege_levels[] =

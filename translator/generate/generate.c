@@ -165,7 +165,7 @@ void generate(struct translation *translation, FILE *dump)
 				       .plan = translation->plan };
 	set_limits(generator.module, translation->settings);
 	VECTOR_PUSH(generator.arena, generator.module->assumptions,
-		    (struct module_assumption){ ASSUME_ARCHITECTURE, "", architecture.name });
+		    (struct module_assumption){ ASSUME_ARCHITECTURE, "", cpu_name });
 	if (dump)
 		print_plan(translation, dump);
 	lay_out_module(&generator);

@@ -85,8 +85,7 @@ static bool is_searched(const struct search *search, const char *parent, const c
 		return true;
 	if (release && strncmp(release, name, length) == 0 && strchr(".-", release[length]))
 		return true;
-	if (strcmp(name, "bpf") == 0 || strcmp(name, "linux") == 0 ||
-	    strcmp(name, architecture.name) == 0)
+	if (strcmp(name, "bpf") == 0 || strcmp(name, "linux") == 0 || strcmp(name, cpu_name) == 0)
 		return true;
 	return search->role == FOLDER_BUILT_IN && !is_for_other_target(name);
 }

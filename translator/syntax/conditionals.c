@@ -179,7 +179,7 @@ static bool compare(struct reading *reading, const struct comparison *comparison
 	if (is_name(left, "systemtap_v"))
 		return compare_version(reading, comparison, settings->compatible);
 	if (is_name(left, "arch"))
-		return compare_pattern(reading, comparison, architecture.name);
+		return compare_pattern(reading, comparison, cpu_name);
 	if (is_name(left, "runtime"))
 		return compare_pattern(reading, comparison, runtime_name(reading));
 	if (is_name(left, "guru_mode"))

@@ -1,5 +1,7 @@
 #include "common/architectures/cpu.h"
 
+const char cpu_name[] = "arm64";
+
 const char system_library_folders[] = "/usr/local/lib:"
 				      "/lib/aarch64-linux-gnu:/usr/lib/aarch64-linux-gnu:"
 				      "/lib64:/usr/lib64:/lib:/usr/lib";

@@ -7,14 +7,3 @@
 
 typedef __int128 __int128_t;
 typedef unsigned __int128 __uint128_t;
-#ifdef __x86_64__
-typedef struct {
-	unsigned int gp_offset, fp_offset;
-	void *overflow_arg_area, *reg_save_area;
-} __builtin_va_list[1];
-#else
-typedef struct {
-	void *__stack, *__gr_top, *__vr_top;
-	int __gr_offs, __vr_offs;
-} __builtin_va_list;
-#endif

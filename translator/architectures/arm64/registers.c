@@ -21,7 +21,6 @@ static const unsigned call_arguments[] = { x0, x1, x2, x3, x4, x5, x6, x7 };
 static const unsigned dwarf_registers[] = { GENERAL_REGISTERS(AS_NUMBER) };
 
 const struct architecture architecture = {
-	.name = "arm64",
 	.elf_machine = EM_AARCH64,
 	.register_count = ARRAY_LENGTH(names),
 	.register_names = names,
@@ -37,9 +36,11 @@ const struct architecture architecture = {
 	.call_argument_count = ARRAY_LENGTH(call_arguments),
 	.call_arguments = call_arguments,
 	.syscall_arguments = { orig_x0, x1, x2, x3, x4, x5 },
+	.syscall_prefixes = { { "__arm64_sys_" }, { "__arm64_compat_sys_" } },
 	.compat_status_offset = 0,    /* thread_info.flags */
 	.compat_status_bit = 1 << 22, /* TIF_32BIT */
 	.compat_syscall_arguments = { orig_x0, x1, x2, x3, x4, x5 },
+	.patched_entry_size = 8,
 	.link_register = x30,
 	.goroutine_register = x28,
 	.dwarf_register_count = ARRAY_LENGTH(dwarf_registers),
@@ -47,4 +48,4 @@ const struct architecture architecture = {
 };
 
 /* The kernel cannot probe the code of 32-bit programs, so no file is taken for one. */
-const struct architecture narrow_architecture = { .name = "arm", .elf_machine = UINT16_MAX + 1 };
+const struct architecture narrow_architecture = { .elf_machine = UINT16_MAX + 1 };

@@ -21,7 +21,6 @@ static const unsigned dwarf_registers[] = {
 };
 
 const struct architecture architecture = {
-	.name = "x86_64",
 	.elf_machine = EM_X86_64,
 	.keeps_stores_in_order = true,
 	.register_count = ARRAY_LENGTH(names),
@@ -37,6 +36,7 @@ const struct architecture architecture = {
 	.call_argument_count = ARRAY_LENGTH(call_arguments),
 	.call_arguments = call_arguments,
 	.syscall_arguments = { rdi, rsi, rdx, r10, r8, r9 },
+	.syscall_prefixes = { { "__x64_sys_" }, { "__ia32_compat_sys_", "__ia32_sys_" } },
 	.compat_status_offset = 16,       /* thread_info.status, there since Linux 5.11 */
 	.compat_status_bit = 2,           /* TS_COMPAT */
 	.narrow_pointer_bit = 0x40000000, /* x32 */
@@ -51,7 +51,6 @@ static const unsigned narrow_arguments[] = { rax, rdx, rcx };
 static const unsigned narrow_registers[] = { rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, rip };
 
 const struct architecture narrow_architecture = {
-	.name = "i386",
 	.elf_machine = EM_386,
 	.call_argument_count = ARRAY_LENGTH(narrow_arguments),
 	.call_arguments = narrow_arguments,

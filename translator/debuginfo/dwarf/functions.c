@@ -4,12 +4,11 @@
 
 #include "common/base/progress.h"
 #include "common/base/text.h"
+#include "translator/architectures/architecture.h"
 #include "translator/debuginfo/dwarf/variables.h"
 
 enum {
 	LARGE_DWARF = 32 << 20,
-	/* Two instructions that arm64 keeps for tracers, and that GCC leaves out of a function. */
-	PATCHED_ENTRY_SIZE = 8,
 };
 
 /* All inlined copies of a function, across units. */
@@ -18,6 +17,13 @@ struct inline_family {
 	VECTOR(struct dwarf_unit *) units;
 	VECTOR(struct dwarf_function *) copies;
 };
+
+/* Where the DWARF of SYMBOL's function starts, if not at the symbol itself. */
+static uint64_t patched_entry(const struct elf_symbol *symbol)
+{
+	unsigned size = architecture.patched_entry_size;
+	return symbol->address + (symbol->size > size ? size : 0);
+}
 
 static struct named names_of(struct dwarf_module *module, Dwarf_Die *die)
 {
@@ -299,16 +305,13 @@ static void add_symbol(struct searching *searching, const struct name_match *nam
 	const struct elf_symbol *symbol = named->thing;
 	struct function_match match = { named->name, symbol->address, NULL, symbol, false };
 	if ((symbol->type == STT_GNU_IFUNC && add_versions(searching, match)) ||
-	    !wants_unit(searching,
-			dwarf_unit_at(module, symbol->address + (symbol->size > PATCHED_ENTRY_SIZE
-									 ? PATCHED_ENTRY_SIZE
-									 : 0))))
+	    !wants_unit(searching, dwarf_unit_at(module, patched_entry(symbol))))
 		return;
 	if (symbol->is_label && !module->is_kernel && !is_unwindable(module, symbol->address))
 		return;
 	struct dwarf_function *function = dwarf_function_at(module, symbol->address);
-	if (!function && symbol->size > PATCHED_ENTRY_SIZE) {
-		match.entry += PATCHED_ENTRY_SIZE;
+	if (!function) {
+		match.entry = patched_entry(symbol);
 		function = dwarf_function_at(module, match.entry);
 	}
 	if (!function || function->entry != match.entry)
@@ -497,8 +500,8 @@ struct function_match dwarf_describe_address(struct dwarf_module *module, uint64
 						    : dwarf_function_at(module, address);
 	const struct elf_symbol *symbol = elf_file_symbol_at(module->file, address);
 	struct function_match match = { 0 };
-	if (!function && symbol && symbol->address == address && symbol->size > PATCHED_ENTRY_SIZE)
-		function = dwarf_function_at(module, address + PATCHED_ENTRY_SIZE);
+	if (!function && symbol && symbol->address == address)
+		function = dwarf_function_at(module, patched_entry(symbol));
 	if (function) {
 		match = dwarf_describe_function(function);
 	} else if (symbol && symbol->type == STT_FUNC) {

@@ -25,8 +25,7 @@ static struct elf_file *if_native(struct elf_file *file, const char **why)
 		return NULL;
 	const char *fault = NULL;
 	if (file->header.e_machine != architecture_for(elf_file_word_size(file))->elf_machine)
-		fault = arena_printf(file->arena, "is for another architecture than %s",
-				     architecture.name);
+		fault = arena_printf(file->arena, "is for another architecture than %s", cpu_name);
 	else if (file->header.e_type != ET_EXEC && file->header.e_type != ET_DYN)
 		fault = "is neither a program nor a shared library";
 	else if (!file->segments.count)

@@ -295,19 +295,15 @@ static struct site *entry_site(struct site_query query)
 /* The function that the kernel's table has for the call, or else a name that it lacks. */
 static const char *entry_point(struct translation *translation, const struct syscall_site *site)
 {
-	static const char *const prefixes[][3] = {
-		{ "__x64_sys_", "__arm64_sys_", NULL },
-		{ "__ia32_compat_sys_", "__arm64_compat_sys_", "__ia32_sys_" },
-	};
 	/* Where a call has an older version, the plain name is that one's. */
 	static const char *const forms[][2] = { { "new", "" }, { "", "64" }, { "", "" } };
 	const char *why,
 		*call = strcmp(site->call->name, "umount2") == 0 ? "umount" : site->call->name;
 	struct btf_module *types = kernel_types(translation, "kernel", &why);
 	for (size_t form = 0; types && form < ARRAY_LENGTH(forms); form++)
-		for (size_t index = 0; index < 3 && prefixes[site->is_compat][index]; index++) {
-			const char *name = arena_printf(translation->arena, "%s%s%s%s",
-							prefixes[site->is_compat][index],
+		for (const char *const *prefix = architecture.syscall_prefixes[site->is_compat];
+		     *prefix; prefix++) {
+			const char *name = arena_printf(translation->arena, "%s%s%s%s", *prefix,
 							forms[form][0], call, forms[form][1]);
 			bool is_other_call = *forms[form][1] && strcmp(call, "sendfile") != 0;
 			if (!is_other_call && btf_file_find(types->file, BTF_KIND_FUNC, name))
