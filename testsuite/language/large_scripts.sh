@@ -36,6 +36,19 @@ $(repeat 80 "$hit { a&[1]++; if (turn++ % 80 != &) late++ }")
 probe end { printdln(" ", 0 $(repeat 80 '+ a&[1]'), late) }
 END
 
+try "40 arrays that wrap and that their handlers go through" 200 <<END
+global rounds $(repeat 40 ', a&%[2]')
+$(repeat 40 "$hit { a&[long_arg(1)] = 1; foreach (key in a&) rounds++ }")
+probe end { println(rounds) }
+END
+
+try "48 arrays beside the maps of stacks and names" "144 3 3" <<END
+global stacks, named $(repeat 48 ', a&')
+$hit { stacks[sprint_ubacktrace(), sprint_backtrace()]++; named += isinstr(sprint_ubacktrace(), "main") }
+$(repeat 48 "$hit { a&[1]++ }")
+probe end { foreach (count = [user, kernel] in stacks) sum += count; printdln(" ", 0 $(repeat 48 '+ a&[1]'), sum, named) }
+END
+
 try "100 insertions into a wrapping array" $'100\n101' <<END
 global last%[2]
 $hit { x = long_arg(1); $(repeat 100 'last[x + &] = last[x] + 1') }

@@ -34,3 +34,11 @@ probe process.function("show") { runs++ }
 probe process.function("show") { if (user_string($text) != "") runs += 10 }
 probe end { println(runs) }'
 check_output "an earlier handler on the same event" 11
+
+# The second handler has too many arrays to share a program with the first.
+arrays=$(seq -f 'a%g' 48)
+run stap -w -c cold_strings -e 'global seen, runs, '"${arrays//$'\n'/, }"'
+probe process.function("show") { seen[user_long(register("sp")) != 0]++ }
+probe process.function("show") { runs += user_string($entry->name) != ""; '"${arrays//$'\n'/[1]++; }"'[1]++ }
+probe end { println(seen[1], runs, '"${arrays//$'\n'/[1] + }"'[1]) }'
+check_output "a later handler in a program of its own" 1148

@@ -4,9 +4,9 @@
 #include "translator/analysis/uses.h"
 #include "translator/place/passes.h"
 
-/* Of the kernel's 64 maps, the rest are the module's and the library's. */
+/* Of the kernel's 64 maps, the rest are enough for all the module's own and the library's. */
 enum {
-	MOST_ARRAY_MAPS = 48,
+	MOST_ARRAY_MAPS = 32,
 	MOST_HANDLERS = 1000
 };
 
@@ -17,16 +17,24 @@ struct partition {
 	unsigned maps, handlers;
 };
 
+/* At most: its generations, its journal, its rosters, and a copy for a loop around a sort. */
+static unsigned maps_of(const struct use *use)
+{
+	const struct variable_plan *plan = use->global->plan;
+	return 1 + (plan->generation_bit != MODULE_NONE) + plan->is_watched + use->global->wraps +
+	       (plan->is_iterated && plan->sharing == SHARING_RESIDENT) + !!(use->kinds & USE_SORT);
+}
+
 static unsigned new_maps(const struct partition *partition, struct use_list uses)
 {
 	unsigned count = 0;
 	VECTOR_EACH (use, uses)
 		if (use->global->key_count && !table_find_pointer(&partition->arrays, use->global))
-			count += 1 + (use->global->plan->generation_bit != MODULE_NONE) +
-				 use->global->plan->is_watched;
+			count += maps_of(use);
 	return count;
 }
 
+/* Each part keeps the companion, since one that is joined to an earlier part may not run. */
 static void start_program(struct partition *partition, struct program_plan like)
 {
 	struct translation *translation = partition->translation;
@@ -41,10 +49,8 @@ static void add_handler(struct partition *partition, struct handler *handler, bo
 	struct arena *arena = partition->translation->arena;
 	struct use_list uses = collect_uses(partition->translation, handler->body);
 	if (partition->handlers == MOST_HANDLERS ||
-	    (partition->maps && partition->maps + new_maps(partition, uses) > MOST_ARRAY_MAPS)) {
+	    (partition->maps && partition->maps + new_maps(partition, uses) > MOST_ARRAY_MAPS))
 		start_program(partition, *partition->program);
-		partition->program->companion = NULL;
-	}
 	if (starts_round || !partition->handlers)
 		VECTOR_PUSH(arena, partition->program->rounds, (struct handler_list){ 0 });
 	VECTOR_PUSH(arena, VECTOR_LAST(partition->program->rounds), handler);
