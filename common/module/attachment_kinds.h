@@ -22,6 +22,10 @@ enum attachment_trait {
 	/* On every kernel that preempts, the program can lose its CPU. */
 	TRAIT_PREEMPTIBLE = 1 << 10,
 	TRAIT_ON_TRAMPOLINE = TRAIT_OWN_PROGRAM | TRAIT_REVERSED | TRAIT_PREEMPTIBLE,
+	/* A second program would not see the same events: it would get samples of its own, or miss
+	 * what the first has turned away. */
+	TRAIT_INDIVISIBLE = 1 << 11,
+	TRAIT_RETURN_UNORDERED = 1 << 12, /* kernels differ in which program runs first there */
 };
 
 /* X(tag, traits), after the members of struct module_attachment that it uses. */
@@ -44,25 +48,26 @@ enum attachment_trait {
 	/* `name` */                                                                              \
 	X(RAW_TRACEPOINT, TRAIT_DETACHES_QUICKLY, attach_tracepoint)                              \
 	/* Symbol `name` of module `path`, plus `offset`; `is_return`, with room for `size`       \
-	 * unfinished calls unless that is 0.  Each kretprobe has a stack of its own, which turns \
-	 * the order of returns round again. */                                                   \
-	X(KPROBE, TRAIT_IN_KERNEL_MODULE | TRAIT_ENTRY_REVERSED, attach_kprobe)                   \
+	 * unfinished calls unless that is 0. */                                                  \
+	X(KPROBE, TRAIT_IN_KERNEL_MODULE | TRAIT_ENTRY_REVERSED | TRAIT_RETURN_UNORDERED,         \
+	  attach_kprobe)                                                                          \
 	/* A kprobe on the function `name`, which calls the users of a tracepoint. */             \
 	X(TRACEPOINT_ITERATOR, TRAIT_ENTRY_REVERSED, attach_tracepoint_iterator)                  \
 	/* fentry or, with `is_return`, fexit on BTF type `offset` of `path`. */                  \
 	X(TRAMPOLINE, TRAIT_IN_KERNEL_MODULE | TRAIT_ON_TRAMPOLINE, attach_trampoline)            \
 	/* Before BTF type `offset` of `path`, or as the security hook that it stands for. */     \
-	X(OVERRIDE, TRAIT_IN_KERNEL_MODULE | TRAIT_ON_TRAMPOLINE, attach_override)                \
-	X(SECURITY_HOOK, TRAIT_ON_TRAMPOLINE, attach_security_hook)                               \
+	X(OVERRIDE, TRAIT_IN_KERNEL_MODULE | TRAIT_ON_TRAMPOLINE | TRAIT_INDIVISIBLE,             \
+	  attach_override)                                                                        \
+	X(SECURITY_HOOK, TRAIT_ON_TRAMPOLINE | TRAIT_INDIVISIBLE, attach_security_hook)           \
 	/* Netfilter's hook `offset` of the protocol family `mode`. */                            \
-	X(PACKET_HOOK, TRAIT_OWN_PROGRAM, attach_packet_hook)                                     \
+	X(PACKET_HOOK, TRAIT_OWN_PROGRAM | TRAIT_INDIVISIBLE, attach_packet_hook)                 \
 	/* File `offset` in `path`; `semaphore`, `pid`.  At one place they run by the sign        \
 	 * of `order`.  With SCOPE_PROCESS, only `pid` or else the target gets the breakpoint. */ \
 	X(UPROBE, TRAIT_IN_USER_FILE | TRAIT_ENTRY_REVERSED | TRAIT_PREEMPTIBLE, attach_uprobe)   \
 	/* `event_type`, `event_config`, `period`, `is_frequency`, `scope` */                     \
-	X(PERF_EVENT, TRAIT_HAS_SCOPE, attach_perf_event)                                         \
+	X(PERF_EVENT, TRAIT_HAS_SCOPE | TRAIT_INDIVISIBLE, attach_perf_event)                     \
 	/* Symbol `name` or address `offset`; `size`, `mode`, `scope`. */                         \
-	X(WATCHPOINT, TRAIT_HAS_SCOPE, attach_watchpoint)                                         \
+	X(WATCHPOINT, TRAIT_HAS_SCOPE | TRAIT_INDIVISIBLE, attach_watchpoint)                     \
 	/* A raw tracepoint, and `event_type`, `event_config` as counter `offset`. */             \
 	X(COUNTER, TRAIT_DETACHES_QUICKLY, attach_counter)
 

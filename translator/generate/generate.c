@@ -57,9 +57,9 @@ static void check_limits(struct generator *generator, const struct handler *hand
 		return;
 	if (mark_kernel_maps(generator, program) > MOST_MAPS_IN_PROGRAM)
 		diagnose_error(diagnostics, handler->location,
-			       "this handler uses more arrays than the kernel allows, "
-			       "which is about 55; "
-			       "one that a timer reports counts twice");
+			       "this handler, with any that must run together with it, uses more "
+			       "arrays than the kernel allows: about 55, where one that a timer "
+			       "reports counts twice; join some with a further key");
 	if (ir->is_too_tangled)
 		diagnose_error(diagnostics, handler->location,
 			       "this handler is too large for the kernel: it has many thousands of "

@@ -60,12 +60,24 @@ static void add_handler(struct partition *partition, struct handler *handler, bo
 		*table_insert_pointer(arena, &partition->arrays, use->global) = use->global;
 }
 
+/* Where several calls end at one event, each part would go through all of them before the next. */
+static bool needs_one_program(const struct site *site)
+{
+	return attachment_is(site->event.kind, TRAIT_INDIVISIBLE) ||
+	       (site->event.is_return && attachment_is(site->event.kind, TRAIT_RETURN_UNORDERED)) ||
+	       (site->returns && site->returns->repeats);
+}
+
 void partition_programs(struct translation *translation)
 {
 	struct plan whole = *translation->plan;
 	memset(&translation->plan->programs, 0, sizeof(whole.programs));
 	struct partition partition = { .translation = translation };
 	VECTOR_EACH (program, whole.programs) {
+		if (VECTOR_ANY(site, (*program)->events, needs_one_program(*site))) {
+			VECTOR_PUSH(translation->arena, translation->plan->programs, *program);
+			continue;
+		}
 		start_program(&partition, **program);
 		VECTOR_EACH (round, (*program)->rounds)
 			VECTOR_EACH (handler, *round)
