@@ -69,8 +69,10 @@ static struct btf_file *types_of_kernel(struct translation *translation)
 }
 
 /* A multi-link needs no perf event. */
-static bool may_use_kprobes(struct translation *translation)
+bool may_use_kprobes(struct translation *translation)
 {
+	if (translation->settings->for_other_kernel)
+		return true;
 	if (access("/sys/bus/event_source/devices/kprobe", F_OK) != 0)
 		return false;
 	if (perf_events_are_allowed())

@@ -7,6 +7,9 @@
 #define BPFTAP_KERNEL_EXACT_HOOKS_H
 #include "translator/tree/translation.h"
 
-/* Whether handlers can be preempted, and we are allowed to use kprobes. */
+/* Whether the kernel has them, and we are allowed to use them. */
+bool may_use_kprobes(struct translation *translation);
+
+/* That, and whether handlers can be preempted. */
 bool kprobes_are_more_exact(struct translation *translation);
 #endif

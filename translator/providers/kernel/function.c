@@ -2,8 +2,9 @@
  *
  * A few functions get trampolines (fentry and fexit): those are cheaper, and never miss a return.
  * Each takes a program of its own and a slow attachment, though, and has no registers; so many
- * functions, and whatever a trampoline cannot serve, get kprobes.  So do all where the kernel
- * preempts handlers: see exact_hooks.h.  What needs a source line goes to the DWARF reader. */
+ * functions, whatever a trampoline cannot serve, and a place with several handlers get kprobes.  So
+ * do all where the kernel preempts handlers: see exact_hooks.h.  What needs a source line goes to
+ * the DWARF reader. */
 #include "translator/providers/kernel/function.h"
 
 #include "translator/architectures/architecture.h"
@@ -15,6 +16,7 @@
 #include "translator/providers/kernel/verdicts.h"
 
 #include <bpf/bpf.h>
+#include <inttypes.h>
 #include <unistd.h>
 
 enum {
@@ -317,6 +319,47 @@ static bool needs_dwarf(const struct resolution *resolution, const char *pattern
 	return !pattern || (strchr(pattern, '@') && !has_component(resolution, "kprobe"));
 }
 
+static void give_up_trampoline(struct site *site)
+{
+	bool is_optional = site->event.optional;
+	if (site->with_registers)
+		*site = *site->with_registers;
+	site->event.optional = is_optional;
+}
+
+/* By @entry, which a tapset's own probes can come after. */
+static bool is_tied_to_trampoline(const struct site *site)
+{
+	return site->event.kind == ATTACH_TRAMPOLINE && !site->with_registers;
+}
+
+TRANSLATION_STATE_BY_KEY(struct site_list, sites_at);
+
+/* Handlers run in source order only if their events are equal.  So where several meet, all on that
+ * function get the kprobe, which serves whatever any of them turns out to need.  The other
+ * direction counts too, since @entry puts a return's handler at the entry. */
+static void share_hook(struct translation *translation, struct site *site)
+{
+	const struct module_attachment event = (site->with_registers ?: site)->event;
+	struct site_list *sites =
+		sites_at(translation, arena_printf(translation->arena, "%s %s %" PRIu64, event.path,
+						   event.name, event.offset));
+	bool is_shared = VECTOR_ANY(other, *sites,
+				    (*other)->event.is_return == event.is_return ||
+					    (*other)->event.kind != site->event.kind);
+	VECTOR_PUSH(translation->arena, *sites, site);
+	if (!is_shared || VECTOR_ANY(each, *sites, is_tied_to_trampoline(*each)) ||
+	    !may_use_kprobes(translation))
+		return;
+	uint32_t room = 0;
+	VECTOR_EACH (each, *sites) {
+		give_up_trampoline(*each);
+		room = MAX(room, (*each)->event.size);
+	}
+	VECTOR_EACH (each, *sites)
+		(*each)->event.size = (*each)->event.is_return ? room : 0;
+}
+
 static void resolve_function(struct resolution *resolution)
 {
 	const struct translation *translation = resolution->translation;
@@ -332,6 +375,8 @@ static void resolve_function(struct resolution *resolution)
 		kernel_dwarf_resolve(resolution);
 	else
 		resolve_named(resolution, pattern);
+	VECTOR_EACH (site, resolution->sites)
+		share_hook(resolution->translation, *site);
 }
 
 static struct debug_module *module_of(struct site_query query, const char **why)
