@@ -17,7 +17,8 @@ volatile unsigned short watched_step_semaphore __attribute__((section(".probes")
 __attribute__((noipa)) void *step(void *unused)
 {
 	STAP_PROBE(watched, step);
-	return unused;
+	(void)unused;
+	return NULL;
 }
 
 int main(int count, char **arguments)

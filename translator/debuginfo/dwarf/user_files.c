@@ -36,12 +36,28 @@ static struct elf_file *if_native(struct elf_file *file, const char **why)
 	return NULL;
 }
 
+TRANSLATION_STATE_BY_KEY(struct elf_file *, opened_inode);
+
 /* By root and path, but the last by process id. */
 TRANSLATION_STATE_BY_KEY(struct elf_file *, opened_file);
 TRANSLATION_STATE_BY_KEY(struct elf_file *, found_file);
 TRANSLATION_STATE_BY_KEY(bool, is_file_assumed);
 TRANSLATION_STATE_BY_KEY(bool, is_inode_assumed);
 TRANSLATION_STATE_BY_KEY(struct elf_file *, executable);
+
+/* Breakpoints belong to the inode, so its hard links are one file, under the first name given. */
+static struct elf_file *first_link(struct translation *translation, const char *root,
+				   struct elf_file *file)
+{
+	struct stat status;
+	if (!file || fstat(file->descriptor, &status) != 0)
+		return file;
+	struct elf_file **first =
+		opened_inode(translation, arena_printf(translation->arena, "%ju %ju %s",
+						       (uintmax_t)status.st_dev,
+						       (uintmax_t)status.st_ino, root));
+	return *first = *first ?: file;
+}
 
 struct elf_file *user_file_open(struct translation *translation, const char *root, const char *path,
 				const char **why)
@@ -51,7 +67,7 @@ struct elf_file *user_file_open(struct translation *translation, const char *roo
 	struct elf_file **entry =
 		opened_file(translation, arena_printf(arena, "%s%s", root, name ? name : path));
 	if (!*entry)
-		*entry = elf_file_open(arena, root, path, why);
+		*entry = first_link(translation, root, elf_file_open(arena, root, path, why));
 	return if_native(*entry, why);
 }
 

@@ -4,6 +4,7 @@
 #include "translator/providers/process/uprobe.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -343,6 +344,35 @@ static struct visible_list list_variables(struct site_query query)
 	return list;
 }
 
+static void **at_place(struct arena *arena, struct table *table, const struct site *site)
+{
+	return table_insert_name(
+		arena, table,
+		arena_printf(arena, "%" PRIu64 " %s", site->event.offset, site->event.path));
+}
+
+/* A marker can be a function's first instruction.  Their handlers then share one event, and so run
+ * in source order. */
+static void share_semaphores(struct translation *translation)
+{
+	struct table markers = { 0 };
+	VECTOR_EACH (handler, translation->handlers)
+		if ((*handler)->site->event.semaphore)
+			*at_place(translation->arena, &markers, (*handler)->site) =
+				(*handler)->site;
+	VECTOR_EACH (handler, translation->handlers) {
+		struct site *site = (*handler)->site;
+		const struct site *marker =
+			markers.count && attachment_is(site->event.kind, TRAIT_IN_USER_FILE)
+				? *at_place(translation->arena, &markers, site)
+				: NULL;
+		if (marker) {
+			site->event.semaphore = marker->event.semaphore;
+			site->event.mode = marker->event.mode;
+		}
+	}
+}
+
 const struct provider marker_provider = {
 	.patterns = (const char *const[]){ IN_ANY_FILE(".mark(string)"),
 					   IN_ANY_FILE(".provider(string).mark(string)"), NULL },
@@ -352,4 +382,5 @@ const struct provider marker_provider = {
 	.shows_dollars = true,
 	.module_of = code_site_module,
 	.guard = uprobe_guard,
+	.finish = share_semaphores,
 };

@@ -4,6 +4,7 @@
 #include "common/kernel/processes.h"
 #include "translator/architectures/architecture.h"
 
+#include <inttypes.h>
 #include <limits.h>
 
 #define ENTRY_CONTEXT                                                            \
@@ -127,6 +128,32 @@ struct expression *lasting_frame(struct site_query query, struct expression *fra
 			       build_intrinsic(builder, "register", number, NULL), NULL);
 }
 
+TRANSLATION_STATE_BY_KEY(struct site_list, sites_at);
+
+/* Handlers run in source order only if their events are equal.  So one for a single process takes
+ * the breakpoint that another has there for that process too, and leaves the rest to its guard. */
+static void share_breakpoint(struct translation *translation, struct site *site,
+			     const struct code_point *point)
+{
+	struct site_list *sites = sites_at(
+		translation, arena_printf(translation->arena, "%" PRIx64 " %s",
+					  point->place.address, point->probed->file->path));
+	VECTOR_PUSH(translation->arena, *sites, site);
+	const struct site *general = VECTOR_PICK(each, *sites, !(*each)->event.pid);
+	if (!general)
+		return;
+	VECTOR_EACH (each, *sites) {
+		struct module_attachment *event = &(*each)->event;
+		if (!event->pid || (general->event.scope == SCOPE_PROCESS &&
+				    event->pid != translation->settings->target_pid))
+			continue;
+		event->pid = 0;
+		event->scope = general->event.scope;
+		if ((*each)->returns)
+			set_return_event(*each, (*each)->details);
+	}
+}
+
 struct site *uprobe_add_site(struct resolution *resolution, const struct provider *provider,
 			     struct code_point *point)
 {
@@ -148,6 +175,7 @@ struct site *uprobe_add_site(struct resolution *resolution, const struct provide
 		site->event.scope = SCOPE_PROCESS;
 	*has_go_code(resolution->translation) |= file_is_go(probed->file);
 	set_event(arena, site, point);
+	share_breakpoint(resolution->translation, site, point);
 	site_set_text(arena, site, "module", probed->file->name);
 	site_set_number(arena, site, "is_user", true);
 	user_file_assume(resolution->translation, probed->file);
