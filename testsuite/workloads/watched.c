@@ -16,7 +16,8 @@ volatile unsigned short watched_step_semaphore __attribute__((section(".probes")
 
 __attribute__((noipa)) void *step(void *unused)
 {
-	STAP_PROBE(watched, step);
+	/* STAP_PROBE would first load the semaphore's address, on arm64. */
+	__asm__ volatile(STAP_PROBE_ASM(watched, step, ));
 	(void)unused;
 	return NULL;
 }
