@@ -215,6 +215,8 @@ static void use_ipv6(void)
 	address.sin6_port = htons(SERVER_PORT);
 	NEED(!bind(receiver, &address, sizeof address));
 	NEED(sendto(sender, "example", 7, 0, &address, sizeof address) == 7);
+	/* A busy kernel delivers it later, which must not be after the run. */
+	NEED(poll(&(struct pollfd){ .fd = receiver, .events = POLLIN }, 1, -1) == 1);
 }
 
 /* Leaves the kernel's counters in the files snmp and dev. */
