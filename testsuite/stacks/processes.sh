@@ -1,7 +1,9 @@
 # shellcheck shell=bash
 # needs: root
 # Names are those of the moment, whatever becomes of the process and its files.
-libc=$(ldd "$WORKLOADS/scenes" | sed -n 's/.*libc.so.6 => \([^ ]*\).*/\1/p')
+# The library is a copy, so that no other process gets a breakpoint.
+libc=$PWD/libc.so.6
+cp "$(ldd "$WORKLOADS/scenes" | sed -n 's/.*libc.so.6 => \([^ ]*\).*/\1/p')" "$libc"
 script='
 global stacks
 probe process("'$libc'").function("getppid") { if (execname() != "sh") stacks[execname(), ubacktrace()]++ }
@@ -13,6 +15,7 @@ cp "$WORKLOADS/scenes" brief
 cp "$WORKLOADS/scenes-fixed" rewritten
 mkdir inside
 cat >commands <<END
+export LD_LIBRARY_PATH="$PWD"
 ./brief parent
 ./rewritten parent
 sleep 1
