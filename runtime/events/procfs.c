@@ -8,6 +8,7 @@
 #include <pwd.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,7 +19,8 @@
 #define LOOK_INTERVAL (20 * MILLISECOND)
 
 enum {
-	LONGEST_WRITE = 65536
+	LONGEST_WRITE = 65536,
+	READ_SIZE = 4096
 };
 
 struct fifo {
@@ -276,7 +278,7 @@ static void end_write(struct procfs *procfs, struct fifo *fifo)
 /* A FIFO does not keep writes apart, so each line counts as one. */
 static void receive(struct procfs *procfs, struct fifo *fifo)
 {
-	char bytes[4096];
+	char bytes[READ_SIZE];
 	ssize_t count = read(fifo->from_writer, bytes, sizeof(bytes));
 	for (ssize_t index = 0; index < count; index++) {
 		buffer_append(&fifo->received, &bytes[index], 1);
@@ -291,6 +293,17 @@ static void receive(struct procfs *procfs, struct fifo *fifo)
 	close(fifo->from_writer);
 	fifo->from_writer = next;
 	end_write(procfs, fifo);
+}
+
+/* Takes in what has been written so far, with the end of it, however much more is on its way. */
+static void receive_pending(struct procfs *procfs, struct fifo *fifo)
+{
+	int unread;
+	if (fifo->from_writer < 0 || ioctl(fifo->from_writer, FIONREAD, &unread) != 0)
+		return;
+	for (; unread > 0; unread -= READ_SIZE)
+		receive(procfs, fifo);
+	receive(procfs, fifo);
 }
 
 static void send_reply(struct fifo *fifo)
@@ -312,6 +325,8 @@ static void look_for_clients(struct procfs *procfs, struct fifo *fifo)
 	if (fifo->to_reader >= 0) {
 		/* This reader keeps the old FIFO, so that a slow one is not answered twice. */
 		renew(fifo);
+		VECTOR_EACH (other, procfs->fifos)
+			receive_pending(procfs, other);
 		struct exchange exchange = { .text = "" };
 		run_probes(procfs, fifo, ATTACH_PROCFS_READ, &exchange);
 		fifo->reply = exchange.reply;

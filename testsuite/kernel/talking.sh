@@ -11,6 +11,5 @@ stap -T 20 -m "talking$$" -e 'global text
 	probe procfs("out/put").read { $value = "got " $value .= text; exit() }' &
 wait_for test -p "$folder/out/put" -a -p "$folder/in"
 echo word >"$folder/in"
-sleep 0.2
 check_equal "procfs write, then read" "$(<"$folder/out/put")" 'got word'
 wait

@@ -36,6 +36,22 @@ check_equal "a umask opens one file to others" "$(stat -c %a "$folder"{,/open,/s
 echo >"$folder/shut"
 wait $!
 
+# The tracer is stopped, and so finds the writes and the reader all at once.
+stap -m "$name" -e 'global total
+probe begin { println("ready") }
+probe procfs("total").read { $value = sprint(total); exit() }
+probe procfs("add").write { total += strtol($value, 10) }' >begun &
+tracer=$!
+wait_for grep -qs ready begun
+kill -STOP $tracer
+{ seq 5000 && printf 7; } >"$folder/add"
+cat "$folder/total" >answer &
+wait_for grep -q '(cat) S' "/proc/$!/stat"
+sleep 0.1 # until its next look for readers is due
+kill -CONT $tracer
+wait
+check_equal "a read sees all that was written before it" "$(<answer)" $((5000 * 5001 / 2 + 7))
+
 mkdir elsewhere
 ln -s "$PWD/elsewhere" "$folder"
 run stap -m "$name" -e "$script"
