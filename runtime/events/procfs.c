@@ -1,5 +1,6 @@
 /* The folder is in /var/tmp, where anyone can plant a link.  So each step is taken from a
  * descriptor, follows no link, and must lead to a folder that only we can change. */
+#include "runtime/events/brief_open.h"
 #include "runtime/events/text_probes.h"
 #include "runtime/system/machine.h"
 
@@ -29,6 +30,9 @@ struct fifo {
 	mode_t mode;
 	bool is_readable, is_writable;
 	int from_writer, to_reader; /* or -1 */
+	/* Of from_writer, if the path is read too: */
+	bool is_replaced; /* a new FIFO has its name */
+	bool has_ended;   /* its writers are gone */
 	struct buffer received, reply;
 	size_t sent;
 };
@@ -56,6 +60,20 @@ static void close_descriptor(int *descriptor)
 	*descriptor = -1;
 }
 
+/* Closes from_writer.  A reader may have opened that FIFO just before it was replaced: returns a
+ * descriptor to answer it by, or -1. */
+static int leave_writers(struct fifo *fifo)
+{
+	char path[sizeof("/proc/self/fd/2147483647")];
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fifo->from_writer);
+	int place = open(path, O_PATH | O_CLOEXEC);
+	close_descriptor(&fifo->from_writer);
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", place);
+	int to_reader = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+	close_descriptor(&place);
+	return to_reader;
+}
+
 static void remove_all(void *data)
 {
 	struct procfs *procfs = data;
@@ -64,7 +82,9 @@ static void remove_all(void *data)
 		int both_ends = openat(fifo->folder, fifo->name, O_RDWR | O_NONBLOCK | O_CLOEXEC);
 		unlinkat(fifo->folder, fifo->name, 0);
 		close_descriptor(&both_ends);
-		close_descriptor(&fifo->from_writer);
+		close_descriptor(&fifo->to_reader);
+		if (fifo->from_writer >= 0)
+			fifo->to_reader = leave_writers(fifo);
 		close_descriptor(&fifo->to_reader);
 		buffer_release(&fifo->received);
 		buffer_release(&fifo->reply);
@@ -242,7 +262,7 @@ size_t procfs_watch_count(const struct procfs *procfs)
 void procfs_watch(const struct procfs *procfs, struct pollfd *watches)
 {
 	VECTOR_EACH (fifo, procfs->fifos) {
-		*watches++ = (struct pollfd){ fifo->from_writer, POLLIN, 0 };
+		*watches++ = (struct pollfd){ fifo->has_ended ? -1 : fifo->from_writer, POLLIN, 0 };
 		*watches++ = (struct pollfd){ fifo->to_reader, POLLOUT, 0 };
 	}
 }
@@ -285,13 +305,15 @@ static void receive(struct procfs *procfs, struct fifo *fifo)
 		if (bytes[index] == '\n' || fifo->received.length == LONGEST_WRITE)
 			end_write(procfs, fifo);
 	}
+	fifo->has_ended = count == 0 && fifo->is_readable;
 	if (count != 0)
 		return;
-	/* The next descriptor is opened first, so that a writer never finds nobody there.  A FIFO
-	 * that is also read cannot have one, or we would take ourselves for a reader. */
-	int next = fifo->is_readable ? -1 : open_end(fifo, O_RDONLY);
-	close(fifo->from_writer);
-	fifo->from_writer = next;
+	if (!fifo->is_readable) {
+		/* The next is opened first, so that a writer never finds nobody there. */
+		int next = open_end(fifo, O_RDONLY);
+		close(fifo->from_writer);
+		fifo->from_writer = next;
+	}
 	end_write(procfs, fifo);
 }
 
@@ -317,23 +339,39 @@ static void send_reply(struct fifo *fifo)
 	buffer_release(&fifo->reply);
 }
 
+static void answer_reader(struct procfs *procfs, struct fifo *fifo)
+{
+	VECTOR_EACH (other, procfs->fifos)
+		receive_pending(procfs, other);
+	struct exchange exchange = { .text = "" };
+	run_probes(procfs, fifo, ATTACH_PROCFS_READ, &exchange);
+	fifo->reply = exchange.reply;
+	fifo->sent = 0;
+	send_reply(fifo);
+}
+
+/* We cannot keep a path that is read open for writers, or we would take ourselves for a reader.
+ * So a client keeps the FIFO that it opened, and a new one takes the name.  A slow reader is then
+ * not answered twice, and no writer can get in as we close, which is a whole look later. */
 static void look_for_clients(struct procfs *procfs, struct fifo *fifo)
 {
-	if (fifo->to_reader >= 0 || fifo->from_writer >= 0)
+	if (fifo->to_reader >= 0)
 		return;
-	fifo->to_reader = open_end(fifo, O_WRONLY);
+	receive_pending(procfs, fifo);
+	if (fifo->from_writer >= 0 && fifo->has_ended)
+		fifo->to_reader = leave_writers(fifo);
+	if (fifo->to_reader < 0 && (fifo->from_writer < 0 || fifo->is_replaced)) {
+		fifo->to_reader = open_end(fifo, O_WRONLY);
+		if (fifo->to_reader >= 0)
+			renew(fifo);
+	}
+
 	if (fifo->to_reader >= 0) {
-		/* This reader keeps the old FIFO, so that a slow one is not answered twice. */
-		renew(fifo);
-		VECTOR_EACH (other, procfs->fifos)
-			receive_pending(procfs, other);
-		struct exchange exchange = { .text = "" };
-		run_probes(procfs, fifo, ATTACH_PROCFS_READ, &exchange);
-		fifo->reply = exchange.reply;
-		fifo->sent = 0;
-		send_reply(fifo);
-	} else if (fifo->is_writable && (fifo->from_writer = open_end(fifo, O_RDONLY)) >= 0) {
-		receive(procfs, fifo);
+		answer_reader(procfs, fifo);
+	} else if (fifo->is_writable && fifo->from_writer < 0) {
+		fifo->from_writer = open_if_writer_waits(fifo->folder, fifo->name);
+		fifo->is_replaced = fifo->from_writer >= 0 && renew(fifo);
+		fifo->has_ended = false;
 	}
 }
 

@@ -52,6 +52,29 @@ kill -CONT $tracer
 wait
 check_equal "a read sees all that was written before it" "$(<answer)" $((5000 * 5001 / 2 + 7))
 
+# Each client comes just as the tracer is done with the one before.
+stap -m "$name" -e 'global total
+probe procfs("total").write { total += strtol($value, 10) }
+probe procfs("total").read { $value = sprintln(total) }' &
+wait_for test -p "$folder/total"
+(
+	trap '' PIPE
+	RANDOM=1 stale=0
+	for ((expected = 1; expected <= 600; expected++)); do
+		echo 1 >"$folder/total"
+		for ((pause = RANDOM % 4; pause > 0; pause--)); do :; done
+		((expected % 20)) || (($(<"$folder/total") == expected)) || stale=$((stale + 1))
+	done
+	echo $stale
+) >answer 2>&1
+check_equal "no write in a row is lost on a path that is read too" "$(<answer)" 0
+exec {held}>"$folder/total"
+echo 5 >&$held
+check_equal "a writer that stays does not keep readers out" "$(timeout 20 cat "$folder/total")" 605
+exec {held}>&-
+kill $!
+wait
+
 mkdir elsewhere
 ln -s "$PWD/elsewhere" "$folder"
 run stap -m "$name" -e "$script"
