@@ -2,6 +2,7 @@ libcommon_a_SOURCES += \
 	common/base/arena.c common/base/arena.h \
 	common/base/buffer.c common/base/buffer.h \
 	common/base/clock.c common/base/clock.h \
+	common/base/descriptors.c common/base/descriptors.h \
 	common/base/diagnostic_text.c \
 	common/base/diagnostics.c common/base/diagnostics.h \
 	common/base/json.c common/base/json.h \

@@ -2,6 +2,7 @@
 #include "common/elf/debug_file.h"
 
 #include "common/base/buffer.h"
+#include "common/base/descriptors.h"
 #include "common/base/table.h"
 #include "common/base/text.h"
 
@@ -115,7 +116,7 @@ struct elf_file *elf_file_open(struct arena *arena, const char *root, const char
 		*why = arena_printf(arena, "'%s' is not a regular file", path);
 		return NULL;
 	}
-	int descriptor = open(arena_printf(arena, "/proc/self/fd/%d", place), O_RDONLY | O_CLOEXEC);
+	int descriptor = reopen(place, O_RDONLY);
 	if (descriptor < 0 && errno == ENOENT && !*root)
 		descriptor = open(name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	int error = errno;

@@ -1,5 +1,6 @@
 /* The folder is in /var/tmp, where anyone can plant a link.  So each step is taken from a
  * descriptor, follows no link, and must lead to a folder that only we can change. */
+#include "common/base/descriptors.h"
 #include "runtime/events/brief_open.h"
 #include "runtime/events/text_probes.h"
 #include "runtime/system/machine.h"
@@ -64,12 +65,9 @@ static void close_descriptor(int *descriptor)
  * descriptor to answer it by, or -1. */
 static int leave_writers(struct fifo *fifo)
 {
-	char path[sizeof("/proc/self/fd/2147483647")];
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", fifo->from_writer);
-	int place = open(path, O_PATH | O_CLOEXEC);
+	int place = reopen(fifo->from_writer, O_PATH);
 	close_descriptor(&fifo->from_writer);
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", place);
-	int to_reader = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+	int to_reader = reopen(place, O_WRONLY | O_NONBLOCK);
 	close_descriptor(&place);
 	return to_reader;
 }

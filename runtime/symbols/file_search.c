@@ -1,4 +1,5 @@
 #include "runtime/symbols/file_search.h"
+#include "common/base/descriptors.h"
 #include "common/elf/debug_file.h"
 
 #include <dirent.h>
@@ -24,10 +25,8 @@ int open_regular_file(const char *root, const char *name, bool follow_links, str
 	int place = locate_in_root(root, name, follow_links ? 0 : O_NOFOLLOW), descriptor = -1;
 	if (place < 0)
 		return -1;
-	char path[PROC_PATH_SIZE];
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", place);
 	if (fstat(place, status) == 0 && S_ISREG(status->st_mode))
-		descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+		descriptor = reopen(place, O_RDONLY | O_NONBLOCK);
 	close(place);
 	return descriptor;
 }
