@@ -59,7 +59,7 @@ ROUTINE(stack_seek_jvm)
 	struct stack_work *stack = STACK_WORK(work);
 	struct java_walk *java = &stack->language.java;
 	const struct mapped_range *mapping = &stack->mapping;
-	find_mapping(work, java->cursor);
+	find_mapping_or_gap(work, java->cursor);
 	java->is_unsure |= !mapping->file.is_answered;
 	bool is_file = mapping->is_code && mapping->file.is_answered &&
 		       mapping->file.number >= FIRST_NOTICED_FILE;

@@ -1,6 +1,7 @@
 /* Finding what the current task has mapped at an address.
  * This reads the task's maple tree itself: bpf_find_vma() needs a lock that may be taken, and works
- * only once in an interrupt.  Another thread may be changing the tree, so the result is checked. */
+ * only once in an interrupt.  Another thread may be changing the tree, in place before Linux 6.4.
+ * So an area is checked, and a gap, which cannot be, is believed only if it lasts. */
 #include "common/routines/stacks/stack_work.h"
 
 enum {
@@ -8,7 +9,8 @@ enum {
 	NODE_LEAF = 1,
 	NODE_GAP_RANGE = 3,
 	MOST_PIVOTS = 15,
-	MOST_VISITS = 16, /* enough to start again twice */
+	FEW_VISITS = 16,   /* enough to start again twice */
+	MANY_VISITS = 128, /* enough to outlast a change */
 
 	AREA_EXECUTABLE = 4,
 	AREA_SHARED = 8,
@@ -55,6 +57,15 @@ INLINE uint64_t follow_node(struct stack_work *stack, uint64_t first_slot)
 	return stack->tree_words[masked(first_slot + index - 1, NODE_SIZE / 8)];
 }
 
+/* Copies the area at `node` to `tree_words`.  Returns whether it is the one that holds `sought`. */
+INLINE bool fetch_area(struct stack_work *stack)
+{
+	copy_bytes(stack->tree_words, (const void *)stack->node, NODE_SIZE);
+	return AREA_WORD(stack, AREA_MEMORY) == stack->memory &&
+	       AREA_WORD(stack, AREA_START) <= stack->sought &&
+	       AREA_WORD(stack, AREA_END) > stack->sought;
+}
+
 /* Leaves `node` at the struct vm_area_struct, which is copied to `tree_words`, or at 0. */
 LOOP_STEP(visit_node)
 {
@@ -64,14 +75,9 @@ LOOP_STEP(visit_node)
 	uint64_t slots = type == NODE_GAP_RANGE ? value_stack_state.offsets[MEMBER_GAP_RANGE_SLOTS]
 						: value_stack_state.offsets[MEMBER_RANGE_SLOTS];
 	stack->node = follow_node(stack, slots / 8);
-	if (!stack->node)
-		return LOOP_DONE;
-	if (type != NODE_LEAF)
+	if (stack->node && type != NODE_LEAF)
 		return LOOP_AGAIN;
-	copy_bytes(stack->tree_words, (const void *)stack->node, NODE_SIZE);
-	if (AREA_WORD(stack, AREA_MEMORY) == stack->memory &&
-	    AREA_WORD(stack, AREA_START) <= stack->sought &&
-	    AREA_WORD(stack, AREA_END) > stack->sought)
+	if (stack->node ? fetch_area(stack) : stack->expects_gaps)
 		return LOOP_DONE;
 	start_at_root(stack);
 	return LOOP_AGAIN;
@@ -114,8 +120,8 @@ ROUTINE(stack_find_mapping)
 	stack->mapping.is_code = false;
 	stack->mapping.file = (struct file_entry){ .number = FILE_NONE, .is_answered = true };
 	start_at_root(stack);
-	if (routine_loop(MOST_VISITS, visit_node, &(struct routine_frame){ .work = work }) ==
-	    MOST_VISITS)
+	long most = stack->expects_gaps ? FEW_VISITS : MANY_VISITS;
+	if (routine_loop(most, visit_node, &(struct routine_frame){ .work = work }) == most)
 		stack->mapping.size = 0;
 	else if (stack->node)
 		describe_area(work);

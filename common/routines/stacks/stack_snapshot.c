@@ -17,7 +17,7 @@ INLINE void add_if_telling(struct routine_work *work, uint64_t word, uint64_t lo
 	if (word < lowest || word > stack->snapshot_end) {
 		if (word < LOWEST_USER_ADDRESS || word >> USER_ADDRESS_BITS)
 			return;
-		find_mapping(work, word - 1);
+		find_mapping_or_gap(work, word - 1);
 		if (!stack->mapping.is_code)
 			return;
 		frame = mapped_frame(stack, word, place);

@@ -28,6 +28,7 @@ struct stack_work {
 
 	/* Finding mappings.  Unless `wants_data`, only those of code are told apart. */
 	uint64_t memory, sought, wants_data;
+	uint64_t expects_gaps; /* of the search for `sought` */
 	struct mapped_range mapping, known[KNOWN_MAPPINGS];
 	uint64_t searches;
 	uint64_t node, tree_words[32];
@@ -174,13 +175,26 @@ INLINE bool begin_mappings(struct stack_work *stack, bool wants_data)
 	return stack->memory;
 }
 
-INLINE void find_mapping(struct routine_work *work, uint64_t address)
+INLINE void search_mappings(struct routine_work *work, uint64_t address, bool expects_gaps)
 {
 	struct stack_work *stack = STACK_WORK(work);
 	if (address - stack->mapping.start >= stack->mapping.size) {
 		stack->sought = address;
+		stack->expects_gaps = expects_gaps;
 		STACK_CALL(find_mapping, work);
 	}
+}
+
+/* For an address that should be mapped.  If it is not, `mapping` is empty, after many tries. */
+INLINE void find_mapping(struct routine_work *work, uint64_t address)
+{
+	search_mappings(work, address, false);
+}
+
+/* For one that may well not be: `mapping` is then the gap, at the first try. */
+INLINE void find_mapping_or_gap(struct routine_work *work, uint64_t address)
+{
+	search_mappings(work, address, true);
 }
 
 /* The runtime's name for the current process, if they share a namespace. */
